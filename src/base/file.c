@@ -1,0 +1,101 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+
+char *wt_file_read_text(const char *path, GError **error)
+{
+    GStatBuf status;
+    if (g_stat(path, &status) == 0 && status.st_size > (goffset)WT_FILE_LIMIT) {
+        wt_fail(error, WT_ERROR_USAGE, "%s: larger than the limit of 10 MB", path);
+        return NULL;
+    }
+    g_autofree char *bytes = NULL;
+    gsize size;
+    if (!g_file_get_contents(path, &bytes, &size, NULL)) {
+        wt_fail(error, WT_ERROR_USAGE, "%s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    if (!g_utf8_validate_len(bytes, size, NULL)) {
+        wt_fail(error, WT_ERROR_USAGE, "%s: not UTF-8 text; save it as UTF-8", path);
+        return NULL;
+    }
+    char *out = bytes;
+    for (const char *in = bytes + (g_str_has_prefix(bytes, "\xef\xbb\xbf") ? 3 : 0); *in; in++) {
+        if (*in != '\r')
+            *out++ = *in;
+        else if (in[1] != '\n')
+            *out++ = '\n';
+    }
+    *out = '\0';
+    return g_steal_pointer(&bytes);
+}
+
+static bool make_folder(const char *path, int mode, GError **error)
+{
+    return g_mkdir_with_parents(path, mode) == 0 ||
+           wt_fail(error, WT_ERROR_TOOL, "cannot create %s: %s", path, g_strerror(errno));
+}
+
+bool wt_file_make_folder(const char *path, GError **error)
+{
+    return make_folder(path, 0777, error);
+}
+
+static bool replace(const char *path, const char *data, gssize size, bool private, GError **error)
+{
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!make_folder(folder, private ? 0700 : 0777, error))
+        return false;
+    GStatBuf old;
+    bool keep_mode = !private && real && g_stat(real, &old) == 0;
+    int mode = keep_mode ? (int)(old.st_mode & 0777) : private ? 0600 : 0666;
+    g_autoptr(GError) cause = NULL;
+    return g_file_set_contents_full(
+               real ? real : path, data, size,
+               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, &cause) ||
+           wt_fail(error, WT_ERROR_TOOL, "cannot write %s: %s", path,
+                   strrchr(cause->message, ':') ? strrchr(cause->message, ':') + 2
+                                                : cause->message);
+}
+
+bool wt_file_write(const char *path, const char *data, gssize size, GError **error)
+{
+    return replace(path, data, size, false, error);
+}
+
+bool wt_file_write_private(const char *path, const char *data, gssize size, GError **error)
+{
+    return replace(path, data, size, true, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
+{
+    return remove(path) == 0 || errno == ENOENT ? 0 : -1;
+}
+
+bool wt_file_remove_tree(const char *path)
+{
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+GStrv wt_file_list(const char *folder, const char *suffix)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));)
+        if (g_str_has_suffix(name, suffix))
+            g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}

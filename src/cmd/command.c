@@ -1,0 +1,105 @@
+#include "cmd/command.h"
+
+#include "base/interrupt.h"
+#include "base/list.h"
+#include "base/text.h"
+
+static const WtOption json_options[] = {
+    { .name = "json", .help = "Print one JSON document and nothing else" },
+    { 0 },
+};
+
+static void fail_unknown(const char *const *words, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_autofree char *group = g_strconcat(words[0], " ", NULL);
+    for (const WtCommand *const *row = wt_commands; *row; row++)
+        if (g_str_has_prefix((*row)->name, group))
+            g_ptr_array_add(names, g_strdup((*row)->name + strlen(group)));
+    if (names->len) {
+        g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
+        g_autofree char *hint =
+            wt_text_suggest(words[1] ? words[1] : "", (const char *const *)names->pdata);
+        wt_fail(error, WT_ERROR_USAGE, "%s takes one of: %s%s", words[0], all, hint);
+        return;
+    }
+    for (const WtCommand *const *row = wt_commands; *row; row++)
+        g_ptr_array_add(names, g_strndup((*row)->name, strcspn((*row)->name, " ")));
+    g_autofree char *hint = wt_text_suggest(words[0], (const char *const *)names->pdata);
+    wt_fail(error, WT_ERROR_USAGE, "unknown command \"%s\"%s", words[0],
+            *hint ? hint : "; web-tester help lists the commands");
+}
+
+const WtCommand *wt_command_find(const char *const *words, int *used, GError **error)
+{
+    g_autofree char *pair = g_strjoin(" ", words[0], words[1], NULL);
+    for (*used = words[1] ? 2 : 1; *used > 0; --*used)
+        for (const WtCommand *const *row = wt_commands; *row; row++)
+            if (g_str_equal((*row)->name, *used == 2 ? pair : words[0]))
+                return *row;
+    fail_unknown(words, error);
+    return NULL;
+}
+
+static void add_options(GPtrArray *options, const WtOption *table)
+{
+    for (; table && table->name; table++) {
+        bool taken = false;
+        WT_EACH(const WtOption, option, options)
+            taken |= g_str_equal(option->name, table->name);
+        if (!taken)
+            g_ptr_array_add(options, (void *)table);
+    }
+}
+
+GPtrArray *wt_command_list_options(const WtCommand *command)
+{
+    GPtrArray *options = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(command->options); i++)
+        add_options(options, command->options[i]);
+    if (command->flags & WT_CMD_JSON)
+        add_options(options, json_options);
+    return options;
+}
+
+static bool check_operands(const WtCommand *command, const WtArgs *args, GError **error)
+{
+    const char *const *operands = wt_args_operands(args);
+    int count = (int)g_strv_length((char **)operands);
+    if (count < command->min_operands)
+        return wt_fail(error, WT_ERROR_USAGE, "%s needs %s, as in: web-tester %s", command->name,
+                       command->operands, command->example);
+    if (command->max_operands >= 0 && count > command->max_operands)
+        return wt_fail(error, WT_ERROR_USAGE,
+                       "unexpected argument \"%s\" for %s; quote a value that has spaces",
+                       operands[command->max_operands], command->name);
+    return true;
+}
+
+bool wt_command_call(const WtCommand *command, const char *const *words, WtOutcome *outcome,
+                     GError **error)
+{
+    *outcome = (WtOutcome){ .text = g_string_new(NULL) };
+    if (command->flags & WT_CMD_RUNS_FLOWS)
+        wt_interrupt_install();
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GPtrArray) options = wt_command_list_options(command);
+    g_autoptr(WtArgs) args =
+        command->flags & WT_CMD_RAW ? wt_args_new(words) : wt_args_parse(options, words, &cause);
+    if (!args || !check_operands(command, args, &cause) || !command->run(args, outcome, &cause)) {
+        outcome->status = wt_error_exit_status(cause);
+        return wt_fail_with(error, &cause);
+    }
+    if (wt_interrupted())
+        outcome->status = WT_EXIT_INTERRUPTED;
+    return true;
+}
+
+void wt_outcome_clear(WtOutcome *outcome)
+{
+    if (outcome->text)
+        g_string_free(outcome->text, TRUE);
+    cJSON_Delete(outcome->json);
+    g_free(outcome->image);
+    *outcome = (WtOutcome){ 0 };
+}
