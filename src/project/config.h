@@ -1,0 +1,9 @@
+/* project/config.h: what .web-tester/config.json may hold. docs/settings.md describes each key. */
+#pragma once
+#include "project/schema.h"
+
+extern const WtField wt_config_schema;
+
+/* An http(s) address as people type it ("localhost:5173/"), with its scheme and without a last
+ * slash. The caller frees. */
+char *wt_config_parse_url(const char *typed, GError **error);

@@ -1,0 +1,54 @@
+#include "project/lock.h"
+
+#include "base/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* A blocking flock() could not be interrupted. */
+#define RETRY_MS 10
+
+struct WtLock {
+    int fd;
+};
+
+static WtLock *acquire(const char *path, int kind, const WtDeadline *deadline, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    g_autoptr(WtLock) lock = g_new(WtLock, 1);
+    lock->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    while (lock->fd < 0 || flock(lock->fd, kind | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK) {
+            wt_fail(error, WT_ERROR_TOOL, "cannot lock %s: %s", path, g_strerror(errno));
+            return NULL;
+        }
+        if (deadline && wt_deadline_passed(deadline)) {
+            wt_fail(error, WT_ERROR_TIMEOUT, "another web-tester command still holds %s", path);
+            return NULL;
+        }
+        WtDeadline retry = wt_deadline_in(RETRY_MS);
+        if (!wt_interrupt_wait(&retry, error))
+            return NULL;
+    }
+    return g_steal_pointer(&lock);
+}
+
+WtLock *wt_lock_take(const char *path, const WtDeadline *deadline, GError **error)
+{
+    return acquire(path, LOCK_EX, deadline, error);
+}
+
+WtLock *wt_lock_share(const char *path, const WtDeadline *deadline, GError **error)
+{
+    return acquire(path, LOCK_SH, deadline, error);
+}
+
+void wt_lock_free(WtLock *lock)
+{
+    if (lock && lock->fd >= 0)
+        close(lock->fd);
+    g_free(lock);
+}
