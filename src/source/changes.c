@@ -1,0 +1,168 @@
+#include "source/changes.h"
+
+#include "base/list.h"
+
+#include <git2.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_config, git_config_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_diff, git_diff_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_object, git_object_free)
+
+static void free_change(void *data)
+{
+    WtChange *change = data;
+    g_free(change->path);
+    g_free(change->old_path);
+    wt_lines_free(change->old);
+    wt_lines_free(change->new);
+    g_clear_pointer(&change->hunks, g_array_unref);
+    g_free(change);
+}
+
+static void add_change(WtChanges *changes, const char *path, const char *old_path, bool deleted)
+{
+    WtChange *change = g_hash_table_lookup(changes->by_path, path);
+    if (change) { /* taken out of the index, but still on disk */
+        change->deleted = false;
+        return;
+    }
+    change = g_new(WtChange, 1);
+    *change = (WtChange){ g_strdup(path), g_strdup(old_path), deleted, NULL, NULL, NULL };
+    g_ptr_array_add(changes->files, change);
+    g_hash_table_insert(changes->by_path, change->path, change);
+}
+
+static bool is_sparse(git_repository *repo)
+{
+    g_autoptr(git_config) config = NULL;
+    int sparse = 0;
+    if (git_repository_config_snapshot(&config, repo) == 0)
+        git_config_get_bool(&sparse, config, "core.sparseCheckout");
+    /* `git sparse-checkout` writes the setting to a file that libgit2 does not read. */
+    g_autofree char *patterns =
+        g_build_filename(git_repository_path(repo), "info", "sparse-checkout", NULL);
+    return sparse || g_file_test(patterns, G_FILE_TEST_EXISTS);
+}
+
+/* False, with nothing listed, for a repository that libgit2 cannot read or would misread. */
+static bool list_with_libgit2(WtChanges *changes)
+{
+    git_repository *repo = changes->git->repo;
+    g_autofree char *name = g_strconcat(changes->commit, "^{tree}", NULL);
+    g_autoptr(git_object) tree = NULL;
+    g_autoptr(git_diff) diff = NULL;
+    git_diff_options options = { .version = GIT_DIFF_OPTIONS_VERSION,
+                                 .ignore_submodules = GIT_SUBMODULE_IGNORE_UNSPECIFIED };
+    options.flags =
+        GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS | GIT_DIFF_INCLUDE_TYPECHANGE;
+    git_diff_find_options renames = { .version = GIT_DIFF_FIND_OPTIONS_VERSION };
+    renames.flags = GIT_DIFF_FIND_RENAMES | GIT_DIFF_FIND_FOR_UNTRACKED;
+    if (!repo || is_sparse(repo) || git_revparse_single(&tree, repo, name) != 0 ||
+        git_diff_tree_to_workdir_with_index(&diff, repo, (git_tree *)tree, &options) != 0 ||
+        git_diff_find_similar(diff, &renames) != 0)
+        return false;
+
+    size_t count = git_diff_num_deltas(diff);
+    for (size_t i = 0; i < count; i++) {
+        const git_diff_delta *delta = git_diff_get_delta(diff, i);
+        if (delta->status == GIT_DELTA_MODIFIED &&
+            wt_git_is_filtered(changes->git, delta->new_file.path))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const git_diff_delta *delta = git_diff_get_delta(diff, i);
+        bool added = delta->status == GIT_DELTA_ADDED || delta->status == GIT_DELTA_UNTRACKED;
+        add_change(changes, delta->new_file.path, added ? NULL : delta->old_file.path,
+                   delta->status == GIT_DELTA_DELETED);
+    }
+    return true;
+}
+
+static const char *take_entry(const char **list)
+{
+    const char *entry = *list;
+    if (*entry)
+        *list += strlen(entry) + 1;
+    return entry;
+}
+
+static bool list_with_git(WtChanges *changes, GError **error)
+{
+    g_autofree char *tracked = wt_git_run(changes->git, error, "diff", "--name-status", "-z",
+                                          "--find-renames", changes->commit, "--", NULL);
+    g_autofree char *untracked =
+        tracked ? wt_git_run(changes->git, error, "ls-files", "-oz", "--exclude-standard", NULL)
+                : NULL;
+    if (!untracked)
+        return false;
+    for (const char *at = tracked; *at;) {
+        char status = *take_entry(&at);
+        const char *old_path = take_entry(&at);
+        const char *path = status == 'R' ? take_entry(&at) : old_path;
+        add_change(changes, path, status == 'A' ? NULL : old_path, status == 'D');
+    }
+    for (const char *at = untracked; *at;)
+        add_change(changes, take_entry(&at), NULL, false);
+    return true;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp((*(WtChange *const *)left)->path, (*(WtChange *const *)right)->path);
+}
+
+WtChanges *wt_changes_new(const WtGit *git, const char *base, GError **error)
+{
+    g_autoptr(WtChanges) changes = g_new0(WtChanges, 1);
+    g_mutex_init(&changes->lock);
+    changes->git = git;
+    changes->files = g_ptr_array_new_with_free_func(free_change);
+    changes->by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    changes->commit = wt_git_merge_base(git, base, error);
+    if (!changes->commit || !(list_with_libgit2(changes) || list_with_git(changes, error)))
+        return NULL;
+    g_ptr_array_sort(changes->files, compare_paths);
+    return g_steal_pointer(&changes);
+}
+
+void wt_changes_free(WtChanges *changes)
+{
+    g_hash_table_unref(changes->by_path);
+    g_ptr_array_unref(changes->files);
+    g_mutex_clear(&changes->lock);
+    g_free(changes->commit);
+    g_free(changes);
+}
+
+const WtChange *wt_changes_load(WtChanges *changes, const char *path)
+{
+    WtChange *change = changes ? g_hash_table_lookup(changes->by_path, path) : NULL;
+    if (!change)
+        return NULL;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&changes->lock);
+    if (change->hunks)
+        return change;
+    g_autofree char *old =
+        change->old_path ? wt_git_read_file(changes->git, changes->commit, change->old_path) : NULL;
+    g_autofree char *file = g_build_filename(changes->git->root, path, NULL);
+    change->old = wt_lines_new(old ? old : "");
+    change->new = wt_lines_read(file);
+    if (!change->new)
+        change->new = wt_lines_new("");
+    change->hunks = wt_diff(change->old, change->new);
+    return change;
+}
+
+const char *wt_change_status(const WtChange *change)
+{
+    if (change->deleted)
+        return "deleted";
+    if (!change->old_path)
+        return "added";
+    return g_str_equal(change->path, change->old_path) ? "modified" : "renamed";
+}
+
+bool wt_change_is_own(const WtChange *change)
+{
+    return g_str_has_prefix(change->path, ".web-tester/") || strstr(change->path, "/.web-tester/");
+}

@@ -1,0 +1,36 @@
+/* source/map.h: source maps (ECMA-426), flat or indexed. Read-only once made.
+ * Lines and columns count from 0, and columns are UTF-16 units. */
+#pragma once
+#include "base/error.h"
+
+typedef struct {
+    char *name;    /* with the map's sourceRoot before it */
+    char *content; /* or NULL */
+    bool ignored;  /* the map calls it third-party code */
+} WtMapSource;
+
+typedef struct {
+    int line, column; /* in the generated text */
+    int source;       /* an index of sources, or -1 where the text has no origin */
+    int source_line, source_column;
+} WtMapping;
+
+typedef struct {
+    GPtrArray *sources; /* of WtMapSource */
+    GArray *mappings;   /* of WtMapping, in the generated text's order */
+} WtMap;
+
+/* With skip, a section whose sources it all accepts gets no mappings: libraries are most of a
+ * bundle. */
+WtMap *wt_map_parse(const char *json, bool (*skip)(const WtMapSource *source), GError **error);
+void wt_map_free(WtMap *map);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtMap, wt_map_free)
+
+/* The mapping that covers a place in the generated text, or NULL. Borrowed. */
+const WtMapping *wt_map_find(const WtMap *map, int line, int column);
+
+/* The address in the last sourceMappingURL comment of a script or style sheet, or NULL. */
+char *wt_map_url_in(const char *text);
+
+/* The text that a data: URL holds, or NULL for another URL. */
+char *wt_map_decode_data_url(const char *url);
