@@ -1,0 +1,124 @@
+#include "base/mask.h"
+
+#include "base/list.h"
+#include "base/text.h"
+
+static GRWLock lock;
+static GPtrArray *forms;
+static bool starts_a_form[256];
+
+/* Names that the tool chose, and paths on this machine. */
+static const char *const kept_keys[] = {
+    "kind",   "type",  "method",     "resourceType",    "phase", "runId", "runDir", "startedAt",
+    "video",  "html",  "screenshot", "screenshotFull",  "file",  "path",  "device", "failOn",
+    "commit", "rerun", "status",     "verdictTriggers", NULL,
+};
+
+/* Values under these keys are the page's own, whatever they are called inside. */
+static const char *const page_data_keys[] = { "evalResult", "vars", "localStorage",
+                                              "sessionStorage", NULL };
+
+static void add_form(char *form)
+{
+    if (!*form || g_ptr_array_find_with_equal_func(forms, form, g_str_equal, NULL)) {
+        g_free(form);
+        return;
+    }
+    starts_a_form[(guchar)*form] = true;
+    g_ptr_array_add(forms, form);
+}
+
+static char *replaced(const char *text, const char *from, const char *to)
+{
+    GString *copy = g_string_new(text);
+    g_string_replace(copy, from, to, 0);
+    return g_string_free(copy, FALSE);
+}
+
+void wt_mask_add(const char *secret)
+{
+    g_autoptr(GRWLockWriterLocker) locker = g_rw_lock_writer_locker_new(&lock);
+    forms = forms ? forms : g_ptr_array_new();
+    add_form(g_strdup(secret));
+    /* What strict encoders, encodeURIComponent, forms, encodeURI and the address bar leave. */
+    static const char *const unescaped[] = { "", "!*'()", "*", "!*'();/?:@&=+$,#",
+                                             "!*();/?:@&=+$,%[]^`{|}\\" };
+    for (size_t i = 0; i < G_N_ELEMENTS(unescaped); i++) {
+        char *encoded = g_uri_escape_string(secret, unescaped[i], FALSE);
+        g_autofree char *with_plus = replaced(encoded, "%20", "+");
+        add_form(replaced(with_plus, "~", "%7E"));
+        add_form(g_steal_pointer(&with_plus));
+        add_form(encoded);
+    }
+    g_autofree char *quoted = wt_json_quote(secret);
+    add_form(g_strndup(quoted + 1, strlen(quoted) - 2));
+    g_autofree char *amp = replaced(secret, "&", "&amp;");
+    g_autofree char *less = replaced(amp, "<", "&lt;");
+    g_autofree char *greater = replaced(less, ">", "&gt;");
+    add_form(replaced(greater, "\"", "&quot;"));
+    add_form(g_steal_pointer(&greater));
+}
+
+/* The length of the longest secret that text starts with. */
+static size_t secret_at(const char *text)
+{
+    size_t longest = 0;
+    if (starts_a_form[(guchar)*text])
+        WT_EACH(const char, form, forms)
+            if (wt_text_after(text, form))
+                longest = MAX(longest, strlen(form));
+    return longest;
+}
+
+static char *mask_prefix(const char *text, size_t limit)
+{
+    g_autoptr(GRWLockReaderLocker) locker = g_rw_lock_reader_locker_new(&lock);
+    GString *masked = g_string_new(NULL);
+    while (*text && masked->len <= limit) {
+        size_t length = secret_at(text);
+        if (length)
+            g_string_append(masked, WT_MASK);
+        else
+            g_string_append_c(masked, *text);
+        text += MAX(length, 1);
+    }
+    return g_string_free(masked, FALSE);
+}
+
+char *wt_mask_text(const char *text)
+{
+    return mask_prefix(text, G_MAXSIZE);
+}
+
+char *wt_mask_clip(const char *text, size_t limit)
+{
+    g_autofree char *masked = mask_prefix(text, limit);
+    return wt_text_clip(masked, limit);
+}
+
+bool wt_mask_finds(const char *text)
+{
+    g_autoptr(GRWLockReaderLocker) locker = g_rw_lock_reader_locker_new(&lock);
+    for (; forms && *text; text++)
+        if (secret_at(text))
+            return true;
+    return false;
+}
+
+static void mask_value(cJSON *json, bool page_data)
+{
+    if (cJSON_IsString(json) && wt_mask_finds(json->valuestring)) {
+        g_autofree char *masked = wt_mask_text(json->valuestring);
+        cJSON_SetValuestring(json, masked);
+    }
+    WT_JSON_EACH(member, json) {
+        const char *key = member->string ? member->string : "";
+        if (page_data || cJSON_IsObject(member) || !g_strv_contains(kept_keys, key))
+            mask_value(member, page_data || g_strv_contains(page_data_keys, key));
+    }
+}
+
+void wt_mask_json(cJSON *json)
+{
+    mask_value(json, false);
+}

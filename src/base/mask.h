@@ -1,0 +1,23 @@
+/* base/mask.h: the secrets that this process knows, and their removal from text. Any thread.
+ *
+ * There is one set for the process, so that what one run learned is masked in a suite's summary
+ * and in the app's log too. */
+#pragma once
+#include "base/json.h"
+
+#define WT_MASK "•••"
+
+/* Also learns secret's URL-encoded, JSON-escaped and HTML-escaped forms. */
+void wt_mask_add(const char *secret);
+
+/* The caller frees. */
+char *wt_mask_text(const char *text);
+
+/* Masks first, so that the cut cannot leave half a secret. */
+char *wt_mask_clip(const char *text, size_t limit);
+
+bool wt_mask_finds(const char *text);
+
+/* Masks string values in place. Keys stay, and so do the values that programs act on, such as
+ * `kind` and the paths of files. */
+void wt_mask_json(cJSON *json);
