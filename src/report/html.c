@@ -1,0 +1,29 @@
+#include "report/html.h"
+
+#include "report/document.h"
+
+static void embed_named_files(WtDocument *document, const char *folder, const cJSON *json)
+{
+    if (cJSON_IsString(json))
+        wt_document_embed(document, folder, json->valuestring);
+    /* These lists hold the page's words and files, and never a picture of ours. */
+    static const char *const foreign[] = { "console", "network", "downloads", "evalResult", NULL };
+    WT_JSON_EACH(member, json)
+        if (!member->string || !g_strv_contains(foreign, member->string))
+            embed_named_files(document, folder, member);
+}
+
+bool wt_html_write_report(const cJSON *result, const char *folder, GError **error)
+{
+    const char *name = wt_json_string(result, "name");
+    g_autofree char *title = g_strconcat(wt_json_true(result, "ok") ? "PASS " : "FAIL ",
+                                         name ? name : wt_json_text(result, "target"), NULL);
+    g_autoptr(WtDocument) document = wt_document_new("report", title, result);
+    WT_JSON_EACH(step, wt_json_get(result, "steps"))
+        if (!wt_json_true(step, "ok"))
+            wt_document_embed(document, folder, wt_json_string(step, "screenshot"));
+    embed_named_files(document, folder, wt_json_get(result, "final"));
+    embed_named_files(document, folder, result);
+    g_autofree char *path = g_build_filename(folder, "report.html", NULL);
+    return wt_document_write(document, path, error);
+}

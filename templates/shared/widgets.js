@@ -1,0 +1,169 @@
+// The parts that all pages are made of. Their looks are in base.css.
+import { date, duration, el, filesLeftOut, nodes, plural } from './dom.js';
+
+/** @typedef {import('./dom.js').Child} Child */
+/**
+ * @typedef {object} Finding A problem or warning.
+ * @property {string} message
+ * @property {string} [kind]
+ * @property {number} [count]
+ * @property {number} [step]
+ * @property {string[]} [details]
+ * @property {{ file: string, line: number }} [source]
+ */
+
+const PAGE_SIZE = 200;
+
+/** A coloured label. @param {string} tone pass, fail, warn, flaky, quarantined, skipped or info @param {Child} [label] */
+export function badge(tone, label = tone) {
+  return el('span', `badge ${tone}`, label);
+}
+
+/**
+ * Fills the page: a header with the verdict, then the content.
+ * @param {object} top
+ * @param {string} top.title
+ * @param {boolean} [top.ok] Left out, the page has no verdict.
+ * @param {Child} [top.summary]
+ * @param {Child[]} [top.facts]
+ * @param {Child[]} content
+ */
+export function showPage({ title, ok, summary, facts = [] }, ...content) {
+  const tone = ok === undefined ? 'info' : ok ? 'pass' : 'fail';
+  document.body.prepend(
+    el('header', `top ${tone}`, el('div', 'wide',
+      el('h1', '', ok !== undefined && [el('span', 'verdict', tone.toUpperCase()), ' '], title),
+      summary && el('p', 'summary', summary),
+      el('ul', 'facts', facts.filter(Boolean).map((fact) => el('li', '', fact))))),
+    el('main', 'wide', ...content),
+    el('footer', 'wide muted', 'Made by web-tester.',
+      filesLeftOut > 0 && ` ${plural(filesLeftOut, 'large file')} did not fit in this page, and will show only beside the run's folder.`));
+}
+
+/** The header facts that any run, suite or sweep has. @param {any} run @returns {Child[]} */
+export function runFacts({ startedAt, durationMs, git }) {
+  return [
+    date(startedAt),
+    durationMs !== undefined && duration(durationMs),
+    git?.commit && el('code', '', git.branch && `${git.branch} @ `, git.commit.slice(0, 8)),
+  ];
+}
+
+/** @param {Child} title @param {Child[]} content */
+export function section(title, ...content) {
+  return el('section', '', el('h2', '', title), ...content);
+}
+
+/** A card that opens on a click, and only then builds its content. @param {Child} title @param {() => Child} build */
+export function fold(title, build, open = false) {
+  const details = el('details', { class: 'fold', open }, el('summary', '', title), open && build());
+  if (!open) details.addEventListener('toggle', () => details.append(nodes(build())), { once: true });
+  return details;
+}
+
+/** Preformatted text; anything else is shown as JSON. @param {unknown} value */
+export function code(value) {
+  return el('pre', { tabindex: 0 }, typeof value === 'string' ? value : JSON.stringify(value, null, 2));
+}
+
+/** A shell command with a button that copies it. @param {string} text */
+export function command(text) {
+  const line = el('pre', '', text);
+  const copy = async () => {
+    getSelection()?.selectAllChildren(line);
+    const copied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
+    button.textContent = copied ? 'Copied' : 'Selected';
+  };
+  const button = el('button', { onclick: copy, 'aria-live': 'polite' }, 'Copy');
+  return el('div', 'command', line, button);
+}
+
+/** @param {string[]} headings @param {Child[][]} rows */
+export function table(headings, rows) {
+  return el('div', { class: 'card scrolls', tabindex: 0 }, el('table', '',
+    el('thead', '', el('tr', '', headings.map((heading) => el('th', { scope: 'col' }, heading)))),
+    el('tbody', '', rows.map((row) => el('tr', '', row.map((cell) => el('td', '', cell)))))));
+}
+
+/** Large figures, each [value, label, tone]. @param {[Child, string, string?][]} figures */
+export function stats(figures) {
+  return el('ul', 'stats', figures.map(([value, label, tone]) => el('li', `card ${tone ?? ''}`, el('b', '', value), ' ', label)));
+}
+
+/**
+ * @param {Finding[] | undefined} list
+ * @param {'fail' | 'warn'} tone
+ * @param {(finding: Finding) => Child} [action] Something to add to each, such as a link.
+ */
+export function findings(list, tone, action) {
+  if (!list?.length) return null;
+  return el('ol', `findings ${tone}`, list.map((finding) => {
+    const { message, kind, count = 1, details = [], source } = finding;
+    const place = source && `${source.file}:${source.line}`;
+    return el('li', '',
+      el('div', 'row', el('p', 'grow', message), count > 1 && badge(tone, `${count} times`), kind && el('span', 'muted', kind), action?.(finding)),
+      place && ![message, ...details].some((line) => line.includes(place)) && el('code', '', place),
+      details.length > 0 && code(details.join('\n')));
+  }));
+}
+
+/**
+ * Buttons of which one is pressed.
+ * @template Value
+ * @param {string} name What they choose, for screen readers.
+ * @param {[Child, Value][]} options
+ * @param {(value: Value) => void} choose
+ */
+export function choices(name, options, choose, initial = 0) {
+  const buttons = options.map(([label, value], index) => el('button', {
+    'aria-pressed': String(index === initial),
+    onclick: () => {
+      buttons.forEach((button, other) => button.setAttribute('aria-pressed', String(other === index)));
+      choose(value);
+    },
+  }, label));
+  return el('div', { class: 'choices', role: 'group', 'aria-label': name }, buttons);
+}
+
+/**
+ * A list with a search box and buttons for groups. It draws a few hundred items at a time.
+ * @template Item
+ * @param {object} list
+ * @param {string} list.name What it holds, such as "requests".
+ * @param {Item[]} list.items
+ * @param {(item: Item) => string} list.text What the search reads.
+ * @param {(item: Item) => Child} list.render
+ * @param {Record<string, (item: Item) => boolean>} [list.groups]
+ * @param {string} [list.layout] The class of the items' parent: "card rows" or "grid".
+ */
+export function filterable({ name, items, text, render, groups = {}, layout = 'card rows' }) {
+  const shown = el('div', layout);
+  const more = el('button', { class: 'more', onclick: () => draw() });
+  const none = el('p', { class: 'muted', role: 'status' });
+  const search = el('input', { type: 'search', placeholder: `Filter ${name}`, 'aria-label': `Filter ${name}`, oninput: () => restart() });
+  let [group, waiting] = [items, items];
+
+  function draw() {
+    shown.append(nodes(...waiting.slice(0, PAGE_SIZE).map(render)));
+    waiting = waiting.slice(PAGE_SIZE);
+    more.hidden = waiting.length === 0;
+    more.textContent = `Show more (${waiting.length} left)`;
+  }
+
+  function restart(chosen = group) {
+    group = chosen;
+    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    waiting = group.filter((item) => words.every((word) => text(item).toLowerCase().includes(word)));
+    shown.hidden = waiting.length === 0;
+    none.textContent = shown.hidden ? `No ${name} match.` : '';
+    shown.replaceChildren();
+    draw();
+  }
+
+  const options = Object.entries({ All: () => true, ...groups })
+    .map(([label, belongs]) => ({ label, members: items.filter(belongs) }))
+    .filter(({ members }) => members.length > 0)
+    .map(({ label, members }) => /** @type {[string, Item[]]} */ ([`${label} ${members.length}`, members]));
+  restart();
+  return el('div', '', el('div', 'row filters', search, options.length > 1 && choices(`Kinds of ${name}`, options, restart)), shown, none, more);
+}
