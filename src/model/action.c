@@ -1,6 +1,7 @@
 #include "model/action.h"
 
 #include "base/text.h"
+#include "model/selector.h"
 
 #include <math.h>
 
@@ -206,36 +207,10 @@ static bool check_fields(const Form *form, const cJSON *step, GError **error)
     return true;
 }
 
-/* The "=" that ends the selector in SELECTOR=VALUE, or NULL. */
-static const char *find_split(const char *text)
-{
-    int depth = 0;
-    char quote = 0;
-    for (const char *at = text; *at; at++) {
-        if (*at == '\\' && at[1])
-            at++;
-        else if (quote)
-            quote = *at == quote ? 0 : quote;
-        else if (strchr("\"'", *at))
-            quote = *at;
-        else if (strchr("[(", *at))
-            depth++;
-        else if (strchr("])", *at))
-            depth--;
-        else if (*at == '=' && depth <= 0) {
-            g_autofree char *before = g_strndup(text, at - text);
-            if (!g_regex_match_simple(
-                    "(^|>>)\\s*(css|text|role|xpath|nth|label|placeholder|testid)$", before, 0, 0))
-                return at;
-        }
-    }
-    return NULL;
-}
-
 static bool splits_after(const char *selector)
 {
     g_autofree char *pair = g_strconcat(selector, "=x", NULL);
-    return find_split(pair) == pair + strlen(selector);
+    return wt_selector_find_end(pair) == pair + strlen(selector);
 }
 
 /* The same selector, in a spelling that "=VALUE" can follow: text=a=b becomes :text("a=b"). */
@@ -364,7 +339,7 @@ static void parse_head(cJSON *step, const Form *form, const char *head)
     const char *end = head + strlen(head);
     const char *split = NULL;
     if (first[1].key && !first[1].flag)
-        split = first->type == SELECTOR ? find_split(head) : strchr(head, '=');
+        split = first->type == SELECTOR ? wt_selector_find_end(head) : strchr(head, '=');
     if (head[strspn(head, " \t")])
         cJSON_AddItemToObject(step, first->key, parse_value(first, head, split ? split : end));
     if (split)

@@ -84,18 +84,26 @@ static bool translate_section(cJSON *journey, const char *key, GError **error)
     return cJSON_ReplaceItemInObjectCaseSensitive(journey, key, g_steal_pointer(&texts));
 }
 
-/* The section whose first step is the first of the flow. */
-static cJSON *opening_section(const cJSON *json)
+static const char *opening_url(const cJSON *steps)
 {
-    cJSON *before = wt_json_get(json, "before");
-    return wt_json_first(before) ? before : wt_json_get(json, "steps");
+    const cJSON *first = wt_json_first(steps);
+    if (cJSON_IsString(first))
+        return wt_text_after(first->valuestring, "goto:");
+    return wt_json_is(first, "action", "goto") ? wt_json_string(first, "url") : NULL;
 }
 
+/* A journey loads its url between `before` and its steps. So where a plan's steps carry on from
+ * the page that `before` left, the two become one list. */
 static void take_url(cJSON *journey)
 {
-    cJSON *steps = opening_section(journey);
-    const char *url =
-        steps && steps->child ? wt_text_after(steps->child->valuestring, "goto:") : NULL;
+    cJSON *steps = wt_json_get(journey, "steps");
+    if (!opening_url(steps) && wt_json_get(journey, "before")) {
+        g_autoptr(cJSON) before = cJSON_DetachItemFromObjectCaseSensitive(journey, "before");
+        while (before->child)
+            cJSON_InsertItemInArray(steps, 0,
+                                    cJSON_DetachItemViaPointer(before, before->child->prev));
+    }
+    const char *url = opening_url(steps);
     wt_json_set(journey, "{url:%s}", url ? url : "/");
     if (url)
         cJSON_DeleteItemFromArray(steps, 0);
@@ -215,10 +223,11 @@ static cJSON *convert_section(Conversion *conversion, const cJSON *file, const c
 {
     cJSON *steps = cJSON_CreateArray();
     const char *url = wt_json_string(file, "url");
-    const char *opening = wt_json_first(wt_json_get(file, "before")) ? "before" : "steps";
-    if (url && g_str_equal(key, opening))
+    const cJSON *own = wt_json_get(file, key);
+    bool needs_page = g_str_equal(key, "before") && wt_json_first(own) && !opening_url(own);
+    if (url && (needs_page || g_str_equal(key, "steps")))
         wt_json_push(steps, "{action:'goto',url:%s}", url);
-    WT_JSON_EACH(step, wt_json_get(file, key)) {
+    WT_JSON_EACH(step, own) {
         if (cJSON_IsString(step))
             convert_text(conversion, steps, step->valuestring);
         else
