@@ -1,6 +1,7 @@
 #include "project/config.h"
 
 #include "base/text.h"
+#include "model/policy.h"
 
 #define HOUR_MS (60 * 60 * 1000)
 #define FIELDS(...) ((const WtField[]){ __VA_ARGS__, { 0 } })
@@ -47,6 +48,14 @@ static bool check_positive(const cJSON *expectation, GError **error)
                    "a probe must expect something that only a signed-in user sees, such as "
                    "\"text=Sign out\"");
 }
+
+static bool check_allow(const cJSON *rule, GError **error)
+{
+    g_autoptr(WtPolicy) trial = wt_policy_new();
+    return wt_policy_allow(trial, rule->valuestring, error);
+}
+
+const WtField wt_field_allow_rule = { .types = WT_FIELD_STRING, .check = check_allow };
 
 static const WtField url = { .types = WT_FIELD_STRING, .check = check_url };
 static const WtField header = { .types = WT_FIELD_STRING, .check = check_header };
@@ -119,7 +128,7 @@ static const WtField config[] = {
     { "baseUrl", WT_FIELD_STRING, .check = check_url },
     { "device", .types = WT_FIELD_STRING },
     { "devices", WT_FIELD_OBJECT, .each = &device },
-    { "allow", WT_FIELD_ARRAY, .each = &wt_field_string },
+    { "allow", WT_FIELD_ARRAY, .each = &wt_field_allow_rule },
     { "allowedOrigins", WT_FIELD_ARRAY, .each = &url },
     { "testIdAttribute", .types = WT_FIELD_STRING },
     { "timeouts", WT_FIELD_OBJECT, .members = timeouts },

@@ -3,6 +3,7 @@
 #include "project/schema.h"
 
 extern const WtField wt_config_schema;
+extern const WtField wt_field_allow_rule; /* "KIND[=TEXT]" */
 
 /* An http(s) address as people type it ("localhost:5173/"), with its scheme and without a last
  * slash. The caller frees. */

@@ -317,6 +317,18 @@ const WtJsonFile *wt_project_get_config_file(const WtProject *project)
     return project->config;
 }
 
+const cJSON *wt_project_get_account(const WtProject *project, const char *name, GError **error)
+{
+    const cJSON *all = wt_json_get(project->config->json, "accounts");
+    const cJSON *account = cJSON_GetObjectItemCaseSensitive(all, name);
+    if (account)
+        return account;
+    g_autofree char *hint = wt_json_suggest_key(all, name);
+    wt_fail(error, WT_ERROR_USAGE, "no account \"%s\" under \"accounts\" in %s%s", name,
+            project->config->path, *hint ? hint : "; web-tester kb logins shows how to add one");
+    return NULL;
+}
+
 const char *wt_project_get_own_variable(const WtProject *project, const char *name)
 {
     const char *value = g_getenv(name);

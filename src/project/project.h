@@ -5,6 +5,8 @@
 #include "project/schema.h"
 
 #define WT_DEFAULT_BASE_URL "http://localhost:3000"
+/* Unless the config has an account of this name, it stands for the login of --save-session. */
+#define WT_DEFAULT_ACCOUNT "default"
 
 typedef struct WtProject WtProject;
 
@@ -38,6 +40,9 @@ char *wt_project_private_path(const WtProject *project, const char *name);
  * found later, give the file and the node to wt_json_file_blame. */
 const cJSON *wt_project_get_config(const WtProject *project);
 const WtJsonFile *wt_project_get_config_file(const WtProject *project);
+
+/* An entry of the config's `accounts`. An unknown name gets the nearest one. */
+const cJSON *wt_project_get_account(const WtProject *project, const char *name, GError **error);
 
 /* {{env.NAME}}: from the variables of --env, the real environment, then .env. Else NULL. */
 const char *wt_project_get_variable(const WtProject *project, const char *name);

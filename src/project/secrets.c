@@ -73,12 +73,18 @@ GStrv wt_secret_list(const WtProject *project, GError **error)
     return g_strv_builder_end(sorted);
 }
 
+bool wt_secret_check_name(const char *name, GError **error)
+{
+    /* What was typed stays out of the message: it may be NAME=VALUE. */
+    return g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*\\z", name, 0, 0) ||
+           wt_fail(error, WT_ERROR_USAGE,
+                   "a secret's name has only letters, digits and _, as in ADMIN_PASSWORD");
+}
+
 bool wt_secret_set(const WtProject *project, const char *name, const char *value, GError **error)
 {
-    /* What was typed as a name stays out of the message: it may be NAME=VALUE. */
-    if (!g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*\\z", name, 0, 0))
-        return wt_fail(error, WT_ERROR_USAGE,
-                       "a secret's name has only letters, digits and _, as in ADMIN_PASSWORD");
+    if (!wt_secret_check_name(name, error))
+        return false;
     if (!*value || !g_utf8_validate(value, -1, NULL))
         return wt_fail(error, WT_ERROR_USAGE, "the value for %s is %s", name,
                        *value ? "not UTF-8 text" : "empty");

@@ -10,6 +10,7 @@ char *wt_secret_get(const WtProject *project, const char *name, GError **error);
 /* The store's names, sorted. */
 GStrv wt_secret_list(const WtProject *project, GError **error);
 
+bool wt_secret_check_name(const char *name, GError **error);
 bool wt_secret_set(const WtProject *project, const char *name, const char *value, GError **error);
 bool wt_secret_delete(const WtProject *project, const char *name, GError **error);
 

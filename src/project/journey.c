@@ -1,0 +1,262 @@
+#include "project/journey.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "model/device.h"
+#include "model/plan.h"
+#include "model/policy.h"
+#include "project/config.h"
+
+#define SUFFIX ".json"
+#define NAME_LIMIT 60
+
+static const struct {
+    const char *key;
+    WtPhase phase;
+} sections[] = {
+    { "before", WT_PHASE_BEFORE },
+    { "steps", WT_PHASE_MAIN },
+    { "after", WT_PHASE_AFTER },
+};
+
+static bool check_step(const cJSON *item, GError **error)
+{
+    g_autofree char *text = wt_plan_step_to_text(item, error);
+    g_autoptr(WtStep) step = text ? wt_step_parse(text, error) : NULL;
+    return step != NULL;
+}
+
+static bool check_expectation(const cJSON *item, GError **error)
+{
+    g_autoptr(WtExpectation) expectation = wt_expectation_parse(item->valuestring, error);
+    return expectation != NULL;
+}
+
+/* A string as it is, or a list's strings with commas between. */
+static char *join_list(const cJSON *value)
+{
+    GString *list = g_string_new(cJSON_GetStringValue(value));
+    WT_JSON_EACH(item, value)
+        g_string_append_printf(list, "%s%s", list->len ? "," : "", item->valuestring);
+    return g_string_free(list, FALSE);
+}
+
+static bool check_fail_on(const cJSON *value, GError **error)
+{
+    g_autoptr(WtPolicy) trial = wt_policy_new();
+    g_autofree char *list = join_list(value);
+    return !*list || wt_policy_fail_on(trial, list, error);
+}
+
+static const WtField step = { .types = WT_FIELD_STRING | WT_FIELD_OBJECT, .check = check_step };
+
+static const WtField fields[] = {
+    { "description", .types = WT_FIELD_STRING },
+    { "url", .types = WT_FIELD_STRING },
+    { "before", WT_FIELD_ARRAY, .each = &step },
+    { "steps", WT_FIELD_ARRAY, .each = &step },
+    { "after", WT_FIELD_ARRAY, .each = &step },
+    { "expectations", WT_FIELD_ARRAY,
+      .each = &(const WtField){ .types = WT_FIELD_STRING, .check = check_expectation } },
+    { "failOn", WT_FIELD_STRING | WT_FIELD_ARRAY, .each = &wt_field_string,
+      .check = check_fail_on },
+    { "allow", WT_FIELD_ARRAY, .each = &wt_field_allow_rule },
+    { "persistMs", WT_FIELD_INT, .max = 60 * 60 * 1000 },
+    { "groups", WT_FIELD_ARRAY, .each = &wt_field_string },
+    { "device", .types = WT_FIELD_STRING },
+    { "account", .types = WT_FIELD_STRING },
+    { "session", .types = WT_FIELD_BOOL },
+    { "quarantined", .types = WT_FIELD_BOOL },
+    { "remote", .types = WT_FIELD_OBJECT },
+    /* An ActionPlan's own. */
+    { "requires_auth", .types = WT_FIELD_BOOL },
+    { "auth_mode", WT_FIELD_STRING, .choices = "session|inline" },
+    { "auth_label", .types = WT_FIELD_STRING },
+    { "access", WT_FIELD_STRING, .choices = "read|write" },
+    { 0 },
+};
+
+static const WtField schema = { .types = WT_FIELD_OBJECT, .members = fields };
+
+static bool check_size(const WtJsonFile *file, GError **error)
+{
+    int count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        WT_JSON_EACH(item, wt_json_get(file->json, sections[i].key))
+            if (++count > WT_STEP_LIMIT)
+                return wt_json_file_fail(file, item, error, "a flow may have at most 1,000 steps");
+    return true;
+}
+
+/* Without comments and nulls, and with string steps. */
+static cJSON *translate(const WtJsonFile *file, GError **error)
+{
+    g_autoptr(cJSON) known = cJSON_CreateObject();
+    for (const WtField *row = fields; row->key; row++) {
+        const cJSON *value = wt_json_get(file->json, row->key);
+        if (value && !cJSON_IsNull(value))
+            cJSON_AddItemToObject(known, row->key, cJSON_Duplicate(value, true));
+    }
+    return wt_plan_to_journey(known, error);
+}
+
+static bool fill_flow(WtFlow *flow, const cJSON *json, GError **error)
+{
+    if (!*flow->url)
+        return wt_fail(error, WT_ERROR_USAGE, "a journey needs a \"url\", such as \"/cart\"");
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        WT_JSON_EACH(item, wt_json_get(json, sections[i].key))
+            if (!wt_flow_add_step(flow, sections[i].phase, item->valuestring, error))
+                return false;
+    WT_JSON_EACH(item, wt_json_get(json, "expectations"))
+        if (!wt_flow_add_expectation(flow, item->valuestring, error))
+            return false;
+    WT_JSON_EACH(item, wt_json_get(json, "allow"))
+        if (!wt_flow_add_allow(flow, item->valuestring, error))
+            return false;
+    flow->persist_ms = wt_json_int(json, "persistMs");
+    if (*wt_json_text(json, "device"))
+        flow->device = g_strstrip(g_strdup(wt_json_text(json, "device")));
+    g_autofree char *fail_on = join_list(wt_json_get(json, "failOn"));
+    return !*fail_on || wt_flow_set_fail_on(flow, fail_on, error);
+}
+
+static char *strip_suffix(const char *name)
+{
+    return g_strndup(name, strlen(name) - (g_str_has_suffix(name, SUFFIX) ? strlen(SUFFIX) : 0));
+}
+
+WtJourney *wt_journey_parse(const char *text, const char *path, GError **error)
+{
+    g_autoptr(WtJourney) journey = g_new0(WtJourney, 1);
+    WtJsonFile *file = journey->file = wt_json_file_parse(text, path, NULL, error);
+    if (!file || !check_size(file, error) || !wt_json_file_check(file, file->json, &schema, error))
+        return NULL;
+    g_autoptr(cJSON) json = translate(file, error);
+    WtFlow *flow = journey->flow = wt_flow_new(wt_json_text(json, "url"));
+    if (!json || !fill_flow(flow, json, error)) {
+        wt_json_file_blame(file, file->json, error);
+        return NULL;
+    }
+    g_autofree char *base = g_path_get_basename(path);
+    flow->name = strip_suffix(base);
+    wt_json_set(json, "{path:%s}", path);
+    cJSON_Delete(flow->extra);
+    flow->extra = g_steal_pointer(&json);
+    return g_steal_pointer(&journey);
+}
+
+WtJourney *wt_journey_read(const char *path, GError **error)
+{
+    g_autofree char *text = wt_file_read_text(path, error);
+    return text ? wt_journey_parse(text, path, error) : NULL;
+}
+
+GStrv wt_journey_list(const WtProject *project)
+{
+    g_autofree char *folder = wt_project_path(project, "journeys");
+    g_auto(GStrv) files = wt_file_list(folder, SUFFIX);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (char **file = files; *file; file++) {
+        g_autofree char *name = strip_suffix(*file);
+        if (**file != '.')
+            g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
+}
+
+/* As wt_text_slug, but a name in another script keeps its letters. */
+static char *make_slug(const char *name)
+{
+    if (g_str_is_ascii(name))
+        return wt_text_slug(name, "_", NAME_LIMIT);
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *lower = g_utf8_strdown(valid, -1);
+    g_autoptr(GRegex) word_gap = g_regex_new("[^\\pL\\pN\\pM_]+", 0, 0, NULL);
+    g_autofree char *spaced = g_regex_replace_literal(word_gap, lower, -1, 0, " ", 0, NULL);
+    return g_strdelimit(g_strdup(g_strstrip(spaced)), " ", '-');
+}
+
+char *wt_journey_path(const WtProject *project, const char *name, GError **error)
+{
+    g_autofree char *bare = g_strstrip(strip_suffix(name));
+    if (!wt_project_check_name("journey", bare, error))
+        return NULL;
+    g_autofree char *exact = wt_project_path(project, "journeys/%s" SUFFIX, bare);
+    if (g_file_test(exact, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&exact);
+    g_autofree char *slug = make_slug(bare);
+    if (!*slug) {
+        wt_fail(error, WT_ERROR_USAGE, "a journey's name needs a letter or a digit");
+        return NULL;
+    }
+    g_auto(GStrv) names = wt_journey_list(project);
+    for (char **known = names; *known; known++) {
+        g_autofree char *known_slug = make_slug(*known);
+        if (g_str_equal(known_slug, slug))
+            return wt_project_path(project, "journeys/%s" SUFFIX, *known);
+    }
+    return wt_project_path(project, "journeys/%s" SUFFIX, slug);
+}
+
+WtJourney *wt_journey_load(const WtProject *project, const char *name, GError **error)
+{
+    g_autofree char *path = wt_journey_path(project, name, error);
+    if (!path || g_file_test(path, G_FILE_TEST_EXISTS))
+        return path ? wt_journey_read(path, error) : NULL;
+    g_auto(GStrv) names = wt_journey_list(project);
+    g_autofree char *hint = wt_text_suggest(name, (const char *const *)names);
+    wt_fail(error, WT_ERROR_USAGE, "no journey \"%s\" in %s/journeys%s", name,
+            wt_project_get_folder(project),
+            *hint    ? hint
+            : *names ? "; web-tester journey lists them"
+                     : "; save one with: web-tester inspect URL --save-journey NAME");
+    return NULL;
+}
+
+static bool check_device(const WtProject *project, const WtFlow *flow, GError **error)
+{
+    const cJSON *custom = wt_json_get(wt_project_get_config(project), "devices");
+    g_auto(GStrv) names = g_strsplit(flow->device ? flow->device : "", ",", 0);
+    for (char **name = names; *name; name++) {
+        g_autoptr(WtDevice) device = wt_device_new(g_strstrip(*name), custom, error);
+        if (!device)
+            return false;
+    }
+    return true;
+}
+
+bool wt_journey_check(const WtProject *project, const WtJourney *journey, GError **error)
+{
+    const WtJsonFile *file = journey->file;
+    if (!check_device(project, journey->flow, error))
+        return wt_json_file_blame(file, wt_json_get(file->json, "device"), error);
+    const cJSON *json = journey->flow->extra;
+    const char *account = wt_json_string(json, "account");
+    if (!account || g_str_equal(account, WT_DEFAULT_ACCOUNT) ||
+        cJSON_IsFalse(wt_json_get(json, "session")) ||
+        wt_project_get_account(project, account, error))
+        return true;
+    const cJSON *label = wt_json_get(file->json, "auth_label");
+    return wt_json_file_blame(file, label ? label : wt_json_get(file->json, "account"), error);
+}
+
+bool wt_journey_in_group(const WtJourney *journey, const char *group)
+{
+    WT_JSON_EACH(item, wt_json_get(journey->flow->extra, "groups")) {
+        g_autofree char *name = g_strstrip(g_strdup(item->valuestring));
+        if (g_ascii_strcasecmp(name, group) == 0)
+            return true;
+    }
+    return false;
+}
+
+void wt_journey_free(WtJourney *journey)
+{
+    if (!journey)
+        return;
+    wt_json_file_free(journey->file);
+    if (journey->flow)
+        wt_flow_free(journey->flow);
+    g_free(journey);
+}

@@ -1,0 +1,34 @@
+/* project/journey.h: saved flows, in .web-tester/journeys/. suite/suite.h runs them. */
+#pragma once
+#include "model/flow.h"
+#include "project/project.h"
+
+/* Owns every member. */
+typedef struct {
+    WtJsonFile *file; /* as written: it may be an ActionPlan */
+    /* Its name is the file's. Its `extra` is the whole journey, with string steps only, and with
+     * `path` added. */
+    WtFlow *flow;
+} WtJourney;
+
+/* The sorted names. */
+GStrv wt_journey_list(const WtProject *project);
+
+/* Where the journey is, or would be saved; the caller frees. name is matched in any letter case
+ * and as a slug. Fails only for a name that no journey may have. */
+char *wt_journey_path(const WtProject *project, const char *name, GError **error);
+
+/* An unknown name gets the nearest one, and a fault its file and line. */
+WtJourney *wt_journey_load(const WtProject *project, const char *name, GError **error);
+WtJourney *wt_journey_read(const char *path, GError **error);
+
+/* The same for a journey that is in no file yet. */
+WtJourney *wt_journey_parse(const char *text, const char *path, GError **error);
+
+/* Whether the project has the device and the account that it names. */
+bool wt_journey_check(const WtProject *project, const WtJourney *journey, GError **error);
+
+bool wt_journey_in_group(const WtJourney *journey, const char *group);
+
+void wt_journey_free(WtJourney *journey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtJourney, wt_journey_free)
