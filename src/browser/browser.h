@@ -1,0 +1,29 @@
+/* browser/browser.h: a Chromium, started here or running elsewhere. Any thread. */
+#pragma once
+#include "base/deadline.h"
+#include "cdp/connection.h"
+
+typedef struct WtBrowser WtBrowser;
+
+typedef struct {
+    const char *program; /* NULL looks for one */
+    bool headed;
+    bool no_sandbox;
+    const char *cdp_url;  /* a running browser's address, in place of all the above */
+    const char *grid_url; /* or a WebDriver service's */
+} WtBrowserOptions;
+
+/* Returns as soon as a browser of our own is spawned; its first call waits for it. */
+WtBrowser *wt_browser_new(const WtBrowserOptions *options, GError **error);
+
+/* Ends a browser of our own and removes its profile, or lets go of another. */
+void wt_browser_free(WtBrowser *browser);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtBrowser, wt_browser_free)
+
+WtCdp *wt_browser_get_cdp(const WtBrowser *browser);
+
+/* Whether it was started here, and so shares our files. */
+bool wt_browser_is_own(const WtBrowser *browser);
+
+/* Sets WT_ERROR_TOOL to why the connection ended, and returns false. */
+bool wt_browser_explain_loss(WtBrowser *browser, GError **error);

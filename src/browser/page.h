@@ -1,0 +1,61 @@
+/* browser/page.h: a tab and its frames. Fields are read-only, and any call that takes a deadline
+ * can replace their strings. */
+#pragma once
+#include "browser/context.h"
+
+typedef struct WtFrame WtFrame;
+
+struct WtFrame {
+    WtPage *page;
+    WtFrame *parent;
+    WtSession *session; /* changes when the frame moves to another process */
+    char *id;
+    char *url;
+    char *loader_id;
+    char *unreachable_url; /* set while it shows the browser's error page */
+    bool detached;
+    bool parsed, loaded;       /* DOMContentLoaded and load have fired */
+    bool navigating;           /* a navigation was asked for, and has neither committed nor ended */
+    bool refresh_due;          /* a meta refresh will navigate it */
+    int document;              /* counts its documents */
+    int main_world, own_world; /* execution contexts, or 0 */
+    GHashTable *modules;       /* private */
+};
+
+struct WtPage {
+    WtContext *context;
+    WtSession *session;
+    WtFrame *main;
+    GPtrArray *frames; /* WtFrame, parents first; see `detached` */
+    WtPage *opener;
+    const char *profile; /* its browser context's id: pages with one profile share cookies */
+    int width, height;   /* the viewport, in CSS pixels */
+    bool closed;
+    bool muted; /* doing the tool's own chores, of which listeners hear nothing */
+    int url_changes;
+    struct WtPageState *state; /* private */
+};
+
+/* Opens a blank tab, which the context owns. It shares sibling's cookies and storage, or with NULL
+ * gets its own. */
+WtPage *wt_page_open(WtContext *context, const WtPage *sibling, const WtDeadline *deadline,
+                     GError **error);
+void wt_page_close(WtPage *page);
+
+static inline const char *wt_page_get_url(const WtPage *page)
+{
+    return page->main->unreachable_url ? page->main->unreachable_url : page->main->url;
+}
+
+/* These wait for DOMContentLoaded. A 404 succeeds; no answer is WT_ERROR_NAVIGATION. */
+bool wt_page_goto(WtPage *page, const char *url, const WtDeadline *deadline, GError **error);
+bool wt_page_reload(WtPage *page, const WtDeadline *deadline, GError **error);
+bool wt_page_go_by(WtPage *page, int offset, const WtDeadline *deadline, GError **error);
+
+/* Waits for any navigation that is under way. */
+bool wt_page_await_document(WtPage *page, const WtDeadline *deadline, GError **error);
+
+void wt_page_resize(WtPage *page, int width, int height);
+
+/* Sets the answer to the context's next dialog. text is for a prompt, and may be NULL. */
+void wt_context_arm_dialog(WtContext *context, bool accept, const char *text);

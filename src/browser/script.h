@@ -1,0 +1,29 @@
+/* browser/script.h: JavaScript in a frame. The caller frees each result. */
+#pragma once
+#include "browser/page.h"
+
+/* Calls a top-level function of the isolated world, awaits it and returns its value as JSON
+ * (undefined is null). shape builds the array of its arguments, such as "[%s,%d]".
+ *
+ * inpage/dom.js, select.js, act.js and pulse.js are always there. module, if not NULL, names more
+ * assets, separated by spaces, that are loaded once in each document: "inpage/survey.js".
+ *
+ * A throw is WT_ERROR_FAILED; a document that went away is WT_ERROR_STALE. */
+cJSON *wt_frame_call(WtFrame *frame, const char *module, const char *function,
+                     const WtDeadline *deadline, GError **error, const char *shape, ...);
+
+/* The same with ready arguments, in the protocol's form: [{value} or {objectId}, …]. It takes them
+ * over. Without by_value, the result is a RemoteObject. */
+cJSON *wt_frame_invoke(WtFrame *frame, const char *module, const char *function, cJSON *arguments,
+                       bool by_value, const WtDeadline *deadline, GError **error);
+
+/* Runs a user's script in the page's own world, and awaits it. A function is called. */
+cJSON *wt_frame_evaluate(WtFrame *frame, const char *script, const WtDeadline *deadline,
+                         GError **error);
+
+/* The same, for whether its value is truthy. *shown, which the caller frees, describes it. */
+bool wt_frame_test(WtFrame *frame, const char *script, bool *truthy, char **shown,
+                   const WtDeadline *deadline, GError **error);
+
+/* Whether the frame has a document that can be called now. */
+bool wt_frame_is_live(const WtFrame *frame);

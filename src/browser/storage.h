@@ -1,0 +1,13 @@
+/* browser/storage.h: the cookies and storage of a page's profile. States are in Playwright's
+ * storage-state format: {cookies[], origins[{origin, localStorage[{name, value}]}]}. */
+#pragma once
+#include "browser/page.h"
+
+/* Covers every origin that the profile loaded or was given. The caller frees. */
+cJSON *wt_storage_save(WtPage *page, const WtDeadline *deadline, GError **error);
+
+/* For a tab that is still blank. */
+bool wt_storage_load(WtPage *page, const cJSON *state, const WtDeadline *deadline, GError **error);
+
+/* Cookies, local and session storage, IndexedDB, caches and service workers. */
+bool wt_storage_clear(WtPage *page, const WtDeadline *deadline, GError **error);
