@@ -1,0 +1,38 @@
+// The completion scripts, in the real shells.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { dirname } from 'node:path';
+import { test } from 'node:test';
+import { promisify } from 'node:util';
+import { BIN, Project } from './support/project.mjs';
+
+const SETUP = {
+  bash: ['bash --norc -i', 'source <(web-tester completion bash)'],
+  zsh: ['zsh -f -i', 'autoload compinit; compinit -uD; source <(web-tester completion zsh)'],
+  fish: ['fish --no-config -i', 'web-tester completion fish | source'],
+};
+
+// Types each line into a shell on a terminal. Ctrl-A then turns it into a call of printf, which
+// writes down the words as the program would get them.
+const TYPIST = String.raw`
+  zmodload zsh/zpty
+  zpty shell $1
+  zpty -w shell $2
+  for line in $@[3,-1]; do zpty -w shell "web-tester $line"$'\x01'"printf >>../words '%s|' "; done
+  zpty -w shell exit
+  while zpty -r shell >/dev/null; do :; done`;
+
+// What is typed, and the words that come of it.
+const LINES = [
+  ['compl\tz\t', 'completion|zsh'],
+  ['help ste\t', 'help|steps'],
+];
+
+for (const [shell, setup] of Object.entries(SETUP)) {
+  test(`${shell} completes commands, flags and their values`, async (t) => {
+    const project = new Project(t, { 'flow.txt': '', 'dist/index.html': '', '.web-tester/journeys/checkout.json': {} });
+    const env = { ...project.env, PATH: `${dirname(BIN)}:${process.env.PATH}`, TERM: 'vt100', LC_ALL: 'C.UTF-8' };
+    await promisify(execFile)('zsh', ['-fc', TYPIST, 'zsh', ...setup, ...LINES.map(([typed]) => typed)], { cwd: project.dir, env, timeout: 120_000 });
+    assert.deepEqual(project.read('../words').split('web-tester|').slice(1), LINES.map(([, words]) => `${words}|`));
+  });
+}

@@ -1,0 +1,48 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { test } from 'node:test';
+import { Project } from './support/project.mjs';
+import { listCommands } from './support/reference.mjs';
+
+test('--version names the release', async (t) => {
+  assert.match((await new Project(t).run(['--version'])).stdout, /^web-tester \d+\.\d+\.\d+\n$/);
+});
+
+test('help is the same however it is asked for, and leaves no file behind', async (t) => {
+  const project = new Project(t);
+  for (const calls of [[[], ['help'], ['--help'], ['-h']], [['help', 'mcp'], ['mcp', '--help'], ['mcp', '--wrong', '-h']]]) {
+    const runs = await Promise.all(calls.map((args) => project.run(args)));
+    assert.match(runs[0].stdout, /MCP tools/);
+    for (const run of runs) assert.deepEqual([run.status, run.output], [0, runs[0].stdout]);
+  }
+  assert.ok(!project.exists('.web-tester'));
+});
+
+test('a wrong call names its cause and exits with 2', async (t) => {
+  const project = new Project(t);
+  for (const [args, message] of [
+    [['completoin'], /unknown command "completoin"; did you mean completion\?/],
+    [['help', 'completoin'], /did you mean completion\?/],
+    [['zzz', '--help'], /unknown command "zzz"; web-tester help lists the commands/],
+    [['completion'], /completion needs bash\|zsh\|fish, as in: web-tester completion bash/],
+    [['completion', 'csh'], /takes bash, zsh or fish, not "csh"/],
+    [['completion', 'bash', 'zsh'], /unexpected argument "zsh"/],
+    [['completion', '--shell'], /unknown flag --shell/],
+    [['\x1b]0;title\x07'], /unknown command "\]0;title"/],
+  ]) {
+    const run = await project.run(args);
+    assert.deepEqual([run.status, run.stdout], [2, ''], args.join(' '));
+    assert.match(run.stderr, message);
+  }
+});
+
+test('the man page is clean roff, with every command and flag of the help', async (t) => {
+  const project = new Project(t);
+  const input = (await project.run(['man'])).stdout;
+  const page = spawnSync('man', ['--warnings', '-l', '-'], { input, encoding: 'utf8', env: { ...project.env, MANWIDTH: '200', LC_ALL: 'C.UTF-8' } });
+  assert.deepEqual([page.status, page.stderr], [0, '']);
+  for (const { name, help, flags } of await listCommands(project)) {
+    assert.doesNotMatch(help, /\(null\)/, `${name} has a flag with no metavar or help`);
+    for (const text of [`web-tester ${name}`, ...flags.keys()]) assert.ok(page.stdout.includes(text), text);
+  }
+});
