@@ -18,7 +18,8 @@ $(MAKECMDGOALS):
 	$(MAKE) $@ SETUP_FOR="$(MAKECMDGOALS)"
 else
 
-.PHONY: all setup demo test test-apps sanitize tsan lint format install uninstall deb clean FORCE
+.PHONY: all setup demo clean install uninstall deb programs test test-apps sanitize tsan bench fuzz \
+	fuzz-targets lint lint-all lint-format lint-js lint-sh format FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -83,49 +84,107 @@ demo: all
 clean:
 	rm -rf $(BUILD)
 
+# Installation. The program writes its own man page.
+
+DEST = $(DESTDIR)$(PREFIX)
+INSTALLED := bin/web-tester share/man/man1/web-tester.1 share/doc/web-tester \
+	share/bash-completion/completions/web-tester share/zsh/site-functions/_web-tester \
+	share/fish/vendor_completions.d/web-tester.fish
+
+install: all
+	$(PROGRAM) man >$(BUILD)/web-tester.1
+	for path in $(dir $(INSTALLED)) share/doc/web-tester/docs; do \
+		(umask 022 && mkdir -p "$(DEST)/$$path") || exit; done
+	install -m 755 $(PROGRAM) "$(DEST)/bin/"
+	install -m 644 $(BUILD)/web-tester.1 "$(DEST)/share/man/man1/"
+	install -m 644 LICENSE $(wildcard README.md) "$(DEST)/share/doc/web-tester/"
+	install -m 644 $(wildcard docs/*.*) "$(DEST)/share/doc/web-tester/docs/"
+	install -m 644 templates/completion/web-tester.bash "$(DEST)/share/bash-completion/completions/web-tester"
+	install -m 644 templates/completion/web-tester.zsh "$(DEST)/share/zsh/site-functions/_web-tester"
+	install -m 644 templates/completion/web-tester.fish "$(DEST)/share/fish/vendor_completions.d/"
+
+uninstall:
+	for path in $(INSTALLED); do rm -rf "$(DEST)/$$path"; done
+
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(BUILD)/deb/debian/web-tester PREFIX=/usr
+	sh .ci/deb $(BUILD)/deb $(VERSION)
+
 # Tests. FILES picks some.
 
-UNIT_SOURCES := $(wildcard tests/unit/*.c)
+UNIT_SOURCES := $(wildcard tests/unit/*.c tests/fuzz/*.c)
 TESTS := $(or $(FILES),$(UNIT_SOURCES) $(wildcard tests/*.test.mjs tests/browser/*.test.mjs))
 RUN_TESTS := WEB_TESTER_BIN=$(abspath $(PROGRAM)) node tests/support/run.mjs
-THREADED_TESTS := $(wildcard tests/browser/threads.test.mjs)
 
 $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(OBJECTS)
 	$(LINK)
 
-test: all $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(TESTS)))
+# Outside `make fuzz`, a fuzz target is a quick, seeded test.
+FUZZ_MAIN ?= $(BUILD)/tests/support/replay.o
+$(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(FUZZ_MAIN) $(OBJECTS)
+	$(LINK)
+
+programs: all $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(TESTS)))
+
+test: programs
 	$(RUN_TESTS) $(TESTS)
 
 test-apps: all
 	path=$$(node tests/support/recent-node.mjs) && \
 		PATH=$$path $(RUN_TESTS) $(or $(FILES),$(wildcard tests/apps/*.test.mjs))
 
-# GLib's own allocator would hide its blocks from the sanitizers.
-sanitize tsan: export G_SLICE := always-malloc
+bench: all
+	path=$$(node tests/support/recent-node.mjs) && \
+		PATH=$$path WEB_TESTER_BIN=$(abspath $(PROGRAM)) node tests/support/run-bench.mjs $(PARTS)
+
+# Sanitizers, each in a build of its own. GOAL=programs builds without running.
+
+GOAL ?= test
+ASAN_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# GLib's own allocator would hide its blocks from them.
+sanitize tsan fuzz: export G_SLICE := always-malloc
+sanitize fuzz: export UBSAN_OPTIONS := print_stacktrace=1
 
 sanitize:
-	UBSAN_OPTIONS=print_stacktrace=1 $(MAKE) test BUILD=$(BUILD)/asan \
-		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+	$(MAKE) $(GOAL) BUILD=$(BUILD)/asan CFLAGS='$(ASAN_FLAGS)'
+
+tsan:
+	$(MAKE) $(GOAL) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' \
+		FILES=$(or $(wildcard tests/browser/threads.test.mjs),tests/help.test.mjs)
+
+FUZZ_CC ?= clang
+FUZZ_SECONDS ?= 300
+FUZZ_TARGETS := $(or $(TARGETS),$(basename $(notdir $(wildcard tests/fuzz/*.c))))
+
+fuzz:
+	$(MAKE) fuzz-targets BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' FUZZ_MAIN= \
+		CFLAGS='$(ASAN_FLAGS) -fsanitize=fuzzer-no-link' LDFLAGS=-fsanitize=fuzzer
+	sh tests/support/fuzz.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+fuzz-targets: $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%)
 
 # Linters. FILES picks some; a file is checked again when it, or a header that it reads, changes.
 
 LINT_FILES := $(or $(FILES),$(shell find src templates tests recipes .ci -type f 2>/dev/null))
 LINT_C := $(filter %.c %.h,$(LINT_FILES))
+LINT_SH := $(filter %.sh %.bash .ci/run .ci/setup .ci/deb,$(LINT_FILES))
 TIDY_MARKS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter src/%.c,$(LINT_C)))
-
-.PHONY: lint-format lint-js
 
 lint:
 	$(MAKE) --keep-going lint-all
 
-.PHONY: lint-all
-lint-all: lint-format lint-js $(TIDY_MARKS)
+lint-all: lint-format lint-js lint-sh $(TIDY_MARKS)
 
 lint-format:
 	$(if $(LINT_C),clang-format --dry-run --Werror $(LINT_C))
 
 lint-js:
 	node .ci/lint.mjs $(filter %.js %.mjs,$(LINT_FILES))
+
+lint-sh:
+	$(if $(LINT_SH),shellcheck --severity=warning $(LINT_SH))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	mkdir -p $(@D)
@@ -136,5 +195,5 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy
 format:
 	clang-format -i $(LINT_C)
 
--include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES)) $(TIDY_MARKS:.ok=.d)
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES) $(wildcard tests/support/*.c)) $(TIDY_MARKS:.ok=.d)
 endif
