@@ -1,6 +1,11 @@
 #include "report/html.h"
 
 #include "report/document.h"
+#include "report/summary.h"
+
+/* How many pictures a suite's page holds, failures first. It finds the others beside it. */
+#define WHOLE_PICTURES 20
+#define THUMBNAILS 1000
 
 static void embed_named_files(WtDocument *document, const char *folder, const cJSON *json)
 {
@@ -25,5 +30,22 @@ bool wt_html_write_report(const cJSON *result, const char *folder, GError **erro
     embed_named_files(document, folder, wt_json_get(result, "final"));
     embed_named_files(document, folder, result);
     g_autofree char *path = g_build_filename(folder, "report.html", NULL);
+    return wt_document_write(document, path, error);
+}
+
+bool wt_html_write_suite(const cJSON *suite, const char *path, GError **error)
+{
+    g_autofree char *title = wt_summary_headline(suite);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(WtDocument) document = wt_document_new("suite", title, suite);
+    int whole = 0;
+    WT_JSON_EACH(entry, wt_json_get(suite, "entries"))
+        if (wt_json_is(entry, "outcome", "failed") && whole++ < WHOLE_PICTURES)
+            wt_document_embed(document, folder, wt_json_string(entry, "screenshot"));
+    int small = 0;
+    for (int ok = 0; ok <= 1; ok++)
+        WT_JSON_EACH(entry, wt_json_get(suite, "entries"))
+            if (wt_json_true(entry, "ok") == ok && small++ < THUMBNAILS)
+                wt_document_embed_thumbnail(document, folder, wt_json_string(entry, "screenshot"));
     return wt_document_write(document, path, error);
 }

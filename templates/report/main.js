@@ -1,7 +1,7 @@
 // report.html: the verdict and its causes, then what the other modules of this folder added.
 import { data, el, link, plural } from '../shared/dom.js';
+import { addSection, renderSections } from '../shared/sections.js';
 import { command, findings, runFacts, showPage } from '../shared/widgets.js';
-import { addSection, renderSections } from './extend.js';
 import { goToStep } from './timeline.js';
 
 /** @param {import('../shared/widgets.js').Finding} finding */

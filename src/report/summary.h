@@ -1,0 +1,26 @@
+/* report/summary.h: a finished suite's JSON as text. Any thread. The caller frees each result. */
+#pragma once
+#include "base/json.h"
+
+/* The verdict, the causes and the warnings within the output limits; then page, unless NULL. */
+void wt_summary_append_terminal(GString *text, const cJSON *suite, const char *page);
+
+char *wt_summary_junit(const cJSON *suite);
+char *wt_summary_markdown(const cJSON *suite);
+
+/* The parts that those share. */
+
+/* "FAIL 2 of 12 journeys failed, 1 flaky (3.2 s)". */
+char *wt_summary_headline(const cJSON *suite);
+
+/* One line: the entry's name, and its device if it has one. */
+char *wt_summary_label(const cJSON *entry);
+
+/* "/a, /b and 7 more": the labels of a cause's first entries. */
+char *wt_summary_places(const cJSON *suite, const cJSON *cause, int shown);
+
+/* A finding's message, place and details, a line for each. */
+char *wt_summary_describe(const cJSON *finding);
+
+/* What went wrong in the entry's last failed attempt. Borrowed; NULL if none failed. */
+const cJSON *wt_summary_get_problems(const cJSON *entry);

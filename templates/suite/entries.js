@@ -1,0 +1,72 @@
+// A suite's entries: journeys as rows, and pages as a grid of thumbnails.
+import { duration, el, link, plural, siblingUrl } from '../shared/dom.js';
+import { picture } from '../shared/lightbox.js';
+import { addSection } from '../shared/sections.js';
+import { badge, filterable, findings } from '../shared/widgets.js';
+
+/** The tone of each outcome, in the order of the list. @type {Record<string, string>} */
+const TONES = { failed: 'fail', flaky: 'flaky', quarantined: 'quarantined', skipped: 'skipped', passed: 'pass' };
+
+/** @param {any} entry */
+export const label = ({ name, device }) => (device ? `${name} on ${device}` : name);
+
+/** The entry's name, as a link to the most that is known of it. @param {any} entry */
+export function entryLink(entry) {
+  if (entry.report) return el('a', { href: siblingUrl(entry.report) }, label(entry));
+  return link(entry.finalUrl ?? '', label(entry));
+}
+
+/** @param {any} entry */
+function facts({ status, attempts, durationMs, warnings = [], detailJson }) {
+  return el('span', 'row muted',
+    status && el('span', '', `HTTP ${status}`),
+    attempts > 1 && el('span', '', plural(attempts, 'attempt')),
+    durationMs !== undefined && el('span', '', duration(durationMs)),
+    warnings.length > 0 && badge('warn', plural(warnings.length, 'warning')),
+    detailJson && el('a', { href: siblingUrl(detailJson) }, 'JSON'));
+}
+
+/** @param {any} entry */
+function story({ problems = [], warnings = [], failedAttempts = [], reasons = [] }) {
+  const attempts = /** @type {any[]} */ (failedAttempts).map(({ problems: [first], report }, index) => el('p', 'muted',
+    report ? el('a', { href: siblingUrl(report) }, `Attempt ${index + 1}`) : `Attempt ${index + 1}`, ` failed: ${first?.message ?? ''}`));
+  const gist = problems[0] ?? warnings[0];
+  return [
+    gist && el('details', problems.length ? 'fail' : 'warn', el('summary', 'toned gist', gist.message), findings(problems, 'fail'), findings(warnings, 'warn')),
+    attempts,
+    /** @type {string[]} */ (reasons).map((reason) => el('p', 'muted', reason)),
+  ];
+}
+
+/** @param {any} entry */
+function card(entry) {
+  const about = entry.description ?? entry.title;
+  return el('article', `entry ${TONES[entry.outcome]}`,
+    entry.screenshot ? picture(entry.screenshot, label(entry)) : el('div', 'no-picture muted', 'No picture'),
+    el('div', 'entry-text',
+      el('p', 'entry-name', badge(TONES[entry.outcome], entry.outcome), ' ', entryLink(entry)),
+      about && el('p', 'muted', about), facts(entry), ...story(entry)));
+}
+
+/** @param {any[]} entries @param {string} name @param {string} layout */
+function list(entries, name, layout) {
+  const outcomes = Object.keys(TONES);
+  return entries.length > 0 && filterable({
+    name,
+    layout,
+    items: entries.sort((a, b) => outcomes.indexOf(a.outcome) - outcomes.indexOf(b.outcome)),
+    text: (entry) => [label(entry), entry.title, entry.description, ...[entry.problems, entry.warnings].flat().map((finding) => finding?.message)].join(' '),
+    groups: {
+      ...Object.fromEntries(outcomes.map((outcome) => [outcome[0].toUpperCase() + outcome.slice(1), (/** @type {any} */ entry) => entry.outcome === outcome])),
+      'With warnings': (entry) => entry.warnings?.length > 0,
+    },
+    render: card,
+  });
+}
+
+/** @param {any} suite @param {(kind: string) => boolean} wanted @returns {any[]} */
+const ofKind = (suite, wanted) => suite.entries.filter((/** @type {any} */ entry) => wanted(entry.kind));
+
+addSection('Journeys', (suite) => list(ofKind(suite, (kind) => kind === 'journey'), 'journeys', 'card rows'), 10);
+addSection('Pages', (suite) => list(ofKind(suite, (kind) => kind === 'page'), 'pages', 'grid'), 10);
+addSection('Other checks', (suite) => list(ofKind(suite, (kind) => !['journey', 'page'].includes(kind)), 'checks', 'card rows'), 10);
