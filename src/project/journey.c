@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "model/device.h"
 #include "model/plan.h"
 #include "model/policy.h"
 #include "project/config.h"
@@ -214,22 +213,11 @@ WtJourney *wt_journey_load(const WtProject *project, const char *name, GError **
     return NULL;
 }
 
-static bool check_device(const WtProject *project, const WtFlow *flow, GError **error)
-{
-    const cJSON *custom = wt_json_get(wt_project_get_config(project), "devices");
-    g_auto(GStrv) names = g_strsplit(flow->device ? flow->device : "", ",", 0);
-    for (char **name = names; *name; name++) {
-        g_autoptr(WtDevice) device = wt_device_new(g_strstrip(*name), custom, error);
-        if (!device)
-            return false;
-    }
-    return true;
-}
-
 bool wt_journey_check(const WtProject *project, const WtJourney *journey, GError **error)
 {
     const WtJsonFile *file = journey->file;
-    if (!check_device(project, journey->flow, error))
+    const char *devices = journey->flow->device;
+    if (devices && !wt_project_check_devices(project, devices, error))
         return wt_json_file_blame(file, wt_json_get(file->json, "device"), error);
     const cJSON *json = journey->flow->extra;
     const char *account = wt_json_string(json, "account");

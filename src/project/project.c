@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "model/device.h"
 #include "project/config.h"
 #include "project/dotenv.h"
 #include "project/ini.h"
@@ -278,6 +279,11 @@ const char *wt_project_get_folder(const WtProject *project)
     return project->folder;
 }
 
+bool wt_project_is_home(const WtProject *project)
+{
+    return is_home(project->root);
+}
+
 char *wt_project_path(const WtProject *project, const char *format, ...)
 {
     va_list values;
@@ -327,6 +333,18 @@ const cJSON *wt_project_get_account(const WtProject *project, const char *name, 
     wt_fail(error, WT_ERROR_USAGE, "no account \"%s\" under \"accounts\" in %s%s", name,
             project->config->path, *hint ? hint : "; web-tester kb logins shows how to add one");
     return NULL;
+}
+
+bool wt_project_check_devices(const WtProject *project, const char *list, GError **error)
+{
+    const cJSON *custom = wt_json_get(project->config->json, "devices");
+    g_auto(GStrv) names = g_strsplit(list, ",", 0);
+    for (char **name = names; *name; name++) {
+        g_autoptr(WtDevice) device = wt_device_new(g_strstrip(*name), custom, error);
+        if (!device)
+            return false;
+    }
+    return true;
 }
 
 const char *wt_project_get_own_variable(const WtProject *project, const char *name)

@@ -27,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtProject, wt_project_free)
 const char *wt_project_get_root(const WtProject *project);
 const char *wt_project_get_folder(const WtProject *project);
 
+/* Whether the root is the home folder, which stands in where there is no project. */
+bool wt_project_is_home(const WtProject *project);
+
 /* A path in that folder. For a name from outside, call wt_project_check_name first. */
 char *wt_project_path(const WtProject *project, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -43,6 +46,9 @@ const WtJsonFile *wt_project_get_config_file(const WtProject *project);
 
 /* An entry of the config's `accounts`. An unknown name gets the nearest one. */
 const cJSON *wt_project_get_account(const WtProject *project, const char *name, GError **error);
+
+/* Whether each name in a comma list is a device, of the config or built in. */
+bool wt_project_check_devices(const WtProject *project, const char *list, GError **error);
 
 /* {{env.NAME}}: from the variables of --env, the real environment, then .env. Else NULL. */
 const char *wt_project_get_variable(const WtProject *project, const char *name);
