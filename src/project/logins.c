@@ -1,0 +1,202 @@
+#include "project/logins.h"
+
+#include "base/file.h"
+#include "base/mask.h"
+#include "project/lock.h"
+
+#define CREDENTIAL "token|auth|sess|jwt|sid|login|credential|csrf|xsrf|oidc|msal"
+#define TOKEN_LENGTH 16
+
+static const WtField cookie[] = {
+    { "name", .types = WT_FIELD_STRING },
+    { "value", .types = WT_FIELD_STRING },
+    { "domain", WT_FIELD_STRING, .required = true },
+    { "path", .types = WT_FIELD_STRING },
+    { "expires", .types = WT_FIELD_NUMBER },
+    { "httpOnly", .types = WT_FIELD_BOOL },
+    { "secure", .types = WT_FIELD_BOOL },
+    { "sameSite", WT_FIELD_STRING, .choices = "Strict|Lax|None" },
+    { 0 },
+};
+
+static const WtField item[] = {
+    { "name", .types = WT_FIELD_STRING },
+    { "value", .types = WT_FIELD_STRING },
+    { 0 },
+};
+
+#define LIST_OF(fields)                                                                            \
+    .types = WT_FIELD_ARRAY, .each = &(const WtField)                                              \
+    {                                                                                              \
+        .types = WT_FIELD_OBJECT, .members = (fields), .open = true                                \
+    }
+
+static const WtField origin[] = {
+    { "origin", WT_FIELD_STRING, .required = true },
+    { "localStorage", LIST_OF(item) },
+    { 0 },
+};
+
+static const WtField login[] = {
+    { "cookies", LIST_OF(cookie) },
+    { "origins", LIST_OF(origin) },
+    { 0 },
+};
+
+static const WtField schema = { .types = WT_FIELD_OBJECT, .members = login };
+
+char *wt_login_path(const WtProject *project, const char *account)
+{
+    g_autofree char *escaped = g_uri_escape_string(account, NULL, TRUE);
+    g_autofree char *name = g_strconcat("logins/", escaped, ".json", NULL);
+    return wt_project_private_path(project, name);
+}
+
+static bool is_credential(const cJSON *entry)
+{
+    return wt_json_true(entry, "httpOnly") ||
+           g_regex_match_simple(CREDENTIAL, wt_json_text(entry, "name"), G_REGEX_CASELESS, 0);
+}
+
+static void mask_tokens(const cJSON *entries)
+{
+    WT_JSON_EACH(entry, entries)
+        if (strlen(wt_json_text(entry, "value")) >= TOKEN_LENGTH && is_credential(entry))
+            wt_mask_add(wt_json_text(entry, "value"));
+}
+
+cJSON *wt_login_read(const char *path, GError **error)
+{
+    g_autoptr(WtJsonFile) file = wt_json_file_read(path, &schema, error);
+    if (!file)
+        return NULL;
+    mask_tokens(wt_json_get(file->json, "cookies"));
+    WT_JSON_EACH(site, wt_json_get(file->json, "origins"))
+        mask_tokens(wt_json_get(site, "localStorage"));
+    return g_steal_pointer(&file->json);
+}
+
+bool wt_login_is_empty(const cJSON *state)
+{
+    WT_JSON_EACH(site, wt_json_get(state, "origins"))
+        if (wt_json_first(wt_json_get(site, "localStorage")))
+            return false;
+    return !wt_json_first(wt_json_get(state, "cookies"));
+}
+
+static WtLock *lock_logins(const WtProject *project, GError **error)
+{
+    g_autofree char *path = wt_project_private_path(project, "logins.lock");
+    return wt_lock_take(path, NULL, error);
+}
+
+static bool write_state(const char *path, const cJSON *state, GError **error)
+{
+    g_autofree char *text = wt_json_print_pretty(state);
+    return wt_file_write_private(path, text, -1, error);
+}
+
+/* Of a cookie or an origin, with a dot before it. */
+static char *get_host(const cJSON *entry)
+{
+    const char *domain = wt_json_string(entry, "domain");
+    if (domain)
+        return g_strconcat(".", domain + (*domain == '.'), NULL);
+    g_autofree char *host = NULL;
+    g_uri_split_network(wt_json_text(entry, "origin"), G_URI_FLAGS_NONE, NULL, &host, NULL, NULL);
+    return g_strconcat(".", host, NULL);
+}
+
+static const char *const lists[] = { "cookies", "origins" };
+
+static bool covers(const cJSON *state, const cJSON *old_entry)
+{
+    g_autofree char *old_host = get_host(old_entry);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        WT_JSON_EACH(entry, wt_json_get(state, lists[i])) {
+            g_autofree char *host = get_host(entry);
+            if (g_str_has_suffix(host, old_host) || g_str_has_suffix(old_host, host))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool wt_login_save(const WtProject *project, const char *account, const cJSON *state,
+                   GError **error)
+{
+    g_autoptr(WtLock) lock = lock_logins(project, error);
+    if (!lock)
+        return false;
+    g_autofree char *path = wt_login_path(project, account);
+    g_autoptr(cJSON) old = wt_login_read(path, NULL);
+    g_autoptr(cJSON) merged = cJSON_Duplicate(state, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        WT_JSON_EACH(entry, wt_json_get(old, lists[i]))
+            if (!covers(state, entry))
+                wt_json_push(wt_json_ensure_array(merged, lists[i]), "%j", entry);
+    return write_state(path, merged, error);
+}
+
+/* The cookie, origin or storage item in entries that stands for the same thing as like. */
+static const cJSON *find_same(const cJSON *entries, const cJSON *like)
+{
+    static const char *const keys[] = { "name", "domain", "path", "origin" };
+    WT_JSON_EACH(entry, entries) {
+        bool same = true;
+        for (size_t i = 0; same && i < G_N_ELEMENTS(keys); i++)
+            same = g_str_equal(wt_json_text(entry, keys[i]), wt_json_text(like, keys[i]));
+        if (same)
+            return entry;
+    }
+    return NULL;
+}
+
+/* Signing out often leaves a stub, such as "deleted" or {"token":null}, where a token was. */
+static bool is_stub(const char *value, const char *old)
+{
+    const char *nothing = "^\\W*(null|undefined|false|0|deleted|none|guest|anonymous|logged.?out)?"
+                          "\\W*$";
+    return strlen(value) * 2 < strlen(old) ||
+           g_regex_match_simple(nothing, value, G_REGEX_CASELESS, 0) ||
+           (strstr(value, ":null") && !strstr(old, ":null"));
+}
+
+/* Other storage, such as a cart, must not travel from one run to the next. */
+static bool holds_token(const cJSON *entry)
+{
+    return wt_json_get(entry, "domain") || is_credential(entry) ||
+           g_regex_match_simple("token|\\beyJ", wt_json_text(entry, "value"), G_REGEX_CASELESS, 0);
+}
+
+static void rotate(cJSON *saved, const cJSON *before, const cJSON *after)
+{
+    WT_JSON_EACH(entry, saved) {
+        const cJSON *first = find_same(before, entry);
+        const cJSON *last = find_same(after, entry);
+        if (wt_json_get(entry, "origin")) {
+            rotate(wt_json_get(entry, "localStorage"), wt_json_get(first, "localStorage"),
+                   wt_json_get(last, "localStorage"));
+            continue;
+        }
+        const char *old = wt_json_text(entry, "value");
+        const char *value = wt_json_text(last, "value");
+        if (last && wt_json_is(first, "value", old) && holds_token(entry) && !is_stub(value, old))
+            wt_json_set(entry, "{value:%s,expires?:%j}", value, wt_json_get(last, "expires"));
+    }
+}
+
+bool wt_login_refresh(const WtProject *project, const char *account, const cJSON *before,
+                      const cJSON *after, GError **error)
+{
+    g_autoptr(WtLock) lock = lock_logins(project, error);
+    g_autofree char *path = wt_login_path(project, account);
+    g_autoptr(cJSON) old = lock ? wt_login_read(path, error) : NULL;
+    if (!old)
+        return false;
+    g_autoptr(cJSON) saved = cJSON_Duplicate(old, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        rotate(wt_json_get(saved, lists[i]), wt_json_get(before, lists[i]),
+               wt_json_get(after, lists[i]));
+    return cJSON_Compare(saved, old, true) || write_state(path, saved, error);
+}

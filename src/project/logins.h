@@ -1,0 +1,22 @@
+/* project/logins.h: saved logins, as Playwright's storage states:
+ * {cookies[], origins[{origin, localStorage[{name, value}]}]}. Any thread or process. */
+#pragma once
+#include "project/project.h"
+
+/* Outside the project. account may be WT_DEFAULT_ACCOUNT. The caller frees. */
+char *wt_login_path(const WtProject *project, const char *account);
+
+/* Checks the file, and has its tokens masked from now on. The caller frees. */
+cJSON *wt_login_read(const char *path, GError **error);
+
+bool wt_login_is_empty(const cJSON *state);
+
+/* Makes state the account's login. Of the old one, only what belongs to other sites than those in
+ * state stays, so that signing in to staging keeps the login for localhost. */
+bool wt_login_save(const WtProject *project, const char *account, const cJSON *state,
+                   GError **error);
+
+/* Carries over the values that the app rotated during a run that began with `before` and ended
+ * with `after`. It adds and removes nothing, and leaves what another run has changed since. */
+bool wt_login_refresh(const WtProject *project, const char *account, const cJSON *before,
+                      const cJSON *after, GError **error);
