@@ -12,7 +12,6 @@
 
 #include <glib/gstdio.h>
 
-#define SHARD_LIMIT 1000
 #define FINDINGS_KEPT 10 /* of each entry's problems, and of its warnings */
 
 struct WtSuite {
@@ -53,11 +52,11 @@ static bool parse_shard(const WtArgs *args, int *shard, int *shards, GError **er
         return true;
     g_auto(GStrv) parts = g_strsplit(text, "/", 0);
     return (g_strv_length(parts) == 2 &&
-            wt_text_to_int(g_strstrip(parts[1]), 1, SHARD_LIMIT, shards) &&
+            wt_text_to_int(g_strstrip(parts[1]), 1, WT_SHARD_LIMIT, shards) &&
             wt_text_to_int(g_strstrip(parts[0]), 1, *shards, shard)) ||
            wt_fail(error, WT_ERROR_USAGE,
                    "--shard takes I/N, such as 1/4, with I from 1 to N and N up to %d; not \"%s\"",
-                   SHARD_LIMIT, text);
+                   WT_SHARD_LIMIT, text);
 }
 
 static bool check_output(const WtArgs *args, const char *flag, GError **error)

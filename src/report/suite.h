@@ -6,6 +6,8 @@
 #pragma once
 #include "project/project.h"
 
+#define WT_SHARD_LIMIT 1000
+
 typedef struct WtSuite WtSuite;
 
 /* --junit and --markdown, and then --shard. */

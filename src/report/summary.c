@@ -23,12 +23,12 @@ static const char *noun_of(const cJSON *suite)
     return usual;
 }
 
-char *wt_summary_headline(const cJSON *suite)
+char *wt_summary_counts(const cJSON *suite)
 {
     int total = wt_json_int(suite, "total");
     int failed = wt_json_int(suite, "failed");
     int passed = wt_json_int(suite, "passed");
-    GString *line = g_string_new(wt_json_true(suite, "ok") ? "PASS " : "FAIL ");
+    GString *line = g_string_new(NULL);
     if (passed < total)
         g_string_append_printf(line, "%d of ", failed ? failed : passed);
     g_string_append_printf(line, "%d %s%s", total, noun_of(suite), wt_plural(total));
@@ -46,8 +46,14 @@ char *wt_summary_headline(const cJSON *suite)
     if (wt_json_get(suite, "shard"))
         g_string_append_printf(line, ", shard %d/%d", wt_json_int(suite, "shard.index"),
                                wt_json_int(suite, "shard.count"));
-    g_string_append_printf(line, " (%.1f s)", wt_json_number(suite, "durationMs") / 1000);
     return g_string_free(line, FALSE);
+}
+
+char *wt_summary_headline(const cJSON *suite)
+{
+    g_autofree char *counts = wt_summary_counts(suite);
+    return g_strdup_printf("%s %s (%.1f s)", wt_json_true(suite, "ok") ? "PASS" : "FAIL", counts,
+                           wt_json_number(suite, "durationMs") / 1000);
 }
 
 char *wt_summary_label(const cJSON *entry)

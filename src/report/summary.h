@@ -10,8 +10,9 @@ char *wt_summary_markdown(const cJSON *suite);
 
 /* The parts that those share. */
 
-/* "FAIL 2 of 12 journeys failed, 1 flaky (3.2 s)". */
+/* "FAIL 2 of 12 journeys failed, 1 flaky (3.2 s)", and its middle alone. */
 char *wt_summary_headline(const cJSON *suite);
+char *wt_summary_counts(const cJSON *suite);
 
 /* One line: the entry's name, and its device if it has one. */
 char *wt_summary_label(const cJSON *entry);
