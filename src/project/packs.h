@@ -4,6 +4,8 @@
 #include "model/flow.h"
 #include "project/project.h"
 
+#define WT_PACK_LIMIT 1000
+
 typedef struct WtPacks WtPacks;
 
 /* Reads and checks .web-tester/packs.json, which need not exist. */

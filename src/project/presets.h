@@ -2,6 +2,9 @@
 #pragma once
 #include "project/project.h"
 
+#define WT_PRESET_URL_LIMIT 50000
+#define WT_PRESET_LINE_LIMIT 8000
+
 /* The sorted names. */
 GStrv wt_preset_list(const WtProject *project);
 

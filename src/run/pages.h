@@ -5,8 +5,8 @@
 
 #define WT_PAGE_LIMIT 50000
 
-/* --url, --urls-file, --preset, --sitemap, --crawl, --depth, --filter, --exclude, --limit and
- * --concurrency. */
+/* --url, --urls-file, --preset, --sitemap, --crawl, --depth, --per-template, --filter, --exclude,
+ * --limit and --concurrency. */
 extern const WtOption wt_page_options[];
 
 typedef struct {
@@ -45,6 +45,9 @@ bool wt_page_list_add_preset(WtPageList *list, const char *name, GError **error)
  * comes to nothing always is. Files and flags are checked before a sitemap or a crawl starts the
  * browser. */
 WtPageList *wt_page_list_choose(WtEngine *engine, const char *fallback, GError **error);
+
+/* A full URL as a path, if that means the same against base. Borrowed from url. */
+const char *wt_pages_target(const char *base, const char *url);
 
 /* --concurrency, or what suits that many pages of the engine's base URL. */
 int wt_pages_concurrency(const WtEngine *engine, int count);

@@ -3,6 +3,7 @@
 #include "run/engine.h"
 
 #define WT_SITEMAP_URL_LIMIT 50000
+#define WT_SITEMAP_FILE_LIMIT 1000 /* below one index */
 #define WT_SITEMAP_BYTE_LIMIT (50 * 1024 * 1024)
 
 /* Reads one sitemap or index, as XML or plain text, gzipped or not. Appends each address as
@@ -11,12 +12,16 @@
 bool wt_sitemap_parse(GBytes *bytes, const char *name, GPtrArray *pages, GPtrArray *sitemaps,
                       GError **error);
 
+/* Whether it is HTML, which a single-page app's server gives for any address. */
+bool wt_sitemap_is_web_page(GBytes *bytes);
+
 typedef struct {
     /* A sitemap's URL; or a site's, to try its /sitemap.xml and then those of its robots.txt. */
     const char *url;
     bool search;   /* url is a site's */
     bool optional; /* and the site need not have a sitemap */
-    /* Gets each page's path and query, whatever host the sitemap gave it. False ends the reading. */
+    /* Gets each page's path and query, whatever host the sitemap gave it, as wt_route_clean leaves
+     * them. False ends the reading. */
     bool (*found)(const char *path, void *data);
     void *data;
 } WtSitemapQuery;
