@@ -1,0 +1,81 @@
+#include "cmd/command.h"
+
+#include "map/map.h"
+#include "run/pages.h"
+
+static const WtOption map_options[] = {
+    { .name = "limit",
+      .type = WT_OPT_INT,
+      .metavar = "N",
+      .min = 1,
+      .max = WT_PAGE_LIMIT,
+      .common = true,
+      .help = "Open at most N pages (50)" },
+    { .name = "depth",
+      .type = WT_OPT_INT,
+      .metavar = "N",
+      .min = 1,
+      .max = WT_PAGE_LIMIT,
+      .help = "Follow at most N links in a row (3)" },
+    { .name = "per-template",
+      .type = WT_OPT_INT,
+      .metavar = "N",
+      .min = 1,
+      .max = WT_PAGE_LIMIT,
+      .help = "Open at most N pages of one route (3)" },
+    { .name = "max-journeys",
+      .type = WT_OPT_INT,
+      .metavar = "N",
+      .min = 1,
+      .max = 1000,
+      .help = "Draft at most N journeys (12)" },
+    { .name = "sitemap",
+      .type = WT_OPT_STRING,
+      .metavar = "URL",
+      .help = "Start from this sitemap's pages too" },
+    { .name = "no-sitemap", .help = "Follow links only" },
+    { .name = "filter",
+      .type = WT_OPT_LIST,
+      .metavar = "REGEX",
+      .help = "Open only the paths that match" },
+    { .name = "exclude",
+      .type = WT_OPT_LIST,
+      .metavar = "REGEX",
+      .common = true,
+      .help = "Never open the paths that match" },
+    { .name = "concurrency",
+      .type = WT_OPT_INT,
+      .metavar = "N",
+      .min = 1,
+      .max = 1000,
+      .help = "Pages open at once, at most 32" },
+    { .name = "no-screenshots", .help = "Take no pictures" },
+    { .name = "force", .help = "Replace journeys that have a draft's name" },
+    { 0 },
+};
+
+static bool run_map(const WtArgs *args, WtOutcome *outcome, GError **error)
+{
+    g_autoptr(WtEngine) engine = wt_engine_new(args, error);
+    if (!engine)
+        return false;
+    bool done = wt_map_run(engine, &outcome->json, error);
+    if (outcome->json)
+        wt_map_print(outcome->text, outcome->json, wt_engine_get_project(engine));
+    outcome->status = wt_json_true(outcome->json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
+    return done;
+}
+
+const WtCommand wt_command_map = {
+    .name = "map",
+    .summary = "Crawl the site, and write a preset, recipes and draft journeys",
+    .details = "Opens the sitemap's pages and follows links, keeping below BASE. It submits no "
+               "form, and opens no link that looks as if it signs out or deletes.",
+    .example = "map /docs --limit 100",
+    .operands = "[BASE]",
+    .operand_name = "base",
+    .max_operands = 1,
+    .flags = WT_CMD_RUNS_FLOWS | WT_CMD_JSON | WT_CMD_MCP_TOOL,
+    .options = { map_options },
+    .run = run_map,
+};
