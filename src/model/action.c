@@ -1,6 +1,7 @@
 #include "model/action.h"
 
 #include "base/text.h"
+#include "model/literal.h"
 #include "model/selector.h"
 
 #include <math.h>
@@ -88,6 +89,14 @@ static const char *const cloud_actions[] = { "launch", "third_party_authorize", 
 static const char *const blanks[][2] = { { " ", "{{space}}" },
                                          { "\t", "{{tab}}" },
                                          { "\n", "{{newline}}" } };
+
+const char *wt_action_blank(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(blanks); i++)
+        if (g_strcmp0(wt_text_after(blanks[i][1] + 2, name), "}}") == 0)
+            return blanks[i][0];
+    return NULL;
+}
 
 int wt_action_inbox_number(const char *handle)
 {
@@ -207,9 +216,10 @@ static bool check_fields(const Form *form, const cJSON *step, GError **error)
     return true;
 }
 
+/* Whatever the value, even one that closes a bracket or a quote which the selector's text opens. */
 static bool splits_after(const char *selector)
 {
-    g_autofree char *pair = g_strconcat(selector, "=x", NULL);
+    g_autofree char *pair = g_strconcat(selector, "=)]\"'/=", NULL);
     return wt_selector_find_end(pair) == pair + strlen(selector);
 }
 
@@ -221,7 +231,8 @@ static char *fence_selector(const char *selector, GError **error)
     g_auto(GStrv) parts = g_strsplit(selector, ">>", 0);
     for (char **part = parts; *part; part++) {
         const char *text = wt_text_after(g_strstrip(*part), "text=");
-        if (!text || strchr("\"'/", *text))
+        const char *closed = text && *text && strchr("\"'/", *text) ? wt_literal_skip(text) : NULL;
+        if (!text || closed)
             continue;
         g_autoptr(GString) quoted = g_string_new(text);
         g_string_replace(quoted, "\\", "\\\\", 0);
@@ -364,7 +375,7 @@ static void parse_fields(cJSON *step, const Form *form, const char *text)
     }
 }
 
-/* What follows the form's prefix, whose ":" may be left out when nothing or a flag is next. */
+/* What follows the form's prefix, whose ":" may be left out when nothing is next. */
 static const char *after_prefix(const Form *form, const char *text)
 {
     size_t length = strlen(form->prefix) - 1;
@@ -372,7 +383,7 @@ static const char *after_prefix(const Form *form, const char *text)
         return NULL;
     if (text[length] == form->prefix[length])
         return text + length + 1;
-    return !text[length] || g_str_has_prefix(text + length, " --") ? text + length : NULL;
+    return text[length] ? NULL : text + length;
 }
 
 cJSON *wt_action_from_text(const char *text, GError **error)
@@ -392,6 +403,12 @@ cJSON *wt_action_from_text(const char *text, GError **error)
     }
     wt_fail(error, WT_ERROR_USAGE, "Beryl has no such step");
     return NULL;
+}
+
+cJSON *wt_action_parse(const char *verb, const char *argument, GError **error)
+{
+    g_autofree char *text = g_strconcat(verb, ":", argument, NULL);
+    return wt_action_from_text(text, error);
 }
 
 bool wt_action_is_published(const cJSON *step)

@@ -176,6 +176,7 @@ static char *reword(const char *text)
         { "^(try:)?expect:count=(.*)=0$", "\\1expect:no-selector=\\2" },
         { "^(try:)?click:nth=(\\d+):(.*)", "\\1click:\\3 >> nth=\\2" },
         { "^(try:)?react-fill:", "\\1fill:" },
+        { "^(try:)?(screenshot(-full)?|outline)(:.*)?$", "" },
     };
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -190,7 +191,8 @@ static const char *why_not_sendable(const Conversion *conversion, const cJSON *s
 {
     if (conversion->use == WT_PLAN_EXACT && !wt_action_is_published(step))
         return "Beryl does not publish how to write it";
-    if (g_regex_match_simple(
+    if (conversion->use == WT_PLAN_EXACT &&
+        g_regex_match_simple(
             "(^|>>)\\s*(label|placeholder|testid)=", wt_json_text(step, "selector"), 0, 0))
         return "label=, placeholder= and testid= exist only here; use role= or CSS";
     return NULL;
@@ -205,10 +207,21 @@ static void refuse(Conversion *conversion, const char *text, const char *reason)
     g_string_append_printf(conversion->refused, "\n  %s%s: %s", line, types ? "…" : "", reason);
 }
 
+static bool check_placeholders(Conversion *conversion, const char *text)
+{
+    if (conversion->use != WT_PLAN_EXACT ||
+        !g_regex_match_simple("\\{\\{\\s*(secret|env)\\.", text, 0, 0))
+        return true;
+    refuse(conversion, text,
+           "{{secret.…}} and {{env.…}} exist only here; Beryl has {{login_email}} and "
+           "{{login_password}}");
+    return false;
+}
+
 static void convert_text(Conversion *conversion, cJSON *steps, const char *text)
 {
     g_autofree char *words = reword(text);
-    if (!*words)
+    if (!*words || !check_placeholders(conversion, text))
         return;
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) step = wt_action_from_text(words, &error);
@@ -225,12 +238,13 @@ static cJSON *convert_section(Conversion *conversion, const cJSON *file, const c
     const char *url = wt_json_string(file, "url");
     const cJSON *own = wt_json_get(file, key);
     bool needs_page = g_str_equal(key, "before") && wt_json_first(own) && !opening_url(own);
-    if (url && (needs_page || g_str_equal(key, "steps")))
+    if (url && (needs_page || g_str_equal(key, "steps")) && check_placeholders(conversion, url))
         wt_json_push(steps, "{action:'goto',url:%s}", url);
     WT_JSON_EACH(step, own) {
+        g_autofree char *text = wt_plan_step_to_text(step, NULL);
         if (cJSON_IsString(step))
-            convert_text(conversion, steps, step->valuestring);
-        else
+            convert_text(conversion, steps, text);
+        else if (check_placeholders(conversion, text))
             wt_json_push(steps, "%j", step);
     }
     WT_JSON_EACH(check, g_str_equal(key, "steps") ? wt_json_get(file, "expectations") : NULL) {
@@ -243,7 +257,8 @@ static cJSON *convert_section(Conversion *conversion, const cJSON *file, const c
 static void convert_settings(Conversion *conversion, cJSON *plan, const cJSON *file)
 {
     WT_JSON_EACH(item, file)
-        if (g_strv_contains(plan_fields, item->string) || g_str_equal(item->string, "device"))
+        if (!cJSON_IsNull(item) &&
+            (g_strv_contains(plan_fields, item->string) || g_str_equal(item->string, "device")))
             cJSON_AddItemToObject(plan, item->string, cJSON_Duplicate(item, true));
     const char *device = wt_json_string(file, "device");
     if (device && !g_regex_match_simple("^(web-)?(desktop|tablet|mobile)$", device, 0, 0))
@@ -261,9 +276,6 @@ static void convert_settings(Conversion *conversion, cJSON *plan, const cJSON *f
 
 cJSON *wt_plan_from_journey(const cJSON *file, WtPlanUse use, GError **error)
 {
-    g_autoptr(cJSON) valid = wt_plan_to_journey(file, error);
-    if (!valid)
-        return NULL;
     g_autoptr(GString) refused = g_string_new(NULL);
     Conversion conversion = { use, refused };
     g_autoptr(cJSON) plan = cJSON_CreateObject();

@@ -17,9 +17,10 @@ char *wt_plan_step_to_text(const cJSON *step, GError **error);
 
 typedef enum {
     WT_PLAN_EXACT,   /* only names that Beryl publishes: for a plan that it will store */
-    WT_PLAN_OUTLINE, /* URL and count checks too: for a document that its agent will read */
+    WT_PLAN_OUTLINE, /* our selectors and checks too: for a document that its agent will read */
 } WtPlanUse;
 
-/* The ActionPlan of a journey file. Step objects stay as they are, and waits for a quiet page,
- * which Beryl makes by itself, are left out. The error lists each step that has no Beryl form. */
+/* The ActionPlan of a journey file that has been checked. Step objects stay as they are. Pictures
+ * and waits for a quiet page, which Beryl makes by itself, are left out. The error lists each step
+ * that has no Beryl form. */
 cJSON *wt_plan_from_journey(const cJSON *file, WtPlanUse use, GError **error);

@@ -1,6 +1,7 @@
 #include "remote/beryl.h"
 
 #include "base/interrupt.h"
+#include "base/mask.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -90,7 +91,7 @@ static char *mask_tokens(const char *out, const char *err)
     g_autoptr(GRegex) regex = g_regex_new("beryl_(pat|ci)_[\\w.~+/=-]+", 0, 0, NULL);
     g_autofree char *masked = g_regex_replace_literal(regex, text->str, -1, 0, "***", 0, NULL);
     g_autofree char *printable = wt_text_printable(masked);
-    return wt_text_clip(g_strstrip(printable), SAID_LIMIT);
+    return wt_mask_clip(g_strstrip(printable), SAID_LIMIT);
 }
 
 static void stop_process(void *process)
