@@ -1,0 +1,168 @@
+/** The matches that a person can see. */
+function visible(locator: Locator) {
+  return locator.filter({ visible: true });
+}
+
+/** The first match that a person can see. */
+function first(locator: Locator) {
+  return visible(locator).first();
+}
+
+function env(name: string) {
+  const value = process.env[name];
+  if (!value) throw new Error(`Set the environment variable ${name}`);
+  return value;
+}
+
+function kept(name: string) {
+  if (!captured.has(name)) throw new Error(`No step has captured ${name}`);
+  return captured.get(name)!;
+}
+
+function inCss(value: string) {
+  return value.replace(/[^a-z]/giu, (letter) => `\\${letter.codePointAt(0)!.toString(16)} `);
+}
+
+function inRegExp(value: string) {
+  return value.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}
+
+function inScript(value: string) {
+  return value.replace(/\W/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+function report(kind: string, text: string) {
+  const excused = allow.some((rule) => rule === kind || (rule.startsWith(`${kind}=`) && text.includes(rule.slice(kind.length + 1))));
+  if (failOn.includes(kind) && !excused) problems.push(`${kind}: ${text}`);
+}
+
+async function checkWidth(page: Page) {
+  const excess = await page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+  if (excess > 1) report('overflow', `${page.url()} is ${excess} px wider than the viewport`);
+}
+
+/** Records the requests, and the trouble that fails this test even when every step passes. */
+function watch(context: BrowserContext) {
+  context.on('weberror', (event) => report('page-errors', String(event.error().stack || event.error())));
+  context.on('console', (message) => {
+    if (message.type() === 'error' && !message.text().startsWith('Failed to load resource')) report('console-errors', message.text());
+  });
+  context.on('requestfailed', (request) => {
+    const reason = request.failure()?.errorText ?? '';
+    if (!/ABORTED|BLOCKED_BY_CLIENT/.test(reason)) report('failed-requests', `${request.method()} ${request.url()} ${reason}`);
+  });
+  context.on('response', (response) => {
+    const [request, status] = [response.request(), response.status()];
+    if (status < 400 || response.headers()['x-mocked'] || response.url().endsWith('/favicon.ico')) return;
+    const isPage = request.isNavigationRequest() && !request.frame().parentFrame();
+    report(status >= 500 ? 'http-5xx' : isPage ? 'document-4xx' : 'http-4xx', `${request.method()} ${response.url()} ${status}`);
+  });
+  context.on('request', (request) => {
+    const seen: (typeof requests)[0] = { method: request.method(), url: request.url() };
+    requests.push(seen);
+    request.response().catch(() => null).then((response) => (seen.status = response?.status() ?? 0));
+  });
+}
+
+/** Waits for the load, and for up to 5 s for the answers to the page's own requests. */
+async function settle(page: Page) {
+  await page.waitForLoadState();
+  for (const end = Date.now() + 5000; Date.now() < end; ) {
+    await page.waitForTimeout(100);
+    if (requests.every((seen) => seen.status !== undefined)) return;
+  }
+}
+
+/** Runs a step that may fail. */
+async function attempt(step: () => Promise<unknown>) {
+  await step().catch(() => {});
+}
+
+/** Runs a script in the page. One that is a function is called. */
+function evaluate(page: Page, script: string) {
+  return page.evaluate((source) => {
+    const value = (0, eval)(source);
+    return typeof value === 'function' ? value() : value;
+  }, script);
+}
+
+/** A field's value, or any other element's text. */
+function read(locator: Locator) {
+  return locator.evaluate((node: any) => (node.matches('input, textarea, select') ? node.value : node.innerText.trim()));
+}
+
+async function upload(page: Page, target: Locator, path: string) {
+  if (await target.first().evaluate((node) => node.matches('input[type=file]'))) return target.first().setInputFiles(path);
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), first(target).click()]);
+  await chooser.setFiles(path);
+}
+
+async function download(page: Page, link: Locator) {
+  const [file] = await Promise.all([page.waitForEvent('download'), link.click()]);
+  await file.saveAs(test.info().outputPath(file.suggestedFilename()));
+}
+
+async function clearState(page: Page) {
+  await page.context().clearCookies();
+  await page.evaluate(() => [localStorage, sessionStorage].forEach((storage) => storage.clear()));
+}
+
+/** An open tab by its number, from 1; or the newest, once there is another than this one. */
+async function tab(page: Page, which: string) {
+  const pick = () => page.context().pages().at(which === 'last' ? -1 : Number(which) - 1);
+  await expect.poll(() => Boolean(pick()) && (which !== 'last' || pick() !== page), 'the tab to open').toBe(true);
+  await pick()!.waitForLoadState();
+  return pick()!;
+}
+
+/** A blank tab with cookies of its own. */
+async function newPerson(page: Page) {
+  const context = await page.context().browser()!.newContext();
+  watch(context);
+  return context.newPage();
+}
+
+/** Answers later requests with a status or a file, or with "abort". */
+function mock(page: Page, glob: string, answer: string) {
+  const headers = { 'x-mocked': 'true', 'access-control-allow-origin': '*' };
+  return page.context().route(glob, (route) => {
+    if (answer === 'abort') return route.abort('blockedbyclient');
+    return route.fulfill(/^\d{3}$/.test(answer) ? { headers, status: Number(answer) } : { headers, path: answer });
+  });
+}
+
+/** Waits until the URL has stayed the same for that long. */
+async function urlStable(page: Page, quietMs: number) {
+  await settle(page);
+  for (let url = ''; url !== page.url(); await page.waitForTimeout(quietMs)) url = page.url();
+}
+
+async function waitUntil(page: Page, done: Locator, failures: Locator[], seconds: number, reloadEvery?: number) {
+  const end = Date.now() + seconds * 1000;
+  const either = failures.reduce((all, failure) => all.or(failure), done);
+  for (;;) {
+    const timeout = Math.max(1, Math.min(end - Date.now(), (reloadEvery ?? seconds) * 1000));
+    if (await first(either).waitFor({ timeout }).then(() => true, () => false)) break;
+    if (Date.now() >= end || !reloadEvery) throw new Error(`${done} did not appear in ${seconds} s`);
+    await page.reload();
+  }
+  for (const failure of failures) expect(await visible(failure).count(), `the process failed: ${failure}`).toBe(0);
+}
+
+/** How many requests match "[METHOD ]PART[ STATUS]". */
+function countRequests(description: string) {
+  const [, method, part, status] = description.match(/^(?:([A-Z]+) +)?(.*?)(?: +(\d{3}))?$/)!;
+  return requests.filter((seen) => seen.url.includes(part) && (!method || seen.method === method) && (!status || seen.status === Number(status))).length;
+}
+
+/** Waits for the checks to pass, then repeats them for that long. */
+async function persist(page: Page, ms: number, checks: (check: typeof expect) => Promise<void>) {
+  await checks(expect);
+  for (const end = Date.now() + ms; Date.now() < end; await page.waitForTimeout(20)) await checks(expect.configure({ timeout: 250 }));
+}
+
+/** The chosen value and label of the element with that data-attr-name. */
+async function selectedAttr(page: Page, name: string) {
+  const element = page.locator(`[data-attr-name="${inCss(name)}"]`).first();
+  return [await element.getAttribute('data-attr-selected-value'), await element.getAttribute('data-attr-selected-label')];
+}
