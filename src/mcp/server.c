@@ -5,6 +5,8 @@
 #include "mcp/channel.h"
 #include "mcp/tools.h"
 
+#define HEARTBEAT_S 10
+
 enum {
     PARSE_ERROR = -32700,
     INVALID_REQUEST = -32600,
@@ -23,13 +25,14 @@ static const char instructions[] =
 
 typedef struct {
     WtChannel *channel;
-    double progress; /* the last that was sent for this call */
-    GMutex lock;     /* for the rest */
+    GMutex lock; /* for the rest */
     GCond changed;
     GQueue waiting; /* requests */
     cJSON *running;
+    double progress; /* the last that was sent for it */
     bool cancelled;
     bool input_ended;
+    bool finished;
     int signalled; /* atomic */
 } Server;
 
@@ -68,7 +71,7 @@ static void queue_call(Server *server, const cJSON *request)
     } else {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
         g_queue_push_tail(&server->waiting, cJSON_Duplicate(request, true));
-        g_cond_signal(&server->changed);
+        g_cond_broadcast(&server->changed);
     }
 }
 
@@ -129,16 +132,15 @@ static void *read_messages(void *data)
     }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
     server->input_ended = true;
-    g_cond_signal(&server->changed);
+    g_cond_broadcast(&server->changed);
     return NULL;
 }
 
 /* The protocol wants each figure above the last, so a note moves it on by a little. */
-static void send_progress(int done, int total, const char *text, void *data)
+static void send_progress(Server *server, int done, int total, const char *text)
 {
-    Server *server = data;
     const cJSON *token = wt_json_get(server->running, "params._meta.progressToken");
-    if (!token || wt_interrupted())
+    if (!token || server->cancelled)
         return;
     server->progress = MAX(done, server->progress + 1.0 / 1024);
     wt_channel_send(server->channel,
@@ -146,6 +148,27 @@ static void send_progress(int done, int total, const char *text, void *data)
                     "params:{progressToken:%j,progress:%f,total?:%J,message:%s}}",
                     token, server->progress,
                     total >= server->progress ? cJSON_CreateNumber(total) : NULL, text);
+}
+
+static void on_progress(int done, int total, const char *text, void *data)
+{
+    Server *server = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
+    send_progress(server, done, total, text);
+}
+
+/* A client gives up on a call that stays silent, and one step may wait for minutes. */
+static void *send_heartbeats(void *data)
+{
+    Server *server = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
+    for (gint64 next = 0; !server->finished;) {
+        if (g_cond_wait_until(&server->changed, &server->lock, next))
+            continue;
+        send_progress(server, 0, 0, "running");
+        next = g_get_monotonic_time() + HEARTBEAT_S * G_TIME_SPAN_SECOND;
+    }
+    return NULL;
 }
 
 /* Calls that were sent before the input ended are still answered. */
@@ -158,13 +181,14 @@ static bool take_call(Server *server)
         return false;
     server->running = g_queue_pop_head(&server->waiting);
     server->progress = 0;
+    send_progress(server, 0, 0, "started");
     return server->running;
 }
 
 static void run_call(Server *server)
 {
     g_autoptr(cJSON) request = server->running;
-    wt_progress_set_sink(send_progress, server);
+    wt_progress_set_sink(on_progress, server);
     g_autoptr(cJSON) result = wt_tools_call(wt_tools_find(wt_json_text(request, "params.name")),
                                             wt_json_get(request, "params.arguments"));
     wt_progress_set_sink(NULL, NULL);
@@ -201,8 +225,14 @@ static bool serve(const WtArgs *args G_GNUC_UNUSED, WtOutcome *outcome G_GNUC_UN
     wt_interrupt_watch(on_interrupt, &server);
     wt_interrupt_install();
     GThread *reader = g_thread_new("mcp", read_messages, &server);
+    GThread *heart = g_thread_new("heartbeat", send_heartbeats, &server);
     while (take_call(&server))
         run_call(&server);
+    g_mutex_lock(&server.lock);
+    server.finished = true;
+    g_cond_broadcast(&server.changed);
+    g_mutex_unlock(&server.lock);
+    g_thread_join(heart);
     g_thread_join(reader);
     wt_interrupt_unwatch(&server);
     g_queue_clear_full(&server.waiting, (GDestroyNotify)cJSON_Delete);

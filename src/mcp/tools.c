@@ -88,6 +88,11 @@ static char *flag_name(const char *parameter)
             g_string_append_c(name, '-');
         g_string_append_c(name, *at == '_' ? '-' : g_ascii_tolower(*at));
     }
+    /* And they use the keys of a journey. */
+    if (g_str_equal(name->str, "steps"))
+        g_string_assign(name, "step");
+    if (g_str_equal(name->str, "expectations"))
+        g_string_assign(name, "expect");
     return g_string_free(name, FALSE);
 }
 
