@@ -6,7 +6,7 @@ table() {
     shift 2
     rows=$(sed -n "s/^const $type \(wt_[a-z_]*\) = .*/\1/p" "$@")
     for row in $rows; do echo "extern const struct $type $row;"; done
-    echo "const struct $type *const $name[] = {"
+    echo "const struct $type *const ${name}[] = {"
     for row in $rows; do echo "&$row,"; done
     echo "0 };"
 }
