@@ -6,8 +6,8 @@ import { REPO } from './support/project.mjs';
 
 // A folder of src/ includes only itself and earlier rows. Folders in one row do not see each other.
 const LAYERS = [
-  ['base'], ['net'], ['media'], ['model'], ['project'], ['source'], ['cdp'], ['inpage'], ['browser'], ['run'], ['report'],
-  ['sweep', 'map', 'impact', 'health', 'remote', 'mail', 'assist'],
+  ['base'], ['net'], ['media'], ['model'], ['project'], ['source'], ['cdp'], ['inpage'], ['browser'], ['run'], ['report'], ['suite'],
+  ['sweep', 'map', 'impact', 'health', 'remote', 'mail', 'assist', 'init'],
   ['cmd'],
   ['cli', 'mcp'],
 ];
