@@ -54,12 +54,16 @@ static bool replace(const char *path, const char *data, gssize size, bool privat
     bool keep_mode = !private && real && g_stat(real, &old) == 0;
     int mode = keep_mode ? (int)(old.st_mode & 0777) : private ? 0600 : 0666;
     g_autoptr(GError) cause = NULL;
-    return g_file_set_contents_full(
-               real ? real : path, data, size,
-               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, &cause) ||
-           wt_fail(error, WT_ERROR_TOOL, "cannot write %s: %s", path,
-                   strrchr(cause->message, ':') ? strrchr(cause->message, ':') + 2
-                                                : cause->message);
+    if (!g_file_set_contents_full(
+            real ? real : path, data, size,
+            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, &cause))
+        return wt_fail(error, WT_ERROR_TOOL, "cannot write %s: %s", path,
+                       strrchr(cause->message, ':') ? strrchr(cause->message, ':') + 2
+                                                    : cause->message);
+    /* The umask trimmed mode, and newer GLib ignores it for a file that exists. */
+    if (real)
+        g_chmod(real, mode);
+    return true;
 }
 
 bool wt_file_write(const char *path, const char *data, gssize size, GError **error)

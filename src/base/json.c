@@ -18,7 +18,8 @@ static int escaped_unit(const char *at)
     return unit;
 }
 
-/* cJSON rejects half a pair and stops a string at NUL. Returns NULL if text has neither. */
+/* cJSON rejects half a pair, and stops a string at NUL or at a \u with no digits, as in "C:\users".
+ * Returns NULL if text has none of these. */
 static char *mend_escapes(const char *text)
 {
     char *mended = NULL;
@@ -31,6 +32,9 @@ static char *mend_escapes(const char *text)
         if (unit == 0 || (unit >= 0xd800 && unit <= 0xdfff)) {
             mended = mended ? mended : g_strdup(text);
             memcpy(mended + (at - text) + 2, (char[]){ 'f', 'f', 'f', 'd' }, 4);
+        } else if (unit < 0 && at[1] == 'u') {
+            mended = mended ? mended : g_strdup(text);
+            mended[at - text + 1] = 'x'; /* an escape that cJSON does refuse */
         }
         at += 2;
     }
@@ -46,6 +50,8 @@ static const char *syntax_hint(const char *text, const char *stop)
             before--;
         if (strchr("]}", *at) && before > text && before[-1] == ',')
             return "a comma before a closing bracket";
+        if (*at == '\\')
+            return "a backslash is written \\\\";
         if (*at == '/' || *at == '#')
             return "JSON has no comments";
         if (*at == '\'' || g_str_has_prefix(at, "“"))

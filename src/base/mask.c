@@ -35,6 +35,47 @@ static char *replaced(const char *text, const char *from, const char *to)
     return g_string_free(copy, FALSE);
 }
 
+/* text with \uXXXX for each character that is in `also`, or else for each beyond ASCII. */
+static char *with_unit_escapes(const char *text, const char *also)
+{
+    GString *out = g_string_new(NULL);
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gssize size = g_utf8_next_char(at) - at;
+        if (also ? !strchr(also, *at) : size == 1) {
+            g_string_append_len(out, at, size);
+            continue;
+        }
+        g_autofree gunichar2 *units = g_utf8_to_utf16(at, size, NULL, NULL, NULL);
+        for (const gunichar2 *unit = units; *unit; unit++)
+            g_string_append_printf(out, "\\u%04x", *unit);
+    }
+    return g_string_free(out, FALSE);
+}
+
+/* As JavaScript, Go, PHP and Python write it. */
+static void add_json_forms(const char *secret)
+{
+    g_autofree char *quoted = wt_json_quote(secret);
+    quoted[strlen(quoted) - 1] = '\0';
+    add_form(g_strdup(quoted + 1));
+    add_form(with_unit_escapes(quoted + 1, "<>&"));
+    char *ascii = with_unit_escapes(quoted + 1, NULL);
+    add_form(replaced(ascii, "/", "\\/"));
+    add_form(ascii);
+}
+
+static void add_html_forms(const char *secret)
+{
+    g_autofree char *amp = replaced(secret, "&", "&amp;");
+    g_autofree char *less = replaced(amp, "<", "&lt;");
+    char *text = replaced(less, ">", "&gt;");
+    char *attribute = replaced(text, "\"", "&quot;");
+    add_form(replaced(attribute, "'", "&#39;"));
+    add_form(replaced(attribute, "'", "&#x27;"));
+    add_form(attribute);
+    add_form(text);
+}
+
 void wt_mask_add(const char *secret)
 {
     g_autoptr(GRWLockWriterLocker) locker = g_rw_lock_writer_locker_new(&lock);
@@ -50,13 +91,8 @@ void wt_mask_add(const char *secret)
         add_form(g_steal_pointer(&with_plus));
         add_form(encoded);
     }
-    g_autofree char *quoted = wt_json_quote(secret);
-    add_form(g_strndup(quoted + 1, strlen(quoted) - 2));
-    g_autofree char *amp = replaced(secret, "&", "&amp;");
-    g_autofree char *less = replaced(amp, "<", "&lt;");
-    g_autofree char *greater = replaced(less, ">", "&gt;");
-    add_form(replaced(greater, "\"", "&quot;"));
-    add_form(g_steal_pointer(&greater));
+    add_json_forms(secret);
+    add_html_forms(secret);
 }
 
 /* The length of the longest secret that text starts with. */
@@ -76,6 +112,11 @@ static char *mask_prefix(const char *text, size_t limit)
     GString *masked = g_string_new(NULL);
     while (*text && masked->len <= limit) {
         size_t length = secret_at(text);
+        /* Another secret may start inside this one and end after it. */
+        for (size_t i = 1; i < length; i++) {
+            size_t end = i + secret_at(text + i);
+            length = MAX(length, end);
+        }
         if (length)
             g_string_append(masked, WT_MASK);
         else

@@ -41,7 +41,7 @@ static const WtOption *find_option(const GPtrArray *options, const char *typed, 
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     WT_EACH(const WtOption, option, options) {
         if (typed[1] == '-' ? g_str_equal(typed + 2, option->name)
-                            : typed[1] == option->letter && !typed[2])
+                            : option->letter && typed[1] == option->letter && !typed[2])
             return option;
         g_ptr_array_add(names, (char *)option->name);
     }
@@ -97,7 +97,7 @@ static bool read_flag(WtArgs *args, const GPtrArray *options, const char *const 
             value = *++*words;
         else if (!option->value_prefix)
             return wt_fail(error, WT_ERROR_USAGE, "--%s needs a value: --%s %s", option->name,
-                           option->name, option->metavar);
+                           option->name, option->choices ? option->choices : option->metavar);
     }
     if (value && !check_value(option, value, error))
         return false;

@@ -22,14 +22,15 @@ bool wt_url_is_absolute(const char *target)
     return has_scheme(target) || starts_with_host(target);
 }
 
-/* Browsers read "\" as "/" and drop tabs and line breaks, so each could hide a "//host". */
+/* Parsers read "\" as "/" and drop leading spaces and any line break, so each could hide a
+ * "//host". */
 static char *confine(const char *path)
 {
+    while (g_ascii_isspace(*path))
+        path++;
     size_t slashes = strspn(path, "/\\\t\r\n");
-    return g_strconcat(slashes                                     ? "/"
-                       : strchr(path, ':') && !strchr("?#", *path) ? "./"
-                                                                   : "",
-                       path + slashes, NULL);
+    bool like_scheme = strchr(path, ':') && !strchr("?#", *path);
+    return g_strconcat(slashes ? "/" : like_scheme ? "./" : "", path + slashes, NULL);
 }
 
 char *wt_url_resolve(const char *base, const char *target, GError **error)
@@ -60,7 +61,9 @@ char *wt_url_origin(const char *url)
     g_autofree char *scheme = NULL;
     g_autofree char *host = NULL;
     int port;
-    if (!url || !g_uri_split_network(url, LENIENT, &scheme, &host, &port, NULL) || !*host ||
+    /* For a browser, a backslash ends the host. */
+    g_autofree char *start = url ? g_strndup(url, strcspn(url, "\\")) : NULL;
+    if (!url || !g_uri_split_network(start, LENIENT, &scheme, &host, &port, NULL) || !*host ||
         strchr(host, ' '))
         return NULL;
     g_autofree char *lower = g_ascii_strdown(host, -1);

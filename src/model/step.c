@@ -1,6 +1,7 @@
 #include "model/step.h"
 
 #include "base/text.h"
+#include "model/selector.h"
 
 static GPtrArray *kinds;
 
@@ -33,8 +34,10 @@ WtStep *wt_step_parse(const char *text, GError **error)
         return g_steal_pointer(&step);
     /* What follows the selector may be a password that no run has had the chance to mask. */
     bool typed = !g_strcmp0(grammar->fields[1], "value") && strchr(step->argument, '=');
-    if (typed)
-        strrchr(step->text, '=')[1] = '\0';
+    if (typed) {
+        const char *end = wt_selector_find_end(step->argument);
+        step->text[(end ? end : strchr(step->argument, '=')) + 1 - step->text] = '\0';
+    }
     g_autofree char *shown = wt_text_line(step->text, 120);
     g_prefix_error(error, "step \"%s%s\": ", shown, typed ? "…" : "");
     return NULL;
