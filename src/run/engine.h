@@ -74,6 +74,9 @@ typedef struct {
     /* A chore such as a login or a probe: the call's --fail-on and --keep-going do not apply, and
      * features that compare, learn or save should leave it alone. */
     bool aside;
+    /* One of a suite's journeys or a sweep's pages: what holds only for all of them together, such
+     * as a changed line that none ran, is left to wt_engine_finish_suite. */
+    bool in_suite;
     bool blank; /* loads nothing: visit gets a blank tab, with the login and the headers */
     /* Runs once the tab is open, before anything loads. */
     void (*prepare)(WtRun *run, void *data);
@@ -88,6 +91,9 @@ typedef struct {
  * result too. NULL is a wrong call, no browser, or evidence that could not be written. */
 cJSON *wt_engine_run(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
                      GError **error);
+
+/* Lets the features add to a suite's JSON (wt_suite_get_json), before wt_suite_finish. */
+void wt_engine_finish_suite(WtEngine *engine, cJSON *suite);
 
 /* The exit status that a result means. */
 WtExit wt_result_exit_status(const cJSON *result);

@@ -46,6 +46,9 @@ typedef struct WtFeature {
      * written. */
     bool (*run_judged)(WtRun *run, GError **error);
 
+    /* No run is under way. It may add members, problems and warnings to the suite's JSON. */
+    void (*suite_finish)(WtEngine *engine, cJSON *suite);
+
     void (*run_free)(void *state); /* if there is a state */
 } WtFeature;
 
