@@ -29,7 +29,10 @@ LIBRARIES := glib-2.0 libcjson libwebsockets libpng libjpeg vpx libgit2 inih lib
 # -isystem keeps the libraries' own warnings out of ours.
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LDLIBS += $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
-COMPILE_FLAGS := -std=gnu11 -Wall -Wextra $(if $(CI),-Werror) -D_GNU_SOURCE \
+# Clang takes a lock that g_autoptr releases for an unused variable.
+WARNINGS := -Wall -Wextra $(if $(CI),-Werror) \
+	$(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-unused-variable)
+COMPILE_FLAGS := -std=gnu11 $(WARNINGS) -D_GNU_SOURCE \
 	-DWT_VERSION='"$(VERSION)"' -Isrc $(LIBRARY_FLAGS) $(CPPFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 SAY = $(if $(MAKE_TERMOUT),echo,:)
@@ -117,12 +120,16 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c tests/fuzz/*.c)
 TESTS := $(or $(FILES),$(UNIT_SOURCES) $(wildcard tests/*.test.mjs tests/browser/*.test.mjs))
 RUN_TESTS := WEB_TESTER_BIN=$(abspath $(PROGRAM)) node tests/support/run.mjs
 
-$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(OBJECTS)
+# From an archive, each test program links only what it calls.
+$(BUILD)/objects.a: $(OBJECTS)
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/objects.a
 	$(LINK)
 
 # Outside `make fuzz`, a fuzz target is a quick, seeded test.
 FUZZ_MAIN ?= $(BUILD)/tests/support/replay.o
-$(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(FUZZ_MAIN) $(OBJECTS)
+$(BUILD)/tests/fuzz/%: $(BUILD)/tests/fuzz/%.o $(FUZZ_MAIN) $(BUILD)/objects.a
 	$(LINK)
 
 programs: all $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(TESTS)))
@@ -151,8 +158,13 @@ sanitize:
 	$(MAKE) $(GOAL) BUILD=$(BUILD)/asan CFLAGS='$(ASAN_FLAGS)'
 
 tsan:
-	$(MAKE) $(GOAL) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' \
-		FILES=$(or $(wildcard tests/browser/threads.test.mjs),tests/help.test.mjs)
+	$(MAKE) $(GOAL) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' WRAPPERS=tests/support/tsan \
+		FILES='$(or $(FILES),$(wildcard tests/browser/threads.test.mjs),tests/help.test.mjs)'
+
+ifdef WRAPPERS
+$(PROGRAM): $(BUILD)/$(WRAPPERS).o
+$(PROGRAM): LDLIBS += $$(nm $(BUILD)/$(WRAPPERS).o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
+endif
 
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 300

@@ -1,0 +1,36 @@
+#include "../support/fuzz.h"
+
+#include "source/map.h"
+
+static bool is_ignored(const WtMapSource *source)
+{
+    return source->ignored;
+}
+
+static void check_mappings(const WtMap *map)
+{
+    for (guint i = 0; i < map->mappings->len; i++) {
+        const WtMapping *at = &g_array_index(map->mappings, WtMapping, i);
+        g_assert_true(at->source >= -1 && at->source < (int)map->sources->len);
+        g_assert_true(at->line >= 0 && at->column >= 0);
+        g_assert_true(at->source < 0 || (at->source_line >= 0 && at->source_column >= 0));
+        g_assert_true(i == 0 || at[-1].line < at->line ||
+                      (at[-1].line == at->line && at[-1].column <= at->column));
+        const WtMapping *found = wt_map_find(map, at->line, at->column);
+        g_assert_true(!found || (found->line == at->line && found->column == at->column));
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *text = fuzz_string(data, size);
+    g_autofree char *url = wt_map_url_in(text);
+    g_autofree char *inlined = url ? wt_map_decode_data_url(url) : NULL;
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(WtMap) map = wt_map_parse(inlined ? inlined : text, is_ignored, &error);
+    g_assert_true(!map != !error);
+    if (map)
+        check_mappings(map);
+    return 0;
+}
