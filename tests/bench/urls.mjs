@@ -1,0 +1,16 @@
+// Whether a sweep's time for each URL, and its memory, stay flat as it grows.
+import { compare, webTester } from '../support/bench.mjs';
+import { Project } from '../support/project.mjs';
+import { serveTodoMvc } from '../support/todomvc.mjs';
+
+const COUNTS = [100, 300, 1000];
+
+export default async function (t) {
+  const url = (await serveTodoMvc(t))('vanillajs');
+  const project = new Project(t);
+  const contenders = COUNTS.map((count) => {
+    project.write({ [`${count}.txt`]: Array.from({ length: count }, (_, index) => `${url}?page=${index}\n`).join('') });
+    return [`${count} URLs`, webTester(project, ['sweep', '--urls-file', `${count}.txt`, '--concurrency', '2'])];
+  });
+  await compare('Sweeps of growing size, two pages at a time', Object.fromEntries(contenders), { rounds: 1, units: { name: 'URL', counts: COUNTS } });
+}
