@@ -9,8 +9,9 @@ typedef struct {
     const char *const *viewports; /* names or WIDTHxHEIGHT; without any, the five usual sizes */
     const char *fail_on;          /* "high" (the default), "medium" or "never" */
     bool new_only;
-    int concurrency;    /* tabs at once */
-    const char *folder; /* for health.json and health.html; else a new runs/health-ID */
+    int concurrency;       /* tabs at once */
+    const char *folder;    /* for health.json and health.html; else a new runs/health-ID */
+    const cJSON *warnings; /* about the choice of pages, in a run's form */
 } WtHealthRequest;
 
 /* Returns health.json, masked and written, which the caller frees. Like a run's result it has `ok`,
