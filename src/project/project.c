@@ -47,6 +47,10 @@ static const Setting settings[] = {
     { "WEB_TESTER_MODEL_URL", "model.url", .user_only = true },
     { "WEB_TESTER_MODEL_KEY", "model.key", .user_only = true },
     { "WEB_TESTER_MODEL_COMMAND", "model.command", .user_only = true },
+    { "MODEL_TIMEOUT_MS", .ini_key = "model.timeout_ms" },
+    { "MODEL_MAX_CALLS", .ini_key = "model.max_calls" },
+    { "MODEL_MAX_ACTIONS", .ini_key = "model.max_actions" },
+    { "WAIT_FOR_TIMEOUT_MS", .ini_key = "model.wait_for_ms" },
 };
 
 const WtOption wt_project_options[] = {
