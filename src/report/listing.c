@@ -93,7 +93,7 @@ static char *subject_of(const WtPastRun *run, const cJSON *json)
 {
     if (!json)
         return g_strdup(run->finished ? "its JSON cannot be read" : "still running, or killed");
-    if (wt_json_get(json, "failureCauses"))
+    if (wt_json_get(json, "failureCauses") || wt_json_get(json, "headline"))
         return wt_summary_counts(json);
     static const char *const keys[] = { "name", "target", "requestedUrl", "baseUrl" };
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)

@@ -25,6 +25,9 @@ static const char *noun_of(const cJSON *suite)
 
 char *wt_summary_counts(const cJSON *suite)
 {
+    /* A health check has no entries to count. */
+    if (wt_json_string(suite, "headline"))
+        return g_strdup(wt_json_text(suite, "headline"));
     int total = wt_json_int(suite, "total");
     int failed = wt_json_int(suite, "failed");
     int passed = wt_json_int(suite, "passed");
