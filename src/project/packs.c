@@ -101,6 +101,11 @@ void wt_packs_free(WtPacks *packs)
     g_free(packs);
 }
 
+const cJSON *wt_packs_get_all(const WtPacks *packs)
+{
+    return packs->by_name;
+}
+
 const cJSON *wt_packs_find(const WtPacks *packs, const char *name, GError **error)
 {
     g_autofree char *bare = g_strstrip(g_strdup(name));

@@ -13,6 +13,9 @@ WtPacks *wt_packs_load(const WtProject *project, GError **error);
 void wt_packs_free(WtPacks *packs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtPacks, wt_packs_free)
 
+/* Lends an object with a member for each pack. */
+const cJSON *wt_packs_get_all(const WtPacks *packs);
+
 /* Lends a pack, in any letter case: an array of expectations as text, whose `string` is the pack's
  * name. An unknown name gets the nearest one. */
 const cJSON *wt_packs_find(const WtPacks *packs, const char *name, GError **error);
