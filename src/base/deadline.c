@@ -27,3 +27,10 @@ double wt_now_ms(void)
     gint64 whole = g_get_real_time() / G_TIME_SPAN_MILLISECOND;
     return (double)whole;
 }
+
+char *wt_now_iso(void)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *seconds = g_date_time_format(now, "%FT%T");
+    return g_strdup_printf("%s.%03dZ", seconds, g_date_time_get_microsecond(now) / 1000);
+}

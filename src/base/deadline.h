@@ -20,3 +20,6 @@ int wt_deadline_left_ms(const WtDeadline *deadline);
 
 /* Milliseconds since the epoch. */
 double wt_now_ms(void);
+
+/* ISO 8601 in UTC, to the millisecond. The caller frees. */
+char *wt_now_iso(void);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 struct WtArgs {
+    const char *command;
     GPtrArray *flags;
     GHashTable *values; /* name to a NULL-terminated GPtrArray of the flags' values */
     GPtrArray *operands;
@@ -152,4 +153,14 @@ const char *const *wt_args_operands(const WtArgs *args)
 const GPtrArray *wt_args_flags(const WtArgs *args)
 {
     return args->flags;
+}
+
+void wt_args_set_command(WtArgs *args, const char *name)
+{
+    args->command = name;
+}
+
+const char *wt_args_get_command(const WtArgs *args)
+{
+    return args->command ? args->command : "";
 }

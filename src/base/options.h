@@ -44,6 +44,10 @@ int wt_args_int(const WtArgs *args, const char *name, int fallback);
 const char *const *wt_args_list(const WtArgs *args, const char *name);
 const char *const *wt_args_operands(const WtArgs *args);
 
+/* The name of the command that they were given to; else "". name must be static. */
+void wt_args_set_command(WtArgs *args, const char *name);
+const char *wt_args_get_command(const WtArgs *args);
+
 typedef struct {
     const WtOption *option;
     char *value; /* "" for a switch */

@@ -25,5 +25,8 @@ WtCdp *wt_browser_get_cdp(const WtBrowser *browser);
 /* Whether it was started here, and so shares our files. */
 bool wt_browser_is_own(const WtBrowser *browser);
 
+/* Whether it is reached on this machine, if perhaps inside a container. */
+bool wt_browser_is_local(const WtBrowser *browser);
+
 /* Sets WT_ERROR_TOOL to why the connection ended, and returns false. */
 bool wt_browser_explain_loss(WtBrowser *browser, GError **error);

@@ -8,6 +8,10 @@
 
 typedef struct WtContext WtContext;
 typedef struct WtPage WtPage;
+typedef struct WtFrame WtFrame;
+
+/* The URLs of our own scripts start with this, in stacks and to the debugger. */
+#define WT_SCRIPT_SCHEME "web-tester://"
 
 /* One CDP session: a tab, an out-of-process frame or a worker. */
 typedef struct WtSession {
@@ -26,6 +30,7 @@ typedef struct {
     const WtDevice *device;
     const char *color_scheme, *locale, *timezone; /* each may be NULL */
     const char *test_id_attribute;
+    bool any_certificate;
 } WtEmulation;
 
 /* Copies what it needs of emulation. It has no tab yet. browser must outlive it. */
@@ -35,7 +40,11 @@ WtContext *wt_context_new(WtBrowser *browser, const WtEmulation *emulation);
 void wt_context_free(WtContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtContext, wt_context_free)
 
+WtBrowser *wt_context_get_browser(const WtContext *context);
 WtSession *wt_context_get_browser_session(WtContext *context);
+
+/* An attached frame of any tab, else NULL. id may be NULL. */
+WtFrame *wt_context_find_frame(const WtContext *context, const char *id);
 
 /* Every WtSession and WtPage that it ever had, oldest first; see `gone` and `closed`. */
 const GPtrArray *wt_context_get_sessions(const WtContext *context);
@@ -69,6 +78,9 @@ void wt_session_ask(WtSession *session, WtOnReply on_reply, void *data, GDestroy
 int wt_session_start(WtSession *session, const char *method, const char *shape, ...);
 cJSON *wt_context_await(WtContext *context, int call, const WtDeadline *deadline, GError **error);
 
+/* The same, for a result that says nothing. */
+bool wt_context_confirm(WtContext *context, int call, const WtDeadline *deadline, GError **error);
+
 /* Both at once. The caller frees the result. The error is WT_ERROR_PROTOCOL for a refusal, _STALE
  * where the document or tab went away, or one of those of wt_context_wait. */
 cJSON *wt_session_call(WtSession *session, const WtDeadline *deadline, GError **error,
@@ -83,7 +95,9 @@ void wt_session_add_script(WtSession *session, const char *asset);
 bool wt_context_wait(WtContext *context, bool (*done)(void *data), void *data,
                      const WtDeadline *deadline, GError **error);
 
-/* Handles events until then. Reaching it is no error. */
+/* For these, reaching the time is no error. */
+bool wt_context_wait_a_while(WtContext *context, bool (*done)(void *data), void *data,
+                             const WtDeadline *until, GError **error);
 bool wt_context_pause(WtContext *context, const WtDeadline *until, GError **error);
 
 /* Makes every wait fail with this message, until it is called with NULL. For event handlers. */

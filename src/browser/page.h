@@ -3,8 +3,6 @@
 #pragma once
 #include "browser/context.h"
 
-typedef struct WtFrame WtFrame;
-
 struct WtFrame {
     WtPage *page;
     WtFrame *parent;
@@ -19,14 +17,14 @@ struct WtFrame {
     bool refresh_due;          /* a meta refresh will navigate it */
     int document;              /* counts its documents */
     int main_world, own_world; /* execution contexts, or 0 */
-    GHashTable *modules;       /* private */
+    struct WtFrameState *state; /* private */
 };
 
 struct WtPage {
     WtContext *context;
     WtSession *session;
     WtFrame *main;
-    GPtrArray *frames; /* WtFrame, parents first; see `detached` */
+    GPtrArray *frames; /* the attached WtFrames, parents first; changes in any wait */
     WtPage *opener;
     const char *profile; /* its browser context's id: pages with one profile share cookies */
     int width, height;   /* the viewport, in CSS pixels */
@@ -42,6 +40,9 @@ WtPage *wt_page_open(WtContext *context, const WtPage *sibling, const WtDeadline
                      GError **error);
 void wt_page_close(WtPage *page);
 
+/* Waits until the tab has carried out every call sent so far. */
+bool wt_page_ping(WtPage *page, const WtDeadline *deadline, GError **error);
+
 static inline const char *wt_page_get_url(const WtPage *page)
 {
     return page->main->unreachable_url ? page->main->unreachable_url : page->main->url;
@@ -54,6 +55,16 @@ bool wt_page_go_by(WtPage *page, int offset, const WtDeadline *deadline, GError 
 
 /* Waits for any navigation that is under way. */
 bool wt_page_await_document(WtPage *page, const WtDeadline *deadline, GError **error);
+
+/* Loads an empty document of origin without asking its server. For a muted page. */
+bool wt_page_goto_stub(WtPage *page, const char *origin, const WtDeadline *deadline,
+                       GError **error);
+
+/* Ends a script that keeps the page from answering. False if the page answers by itself. */
+bool wt_page_thaw(WtPage *page);
+
+/* Chromium's name for a network failure, in words. Static, or borrowed from code. */
+const char *wt_net_error_describe(const char *code);
 
 void wt_page_resize(WtPage *page, int width, int height);
 

@@ -27,3 +27,6 @@ bool wt_frame_test(WtFrame *frame, const char *script, bool *truthy, char **show
 
 /* Whether the frame has a document that can be called now. */
 bool wt_frame_is_live(const WtFrame *frame);
+
+/* Arguments for wt_frame_invoke, from the shape of an array. shape may be NULL. */
+cJSON *wt_script_arguments(const char *shape, va_list values);

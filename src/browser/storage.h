@@ -11,3 +11,9 @@ bool wt_storage_load(WtPage *page, const cJSON *state, const WtDeadline *deadlin
 
 /* Cookies, local and session storage, IndexedDB, caches and service workers. */
 bool wt_storage_clear(WtPage *page, const WtDeadline *deadline, GError **error);
+
+/* The `cookies` of a state. The caller frees. */
+cJSON *wt_storage_list_cookies(WtPage *page, const WtDeadline *deadline, GError **error);
+
+/* Leaves the page and clears its state, for another run. False where that is not sure to work. */
+bool wt_storage_wipe_tab(WtPage *page, const WtDeadline *deadline);

@@ -18,3 +18,7 @@ cJSON *wt_page_survey(WtPage *page, const char *scope, bool with_hidden, const W
 
 /* One element as such an item. Its selector holds within its frame. */
 cJSON *wt_element_survey(const WtElement *element, const WtDeadline *deadline, GError **error);
+
+/* The chain of selectors that leads into a frame, ending in " >> "; "" for the main one. The caller
+ * frees. */
+char *wt_frame_name(WtFrame *frame, const WtDeadline *deadline, GError **error);

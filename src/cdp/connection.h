@@ -35,5 +35,3 @@ int wt_mailbox_send(WtMailbox *mailbox, const char *session_id, const char *meth
 /* The next message, which the caller frees. Fails with WT_ERROR_TIMEOUT, _INTERRUPTED, or _TOOL
  * once the connection has ended and the queue is empty. */
 cJSON *wt_mailbox_take(WtMailbox *mailbox, const WtDeadline *deadline, GError **error);
-
-bool wt_mailbox_is_empty(WtMailbox *mailbox);

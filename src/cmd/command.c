@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/list.h"
 #include "base/text.h"
+#include "run/engine.h"
 
 static const WtOption json_options[] = {
     { .name = "json", .help = "Print one JSON document and nothing else" },
@@ -57,6 +58,11 @@ GPtrArray *wt_command_list_options(const WtCommand *command)
     GPtrArray *options = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(command->options); i++)
         add_options(options, command->options[i]);
+    g_autoptr(GPtrArray) shared = g_ptr_array_new();
+    if (command->flags & WT_CMD_RUNS_FLOWS)
+        wt_engine_list_option_tables(shared);
+    WT_EACH(const WtOption, table, shared)
+        add_options(options, table);
     if (command->flags & WT_CMD_JSON)
         add_options(options, json_options);
     return options;
@@ -86,6 +92,8 @@ bool wt_command_call(const WtCommand *command, const char *const *words, WtOutco
     g_autoptr(GPtrArray) options = wt_command_list_options(command);
     g_autoptr(WtArgs) args =
         command->flags & WT_CMD_RAW ? wt_args_new(words) : wt_args_parse(options, words, &cause);
+    if (args)
+        wt_args_set_command(args, command->name);
     if (!args || !check_operands(command, args, &cause) || !command->run(args, outcome, &cause)) {
         outcome->status = wt_error_exit_status(cause);
         return wt_fail_with(error, &cause);

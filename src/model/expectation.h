@@ -18,6 +18,7 @@ typedef struct {
     bool (*check)(WtRun *run, const cJSON *fields, const WtDeadline *deadline, GError **error);
     /* Optional: costlier lines about a check that failed for good. The caller frees. */
     char *(*explain)(WtRun *run, const cJSON *fields, const WtDeadline *deadline);
+    bool by_page; /* only a change in the page can change its answer */
 } WtExpectationKind;
 
 typedef struct {

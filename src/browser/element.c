@@ -1,0 +1,196 @@
+#include "browser/element.h"
+
+#include "browser/accessibility.h"
+#include "browser/internal.h"
+#include "model/selector.h"
+
+#define OBJECT_GROUP "web-tester-nodes"
+
+typedef struct {
+    const cJSON *parts;
+    GArray *found;
+    const WtDeadline *deadline;
+} Query;
+
+static bool query_frame(const Query *query, WtFrame *frame, int next, const cJSON *from, bool shown,
+                        GError **error);
+
+static bool enter_frame(const Query *query, const WtElement *owner, int next, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    WtFrame *content = wt_element_get_content(owner, query->deadline, &cause);
+    return (content && query_frame(query, content, next, NULL, owner->visible, &cause)) ||
+           wt_fail_with(error, &cause);
+}
+
+static bool query_frame(const Query *query, WtFrame *frame, int next, const cJSON *from, bool shown,
+                        GError **error)
+{
+    g_autoptr(cJSON) answer =
+        wt_frame_call(frame, NULL, "query", query->deadline, error, "[%j,%d,%j,%s]", query->parts,
+                      next, from, frame->page->context->test_id_attribute);
+    if (!answer)
+        return false;
+    next = wt_json_int(answer, "next");
+    const cJSON *role = cJSON_GetArrayItem(query->parts, next);
+    const cJSON *handles = wt_json_get(answer, "handles");
+    bool enters = wt_json_true(answer, "entersFrames");
+    if (role && !enters) {
+        g_autoptr(cJSON) matches =
+            wt_frame_query_role(frame, role, handles, query->deadline, error);
+        return matches && query_frame(query, frame, next + 1, matches, shown, error);
+    }
+    int document = frame->document;
+    const cJSON *visible = wt_json_first(wt_json_get(answer, "visible"));
+    WT_JSON_EACH(handle, handles) {
+        WtElement element = { frame, document, handle->valueint, shown && cJSON_IsTrue(visible) };
+        visible = visible ? visible->next : NULL;
+        if (!enters)
+            g_array_append_val(query->found, element);
+        else if (!enter_frame(query, &element, next, error))
+            return false;
+    }
+    return true;
+}
+
+GArray *wt_page_query(WtPage *page, const char *selector, const WtDeadline *deadline,
+                      GError **error)
+{
+    g_autoptr(cJSON) parts = wt_selector_parse(selector, error);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(WtElement));
+    if (!parts ||
+        !query_frame(&(Query){ parts, found, deadline }, page->main, 0, NULL, true, error))
+        return NULL;
+    return g_steal_pointer(&found);
+}
+
+int wt_elements_count_visible(const GArray *elements)
+{
+    int count = 0;
+    for (guint i = 0; i < elements->len; i++)
+        count += g_array_index(elements, WtElement, i).visible;
+    return count;
+}
+
+const WtElement *wt_elements_first_visible(const GArray *elements)
+{
+    for (guint i = 0; i < elements->len; i++)
+        if (g_array_index(elements, WtElement, i).visible)
+            return &g_array_index(elements, WtElement, i);
+    return NULL;
+}
+
+static bool check_fresh(const WtElement *element, GError **error)
+{
+    return (!element->frame->detached && element->frame->document == element->document) ||
+           wt_fail(error, WT_ERROR_STALE, "the page went away");
+}
+
+cJSON *wt_element_call(const WtElement *element, const char *module, const char *function,
+                       const WtDeadline *deadline, GError **error, const char *shape, ...)
+{
+    if (!check_fresh(element, error))
+        return NULL;
+    va_list values;
+    va_start(values, shape);
+    cJSON *arguments = wt_script_arguments(shape, values);
+    va_end(values);
+    g_autofree char *bound =
+        g_strdup_printf("%s.bind(null, elementOf(%d))", function, element->handle);
+    return wt_frame_invoke(element->frame, module, bound, arguments, true, deadline, error);
+}
+
+char *wt_element_get_object(const WtElement *element, const WtDeadline *deadline, GError **error)
+{
+    if (!check_fresh(element, error))
+        return NULL;
+    g_autoptr(cJSON) remote =
+        wt_frame_invoke(element->frame, NULL, "elementOf",
+                        wt_json_new("[{value:%d}]", element->handle), false, deadline, error);
+    return remote ? g_strdup(wt_json_text(remote, "objectId")) : NULL;
+}
+
+WtFrame *wt_element_get_content(const WtElement *element, const WtDeadline *deadline,
+                                GError **error)
+{
+    g_autofree char *object = wt_element_get_object(element, deadline, error);
+    g_autoptr(cJSON) node = object ? wt_session_call(element->frame->session, deadline, error,
+                                                     "DOM.describeNode", "{objectId:%s}", object)
+                                   : NULL;
+    WtFrame *content =
+        wt_context_find_frame(element->frame->page->context, wt_json_string(node, "node.frameId"));
+    if (node && !content)
+        wt_fail(error, WT_ERROR_STALE, "the frame has no document");
+    return content;
+}
+
+cJSON *wt_frame_resolve_nodes(WtFrame *frame, const cJSON *nodes, const WtDeadline *deadline,
+                              GError **error)
+{
+    WtSession *session = frame->session;
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(int));
+    WT_JSON_EACH(node, nodes) {
+        int call = wt_session_start(
+            session, "DOM.resolveNode",
+            "{backendNodeId:%d,executionContextId:%d,objectGroup:'" OBJECT_GROUP "'}",
+            wt_json_int(node, "backendDOMNodeId"), frame->own_world);
+        g_array_append_val(calls, call);
+    }
+    cJSON *arguments = cJSON_CreateArray();
+    for (guint i = 0; i < calls->len; i++) {
+        g_autoptr(cJSON) reply =
+            wt_context_await(session->context, g_array_index(calls, int, i), deadline, NULL);
+        wt_json_push(arguments, "{objectId?:%s}", wt_json_string(reply, "object.objectId"));
+    }
+    cJSON *handles = wt_frame_invoke(frame, NULL, "handlesOf", arguments, true, deadline, error);
+    wt_session_send(session, "Runtime.releaseObjectGroup", "{objectGroup:'" OBJECT_GROUP "'}");
+    return handles;
+}
+
+bool wt_frame_adopt_node(WtFrame *frame, int node, WtElement *element, const WtDeadline *deadline,
+                         GError **error)
+{
+    g_autoptr(cJSON) nodes = wt_json_new("[{backendDOMNodeId:%d}]", node);
+    g_autoptr(cJSON) handles = wt_frame_resolve_nodes(frame, nodes, deadline, error);
+    if (!handles)
+        return false;
+    if (!cJSON_IsNumber(handles->child))
+        return wt_fail(error, WT_ERROR_STALE, "the element is out of reach");
+    *element = (WtElement){ frame, frame->document, handles->child->valueint, true };
+    return true;
+}
+
+bool wt_frame_get_owner(WtFrame *frame, WtElement *owner, const WtDeadline *deadline,
+                        GError **error)
+{
+    g_autoptr(cJSON) node = wt_session_call(frame->parent->session, deadline, error,
+                                            "DOM.getFrameOwner", "{frameId:%s}", frame->id);
+    return node && wt_frame_adopt_node(frame->parent, wt_json_int(node, "backendNodeId"), owner,
+                                       deadline, error);
+}
+
+GPtrArray *wt_page_list_shown_frames(WtPage *page, const WtDeadline *deadline, GError **error)
+{
+    g_autoptr(GPtrArray) frames = g_ptr_array_copy(page->frames, NULL, NULL);
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    g_ptr_array_add(shown, page->main);
+    WT_EACH(WtFrame, frame, frames) {
+        if (!frame->parent || !wt_frame_is_live(frame) ||
+            !g_ptr_array_find(shown, frame->parent, NULL))
+            continue;
+        g_autoptr(GError) cause = NULL;
+        WtElement owner;
+        g_autoptr(cJSON) hidden =
+            wt_frame_get_owner(frame, &owner, deadline, &cause)
+                ? wt_element_call(&owner, "inpage/read.js", "whyHidden", deadline, &cause, NULL)
+                : NULL;
+        if (cause && !wt_error_is(cause, WT_ERROR_STALE) &&
+            !wt_error_is(cause, WT_ERROR_PROTOCOL)) {
+            wt_fail_with(error, &cause);
+            return NULL;
+        }
+        if (hidden && !*hidden->valuestring)
+            g_ptr_array_add(shown, frame);
+    }
+    return g_steal_pointer(&shown);
+}

@@ -1,0 +1,107 @@
+/* browser/internal.h: the state that the files of browser/ share. */
+#pragma once
+#include "base/list.h"
+#include "base/text.h"
+#include "browser/network.h"
+#include "browser/picture.h"
+
+#define WT_WORLD "web-tester"
+
+/* One of the browser's contexts: a jar of cookies and storage. */
+typedef struct {
+    char *id;
+    GHashTable *origins; /* those that may hold storage */
+} WtProfile;
+
+struct WtContext {
+    WtBrowser *browser;
+    WtMailbox *mailbox;
+    WtSession *root;
+    GPtrArray *sessions, *pages, *frames, *profiles; /* owned */
+    GHashTable *sessions_by_id, *frames_by_id;       /* the live ones */
+    GHashTable *calls;
+    GArray *listeners;
+    char *aborted;
+
+    WtDevice device;
+    char *color_scheme, *locale, *timezone, *test_id_attribute;
+    bool any_certificate;
+
+    struct {
+        bool armed, accept;
+        char *text;
+    } dialog;
+    struct WtNetwork *network;
+    struct WtRoutes *routes;
+    guint activity; /* grows with each request, navigation and new target */
+};
+
+struct WtPageState {
+    bool leaving_asked; /* the open dialog is a beforeunload */
+    char *stub_url;     /* to be answered with an empty document */
+
+    WtOnFrame on_frame;
+    void *on_frame_data;
+    bool casting;
+    GBytes *last_frame;
+    bool distorted; /* by a full-page screenshot */
+
+    double mouse_x, mouse_y;
+    cJSON *drag; /* the data of an intercepted drag */
+    int chooser_node;
+    WtFrame *chooser_frame;
+};
+
+struct WtFrameState {
+    char *main_id, *own_id; /* the worlds' ids, which unlike their numbers no other process has */
+    GHashTable *modules;
+    gint64 requested_at; /* of a navigation that has not reached the browser yet, else 0 */
+    char *pending_url;
+};
+
+/* context.c */
+WtSession *wt_session_new(WtContext *context, const char *id, const cJSON *target);
+void wt_session_announce(WtSession *session);
+void wt_session_fail_calls(WtSession *session);
+WtProfile *wt_context_find_profile(const WtContext *context, const char *id);
+
+/* Each takes the events that are its own. */
+void wt_targets_handle(WtSession *session, const char *method, const cJSON *params);
+void wt_frames_handle(WtSession *session, const char *method, const cJSON *params);
+void wt_network_handle(WtSession *session, const char *method, const cJSON *params);
+void wt_routes_handle(WtSession *session, const char *method, const cJSON *params);
+void wt_pictures_handle(WtSession *session, const char *method, const cJSON *params);
+void wt_input_handle(WtSession *session, const char *method, const cJSON *params);
+
+/* targets.c */
+void wt_page_destroy(WtPage *page);
+
+/* frames.c */
+WtFrame *wt_frame_new(WtPage *page, WtFrame *parent, const char *id, WtSession *session);
+void wt_frame_destroy(WtFrame *frame);
+void wt_frame_detach(WtFrame *frame);
+void wt_frame_move(WtFrame *frame, WtSession *session);
+void wt_frame_end_navigation(WtFrame *frame);
+
+/* For a document that committed before the Page domain was on. */
+void wt_frames_catch_up(WtSession *session);
+
+/* network.c */
+struct WtNetwork *wt_network_new(void);
+void wt_network_free(struct WtNetwork *network);
+void wt_network_forget(WtContext *context);
+void wt_network_mark_mocked(WtContext *context, const char *request_id);
+bool wt_network_loads_document(const WtFrame *frame);
+
+/* Ends the requests of a frame's earlier documents, or of a session that has gone: the browser
+ * will say no more about them. */
+void wt_network_drop_frame(WtFrame *frame);
+void wt_network_drop_session(WtSession *session);
+
+/* routes.c */
+struct WtRoutes *wt_routes_new(void);
+void wt_routes_free(struct WtRoutes *routes);
+void wt_routes_apply(WtSession *session, bool fresh);
+
+/* The headers that a request to url gets, as an object; else NULL. */
+const cJSON *wt_routes_get_headers(const WtContext *context, const char *url);

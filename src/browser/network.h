@@ -1,0 +1,69 @@
+/* browser/network.h: the requests of a context's tabs, frames and workers, and its say in them. */
+#pragma once
+#include "browser/page.h"
+
+#define WT_LONG_POLL_MS 5000
+
+/* One hop: a redirect ends a request and starts another. */
+typedef struct {
+    char *id;
+    WtSession *session;
+    WtFrame *frame; /* NULL in a worker */
+    char *loader_id;
+    char *method, *url, *post_data;
+    char *type; /* "document", "fetch", "script", … */
+    int status; /* 0 until the headers come */
+    char *status_text, *mime_type;
+    char *failure; /* Chromium's code, or NULL */
+    double started_ms;
+    double size;
+    bool from_cache, mocked, redirected;
+    bool canceled;      /* by the page, or by leaving it */
+    bool main_document; /* of a tab */
+    bool excused;       /* set by the observer: never wait for it */
+    bool long_poll;
+    void *record; /* the observer's */
+
+    bool endless;   /* private from here: a stream, or a script that a worker took over */
+    gint64 deaf_at; /* when a body that nobody reads stops counting */
+} WtRequest;
+
+typedef enum {
+    WT_REQUEST_STARTED,
+    WT_REQUEST_ANSWERED,  /* it has a status */
+    WT_REQUEST_LONG_POLL, /* it is no longer awaited */
+    WT_REQUEST_ENDED,     /* it is about to be freed */
+} WtRequestStage;
+
+/* Until the listeners are forgotten. It may send but never wait. */
+typedef void (*WtRequestObserver)(WtRequest *request, WtRequestStage stage, void *data);
+void wt_network_observe(WtContext *context, WtRequestObserver observer, void *data);
+
+typedef enum {
+    WT_AWAIT_WRITES = 1 << 0, /* other than GET */
+    WT_AWAIT_CODE = 1 << 1,   /* documents, scripts and styles */
+    WT_AWAIT_READS = 1 << 2,  /* the rest, for WT_LONG_POLL_MS each */
+    WT_AWAIT_ALL = 7,
+} WtAwait;
+
+/* The open WtRequests of those classes that are worth waiting for; borrowed until the next wait.
+ * The caller frees the array. */
+GPtrArray *wt_network_list_awaited(WtContext *context, WtAwait classes);
+
+/* "GET URL" of a script or the like that is still open, else NULL. The caller frees. */
+char *wt_network_name_blocker(WtContext *context);
+
+/* Whether any request or socket is open that could change a page. */
+bool wt_network_is_open(const WtContext *context);
+
+/* A person has acted, so that a request seen before is no longer taken for polling. */
+void wt_network_note_action(WtContext *context);
+
+/* Adds headers, an object of strings, to requests for origin. Replaces earlier ones and all mocks.
+ */
+void wt_routes_set_headers(WtContext *context, const char *origin, const cJSON *headers);
+
+/* Answers later requests that match glob; with status 0, fails them. body may be NULL. The newest
+ * mock that matches counts. */
+void wt_routes_add_mock(WtContext *context, const char *glob, int status, const char *content_type,
+                        GBytes *body);

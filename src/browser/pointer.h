@@ -1,0 +1,46 @@
+/* browser/pointer.h: aiming at an element, and real mouse and touch events.
+ *
+ * Each call is one attempt. Where the element is not ready, or the input missed it and was kept
+ * from the page, it succeeds with *obstacle set ("disabled"), which the caller frees. */
+#pragma once
+#include "browser/element.h"
+
+typedef enum {
+    WT_NEEDS_ENABLED = 1 << 0,
+    WT_NEEDS_CLEAR = 1 << 1, /* still, in view and not covered */
+    WT_NEEDS_HYDRATED = 1 << 2,
+    WT_NEEDS_TYPING = 1 << 3, /* with _CLEAR: only what would stop a typist counts as a cover */
+} WtNeeds;
+
+#define WT_NOT_HYDRATED "not hydrated"
+
+typedef struct {
+    double x, y;  /* CSS pixels of the tab's visual viewport */
+    double scale; /* of that viewport */
+} WtPoint;
+
+typedef enum {
+    WT_CLICK,
+    WT_DOUBLE_CLICK,
+    WT_RIGHT_CLICK,
+    WT_HOVER
+} WtGesture;
+
+/* Only scrolls and checks. */
+bool wt_element_ready(const WtElement *element, WtNeeds needs, char **obstacle,
+                      const WtDeadline *deadline, GError **error);
+
+/* On a touch device, a click is a tap. */
+bool wt_element_point(const WtElement *element, WtGesture gesture, WtNeeds needs, WtPoint *point,
+                      char **obstacle, const WtDeadline *deadline, GError **error);
+
+/* A drag is a grab and then a drop, whether the page uses native dragging or pointer events. */
+bool wt_element_grab(const WtElement *element, WtNeeds needs, WtPoint *point, char **obstacle,
+                     const WtDeadline *deadline, GError **error);
+bool wt_element_drop_on(const WtElement *element, char **obstacle, const WtDeadline *deadline,
+                        GError **error);
+
+/* Forgets any earlier file chooser; then, waits for the next one and gives its input. */
+void wt_page_expect_chooser(WtPage *page);
+bool wt_page_await_chooser(WtPage *page, WtElement *input, const WtDeadline *deadline,
+                           GError **error);

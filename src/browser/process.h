@@ -1,0 +1,15 @@
+/* browser/process.h: a Chromium of our own, with a throwaway profile. */
+#pragma once
+#include "browser/browser.h"
+
+typedef struct WtProcess WtProcess;
+
+/* The caller gets our ends of its debugging pipe. */
+WtProcess *wt_process_new(const WtBrowserOptions *options, int *read_fd, int *write_fd,
+                          GError **error);
+
+/* Ends all its processes and removes the profile. */
+void wt_process_free(WtProcess *process);
+
+/* Why it ended, as far as its log says. The caller frees. */
+char *wt_process_explain_end(const WtProcess *process);

@@ -1,0 +1,88 @@
+#include "browser/resource.h"
+
+#include "base/url.h"
+#include "browser/internal.h"
+#include "browser/script.h"
+
+#define CHUNK (1 << 20)
+
+static GBytes *read_stream(WtSession *session, const char *stream, gsize limit,
+                           const WtDeadline *deadline, GError **error)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    for (bool ended = false; !ended && bytes->len <= limit;) {
+        g_autoptr(cJSON) chunk = wt_session_call(session, deadline, error, "IO.read",
+                                                 "{handle:%s,size:%d}", stream, CHUNK);
+        if (!chunk)
+            return NULL;
+        const char *data = wt_json_text(chunk, "data");
+        gsize size = strlen(data);
+        g_autofree guchar *decoded =
+            wt_json_true(chunk, "base64Encoded") ? g_base64_decode(data, &size) : NULL;
+        g_byte_array_append(bytes, decoded ? decoded : (const guchar *)data, size);
+        ended = wt_json_true(chunk, "eof");
+    }
+    wt_session_send(session, "IO.close", "{handle:%s}", stream);
+    return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
+}
+
+/* The browser's own loader takes no headers, and obeys the page's content security policy. A fetch
+ * from the isolated world is the other way round, but must stay on the page's origin. */
+static cJSON *fetch_in_page(WtPage *page, const char *url, gsize limit, const WtDeadline *deadline,
+                            GError **error)
+{
+    g_autofree char *origin = wt_url_origin(url);
+    WtPage *helper = wt_page_open(page->context, page, deadline, error);
+    if (!helper)
+        return NULL;
+    helper->muted = true;
+    cJSON *reply = wt_page_goto_stub(helper, origin, deadline, error)
+                       ? wt_frame_call(helper->main, "inpage/read.js", "fetchFile", deadline, error,
+                                       "[%s,%f]", url, (double)limit)
+                       : NULL;
+    wt_page_close(helper);
+    return reply;
+}
+
+GBytes *wt_page_fetch(WtPage *page, const char *url, gsize limit, int *status,
+                      const WtDeadline *deadline, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(cJSON) reply = NULL;
+    if (!wt_routes_get_headers(page->context, url))
+        reply = wt_session_call(
+            page->session, deadline, &cause, "Network.loadNetworkResource",
+            "{frameId:%s,url:%s,options:{disableCache:true,includeCredentials:true}}",
+            page->main->id, url);
+    if (!reply && g_str_has_prefix(url, "http") &&
+        (!cause || wt_error_is(cause, WT_ERROR_PROTOCOL))) {
+        g_clear_error(&cause);
+        reply = fetch_in_page(page, url, limit, deadline, &cause);
+    }
+    const cJSON *resource = wt_json_get(reply, "resource");
+    int code = wt_json_int(resource, "httpStatusCode");
+    if (status)
+        *status = code;
+    g_autoptr(GBytes) bytes = NULL;
+    if (!reply) {
+        wt_fail_with(error, &cause);
+    } else if (!wt_json_true(resource, "success")) {
+        if (code)
+            wt_fail(error, WT_ERROR_NAVIGATION, "%s answered %d", url, code);
+        else
+            wt_fail(error, WT_ERROR_NAVIGATION, "cannot load %s: %s", url,
+                    wt_net_error_describe(wt_json_text(resource, "netErrorName")));
+    } else if (wt_json_get(resource, "stream")) {
+        bytes =
+            read_stream(page->session, wt_json_text(resource, "stream"), limit, deadline, error);
+    } else {
+        gsize size;
+        guchar *decoded = g_base64_decode(wt_json_text(resource, "bytes"), &size);
+        bytes = g_bytes_new_take(decoded, size);
+    }
+    if (!bytes || g_bytes_get_size(bytes) <= limit)
+        return g_steal_pointer(&bytes);
+    g_autofree char *most = g_format_size(limit);
+    wt_fail(error, WT_ERROR_USAGE, "%s is larger than %s", url, most);
+    return NULL;
+}

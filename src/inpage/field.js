@@ -1,0 +1,147 @@
+// Reads and sets form fields.
+
+const SET_WHOLE = /^(color|date|time|datetime-local|month|range|week)$/;
+const NO_TEXT = /^(checkbox|radio|file|button|submit|reset|image|hidden)$/;
+
+/** @param {Element} element @param {string[]} types */
+function announce(element, ...types) {
+  for (const type of types) element.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
+}
+
+/** What kind of input the element takes. @param {Element} element */
+function describeField(element) {
+  const field = controlOf(element);
+  const type = field.localName === 'input' ? field.type : field.localName;
+  const takesText = field.isContentEditable || field.localName === 'textarea' || (field.localName === 'input' && !NO_TEXT.test(type));
+  return {
+    name: describe(field),
+    takesText,
+    password: type === 'password' || /password/.test(field.getAttribute('autocomplete') ?? ''),
+    readOnly: Boolean(field.readOnly && takesText) || field.getAttribute('aria-readonly') === 'true',
+    verb: { checkbox: 'check', radio: 'check', file: 'upload', select: 'select' }[/** @type {string} */ (type)] ?? 'click',
+    origin: location.protocol === 'file:' ? location.href : self.origin,
+  };
+}
+
+/** @param {Element} element */
+function obscure(element) {
+  const field = controlOf(element);
+  if (field.type !== 'password') field.style.setProperty('-webkit-text-security', 'disc', 'important');
+}
+
+/** Returns an obstacle, or nothing. @param {Element} element @param {boolean} needed */
+function focusField(element, needed) {
+  const field = controlOf(element);
+  const focusable = field.isContentEditable ? lineageOf(field).findLast((above) => /** @type {any} */ (above).isContentEditable) : field;
+  const hasFocus = () => lineageOf(focusedElement()).includes(focusable);
+  if (!hasFocus()) {
+    focusable.focus();
+    // A click would leave the caret after the text.
+    if (field.isContentEditable) getSelection().collapse(field, field.childNodes.length);
+    else if (typeof field.selectionStart === 'number') field.setSelectionRange(field.value.length, field.value.length);
+  }
+  if (self !== top && !document.hasFocus()) self.focus();
+  noteAction(field);
+  return hasFocus() || !needed ? {} : { obstacle: `unable to take the focus, which stays on ${describe(focusedElement())}` };
+}
+
+/** Selects the old text for replacing, or sets a field that takes no keys. @param {Element} element @param {string} value */
+function prepareFill(element, value) {
+  const field = controlOf(element);
+  const focus = focusField(field, true);
+  if (focus.obstacle) return focus;
+  if (field.type === 'number' && value.trim() && Number.isNaN(Number(value))) return { error: 'gave text to a field that takes only numbers' };
+  if (field.localName === 'input' && SET_WHOLE.test(field.type)) {
+    const old = field.value;
+    field.value = value.trim();
+    if (field.value.toLowerCase() !== value.trim().toLowerCase()) {
+      field.value = old;
+      const examples = { date: '2031-04-09', time: '14:30', 'datetime-local': '2031-04-09T14:30', month: '2031-04', week: '2031-W15', color: '#ff8800' };
+      const form = /** @type {any} */ (examples)[field.type] ?? `${field.min || 0} to ${field.max || 100} in steps of ${field.step || 1}`;
+      return { error: `gave a value that a ${field.type} field refuses; it takes the form ${form}` };
+    }
+    announce(field, 'input', 'change');
+    return { done: true };
+  }
+  if (field.isContentEditable) getSelection().selectAllChildren(field);
+  else field.select();
+  return {};
+}
+
+/** This world's `value` is the native one, past any that a framework put on the element. @param {Element} element @param {string} value */
+function assignValue(element, value) {
+  const field = controlOf(element);
+  if (!field.matches('input, textarea, select')) return { error: `found ${describe(field)}, which has no value` };
+  field.focus();
+  field.value = value;
+  announce(field, 'input', 'change');
+  field.blur();
+  return { value: field.value };
+}
+
+/** @param {Element} element @param {string} wanted */
+function selectOption(element, wanted) {
+  const field = controlOf(element);
+  if (field.localName !== 'select') return { error: `found ${describe(field)}, which is no <select>; click it, then click the option` };
+  /** @type {HTMLOptionElement[]} */
+  const options = [...field.options];
+  const find = (/** @type {string} */ text) => options.find(({ value }) => value === text) ?? options.find(({ label }) => squeeze(label) === squeeze(text));
+  const chosen = find(wanted) || !field.multiple ? [find(wanted)] : wanted.split(',').map((text) => find(text.trim()));
+  if (chosen.includes(undefined)) {
+    const names = options.map(({ value, label }) => (squeeze(label).toLowerCase() === value.toLowerCase() ? value : `${value} (${squeeze(label)})`));
+    return { obstacle: `without that option; it has: ${clip(names.join(', '), 200) || 'none'}` };
+  }
+  if (chosen.some((option) => option.matches(':disabled'))) return { obstacle: 'without that option, which is disabled' };
+  field.focus();
+  for (const option of options) option.selected = chosen.includes(option);
+  announce(field, 'input', 'change');
+  return {};
+}
+
+/** null where it is nothing that can be checked. @param {Element} element */
+function readChecked(element) {
+  const field = controlOf(element);
+  if (field.matches('input[type=checkbox], input[type=radio]')) return field.checked;
+  const holder = element.closest('[aria-checked], [aria-pressed]');
+  if (holder) return (holder.getAttribute('aria-checked') ?? holder.getAttribute('aria-pressed')) === 'true';
+  return null;
+}
+
+/** What a person clicks for a control that is itself out of sight. @param {any} element */
+function shownLabelOf(element) {
+  const label = [...(element.labels ?? [])].find(isVisible);
+  const { width, height, right } = element.getBoundingClientRect();
+  return label && (!isVisible(element) || width * height <= 1 || right <= 0) ? handleOf(label) : null;
+}
+
+/** A field's value; for a select, its label too. Else the text. @param {Element} element */
+function readValue(element) {
+  const field = controlOf(element);
+  if (field instanceof HTMLSelectElement) {
+    const chosen = [...field.selectedOptions];
+    return { value: chosen.map(({ value }) => value).join(','), label: chosen.map(({ label }) => squeeze(label)).join(','), own: true };
+  }
+  const isField = field.matches('input, textarea, output, progress, meter');
+  return { value: isField ? String(field.value) : visibleText(field), password: field.type === 'password', hiddenType: field.type === 'hidden', text: visibleText(element), own: field === element };
+}
+
+/** The file input that the element is, labels or wraps. @param {Element} element */
+function fileInputOf(element) {
+  const input = [controlOf(element), ...allElements(element)].find((each) => each.matches('input[type=file]'));
+  return input ? { handle: handleOf(input), multiple: input.multiple, disabled: input.matches(':disabled') } : null;
+}
+
+/** For a browser that cannot read our disk. @param {HTMLInputElement} input @param {{ name: string, type: string, bytes: string }[]} files */
+function giveFiles(input, files) {
+  const transfer = new DataTransfer();
+  for (const { name, type, bytes } of files) transfer.items.add(new File([Uint8Array.from(atob(bytes), (letter) => letter.charCodeAt(0))], name, { type }));
+  input.files = transfer.files;
+  announce(input, 'input', 'change');
+}
+
+/** @param {any} element */
+function forceClick(element) {
+  noteAction(element);
+  if (element.click) element.click();
+  else element.dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, composed: true }));
+}

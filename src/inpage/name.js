@@ -1,0 +1,48 @@
+// Names an element in CSS.
+
+/** Whether a name was chosen by a person, and so survives the next build. @param {string | null} name */
+function isStableName(name) {
+  return Boolean(name) && /^[a-z][\w-]*$/i.test(name) && name.length <= 40 && !/\d{3}|[a-z]\d+[a-z]+\d|^(css|sc|ember|radix|mui|svelte|ng)[-\d]/i.test(name);
+}
+
+/** @param {string} text */
+function quote(text) {
+  return `"${text.replace(/["\\]/g, '\\$&')}"`;
+}
+
+/** The ways to name the element by itself, best first. @param {Element} element */
+function ownNames(element) {
+  const tag = CSS.escape(element.localName);
+  const id = element.getAttribute('id');
+  const classes = [...element.classList].filter(isStableName).slice(0, 4).map((name) => `.${name}`);
+  const attributes = ['name', 'type', 'href'].filter((name) => /^.{1,60}$/.test(element.getAttribute(name) ?? '')).map((name) => `${tag}[${name}=${quote(element.getAttribute(name))}]`);
+  return [...(isStableName(id) ? [`#${id}`] : []), ...classes, ...attributes, ...classes.map((name) => tag + name), tag];
+}
+
+/** @param {string[]} names Each is the child of the one before it. @param {boolean} skips The first is any ancestor of the second. */
+function toCompounds(names, skips = false) {
+  return [names.map((css, at) => ({ css, combinator: skips && at === 1 ? ' ' : '>', filters: /** @type {Filter[]} */ ([]) }))];
+}
+
+/** A short selector that matches only the element. @param {Element} element @param {Element[]} all */
+function cssPath(element, all = allElements()) {
+  /** @param {string[]} names @param {boolean} [skips] */
+  const matching = (names, skips) => all.filter((other) => matchesComplex(other, toCompounds(names, skips)[0], names.length - 1, document, null));
+  const own = ownNames(element);
+  const alone = own.find((name) => matching([name]).length === 1);
+  if (alone) return alone;
+  for (let above = parentOf(element), levels = 0; above && levels < 5; above = parentOf(above), levels++) {
+    for (const outer of ownNames(above).slice(0, 2)) {
+      if (matching([outer, own[0]], true).length === 1) return `${outer} ${own[0]}`;
+    }
+  }
+  const path = [];
+  for (let at = element; at; at = parentOf(at)) {
+    const [name] = ownNames(at);
+    const siblings = [...(at.parentNode?.children ?? [])];
+    path.unshift(siblings.filter((other) => other.matches(name)).length > 1 ? `${name}:nth-child(${siblings.indexOf(at) + 1})` : name);
+    if (matching(path).length === 1) return path.join(' > ');
+  }
+  // A shadow root and its host's own children can have the same path.
+  return `${path.join(' > ')} >> nth=${matching(path).indexOf(element)}`;
+}

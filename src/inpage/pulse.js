@@ -1,0 +1,139 @@
+// Whether the document is still changing, and what an action did to it.
+
+// Nodes that keep changing for this long, with no input, are a clock or a ticker.
+const RESTLESS_MS = 900;
+const LONGEST_ANIMATION_MS = 3000;
+
+const pulseState = { changes: 0, seen: 0, effects: 0, changedAt: 0, churnSince: 0, calmAt: -1, refusal: '' };
+/** @type {WeakSet<Node>} */
+const restless = new WeakSet();
+/** @type {Set<Node>} */
+const churning = new Set();
+/** @type {WeakSet<Node>} */
+const observed = new WeakSet();
+/** @type {(() => void) | null} */
+let wakeWaiter = null;
+
+const observer = new MutationObserver((records) => {
+  pulseState.changes++;
+  for (const { target } of records) {
+    const node = target instanceof Text ? target.parentNode : target;
+    if (!node || restless.has(node)) continue;
+    pulseState.effects++;
+    pulseState.changedAt = performance.now();
+    if (pulseState.churnSince) churning.add(node);
+  }
+  wakeWaiter?.();
+});
+
+/** @param {Event} event */
+function noteEffect(event) {
+  pulseState.effects++;
+  const field = /** @type {any} */ (event.composedPath()[0]);
+  if (event.type === 'invalid') pulseState.refusal ||= `${describe(field)}: ${field.validationMessage}`;
+}
+
+/** Returns the document and its open shadow roots. */
+function observeRoots() {
+  const roots = [document, ...allElements().flatMap((element) => element.shadowRoot ?? [])];
+  for (const root of roots.filter((each) => !observed.has(each))) {
+    observed.add(root);
+    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    for (const type of ['input', 'change', 'scroll', 'toggle', 'invalid', 'reset', 'select', 'copy', 'play', 'pause', 'fullscreenchange']) {
+      root.addEventListener(type, noteEffect, true);
+    }
+  }
+  return roots;
+}
+
+/** @param {number} horizon */
+function readTimers(horizon) {
+  const [awaited, any, begun] = (askHook(window, 'timers', horizon) || 'Infinity 0 0').split(' ').map(Number);
+  return { awaited, any, begun };
+}
+
+/** The time that it has left, or 0 if it has no end. @param {Animation} animation */
+function timeLeft(animation) {
+  const { endTime } = animation.effect?.getComputedTiming() ?? {};
+  if (animation.playState !== 'running' || !(animation.timeline instanceof DocumentTimeline) || endTime === Infinity) return 0;
+  return Math.max((Number(endTime) - Number(animation.currentTime)) / Math.abs(animation.playbackRate || 1), 1);
+}
+
+/** Lets the queued tasks run. A page that always has some gets a while. */
+function untilIdle() {
+  return new Promise((resolve) => {
+    setTimeout(resolve, 250);
+    /** @type {any} */ (window).scheduler.postTask(resolve, { priority: 'background' });
+  });
+}
+
+function isChurning() {
+  pulseState.churnSince ||= performance.now();
+  if (performance.now() - pulseState.churnSince < RESTLESS_MS) return true;
+  for (const node of churning) restless.add(node);
+  return false;
+}
+
+/**
+ * What the document is busy with, and for about how long.
+ * @param {number} horizon Longer timers do not count. @param {boolean} thorough DOM changes and animations count.
+ * @param {boolean} flush First lets a frame and the queued tasks run. Only for a document that is sure to run timers.
+ */
+async function pulse(horizon, thorough, flush) {
+  const roots = observeRoots();
+  const since = performance.now() - (flush ? 0 : 20);
+  const { changes } = pulseState;
+  if (flush) {
+    await nextFrame();
+    await untilIdle();
+    if (changes === pulseState.changes) pulseState.calmAt = changes;
+  }
+  const { awaited } = readTimers(horizon);
+  if (awaited < Infinity) return { busy: 'a timer', ms: awaited };
+  if (thorough) {
+    const left = roots.flatMap((root) => root.getAnimations()).map(timeLeft).filter((ms) => ms > 0 && ms <= LONGEST_ANIMATION_MS);
+    if (left.length) return { busy: 'an animation', ms: Math.min(...left) };
+    if (pulseState.changedAt >= since && isChurning()) return { busy: 'a changing page', ms: 0 };
+    if (document.fonts.status === 'loading' && document.readyState === 'complete') return { busy: 'a font', ms: 10 };
+    pulseState.churnSince = 0;
+    churning.clear();
+  }
+  return {};
+}
+
+/** Whether nothing that is known could change the document within ms, and nothing has for `calm`. @param {number} ms @param {number} calm */
+async function isDormant(ms, calm) {
+  const roots = observeRoots();
+  const asked = performance.now();
+  // Work that is cut into tasks, such as a long React render, keeps this waiting.
+  if (self === top) await untilIdle();
+  if (performance.now() - asked > 20) return false;
+  return document.readyState === 'complete' && performance.now() - pulseState.changedAt >= calm && readTimers(0).any > ms
+    && !roots.some((root) => root.getAnimations().some(timeLeft))
+    && !allElements().some((element) => element instanceof HTMLMediaElement && !element.paused);
+}
+
+/** Resolves at the frame after the next change, or after ms. @param {number} ms */
+async function untilChange(ms) {
+  observeRoots();
+  const changed = pulseState.seen !== pulseState.changes || await new Promise((resolve) => {
+    wakeWaiter = () => resolve(true);
+    setTimeout(resolve, ms);
+  });
+  if (changed) await nextFrame();
+  pulseState.seen = pulseState.changes;
+}
+
+/** Counts what an action could have caused. Equal counts mean that it changed nothing. */
+function tally() {
+  const roots = observeRoots();
+  const animations = roots.flatMap((root) => root.getAnimations()).filter((animation) => !(animation instanceof CSSTransition));
+  const focus = /** @type {any} */ (focusedElement());
+  return `${pulseState.effects} ${readTimers(0).begun} ${animations.length} ${focus?.selectionStart} ${focus?.selectionEnd} ${getSelection()}`;
+}
+
+/** Resolves once the document as it is now has been drawn. */
+async function untilDrawn() {
+  await nextFrame();
+  await nextFrame();
+}

@@ -1,0 +1,147 @@
+// Reads the page for expectations and evidence.
+
+/** @param {string} text */
+function seamedRegex(text) {
+  const letters = [...squeeze(text)].map((letter) => (letter === ' ' ? `[ ${SEAM}]+` : letter.replace(/[.*+?^${}()|[\]\\]/, '\\$&')));
+  return new RegExp(letters.reduce((source, letter, at) => source + (at && letter[0] !== '[' && letters[at - 1][0] !== '[' ? `${SEAM}*` : '') + letter, ''), 'i');
+}
+
+/** The element that conceals this one, and how. @param {Element} element */
+function findConcealer(element) {
+  for (const above of lineageOf(element).reverse()) {
+    const how = concealment(above, getComputedStyle(above));
+    if (how) return { by: above, how };
+  }
+  const how = getComputedStyle(element).visibility === 'visible' ? '' : 'visibility: hidden';
+  return isVisible(element) ? null : { by: element, how: how || (element.closest('details:not([open])') ? 'in a closed <details>' : 'no size') };
+}
+
+/** Why an element cannot be seen, else ''. @param {Element} element */
+function whyHidden(element) {
+  const found = findConcealer(element);
+  return found ? `${found.how}${found.by === element ? '' : ` on ${describe(found.by)}`}` : '';
+}
+
+/** @param {Pattern} pattern */
+function holdersOf(pattern) {
+  textCache = new Map();
+  return allElements().filter((element) => ownsText(element, pattern));
+}
+
+/** The text around the first sighting, or null. @param {Pattern} pattern @param {string} typed */
+function findText(pattern, typed) {
+  const text = seamedText(document.documentElement);
+  const plain = (/** @type {string} */ part) => squeeze(part.replaceAll(SEAM, ' '));
+  if (pattern.regex !== undefined) return new RegExp(pattern.regex, pattern.flags).exec(plain(text))?.[0] ?? null;
+  const whole = pattern.op === '=';
+  if (whole && holdersOf(pattern).some((element) => !findConcealer(element) && visibleText(element).includes(squeeze(pattern.text)))) return pattern.text;
+  // Quotes may be a part of the text.
+  const found = seamedRegex(whole ? typed : pattern.text).exec(text);
+  if (!found) return null;
+  // Whole words, so that the cut cannot halve a secret.
+  const before = text.slice(0, found.index).slice(-200).match(/(\S+ ){0,3}\S*$/)[0];
+  return plain(before + found[0] + text.slice(found.index + found[0].length, found.index + found[0].length + 200).match(/^\S*( \S+){0,3}/)[0]);
+}
+
+/** Some pages keep text transparent until it is scrolled to. Returns whether there was any. @param {Pattern} pattern */
+function revealText(pattern) {
+  const waiting = holdersOf(pattern).find((element) => isVisible(element) && findConcealer(element)?.how === 'opacity: 0' && !pointsOf(element).length);
+  waiting?.scrollIntoView({ block: 'center', behavior: 'instant' });
+  return Boolean(waiting);
+}
+
+/** What the page has in place of a missing text. @param {Pattern} pattern */
+function surroundText(pattern) {
+  const holder = holdersOf(pattern).find(findConcealer);
+  const field = allElements().find((element) => element.matches('input:not([type=password]), textarea') && isVisible(element) && matchesPattern(/** @type {any} */ (element).value, pattern));
+  const blocks = new Set(allElements().filter((element) => [...element.childNodes].some((child) => child instanceof Text && squeeze(child.data))).slice(0, 3000)
+    .filter((element) => !findConcealer(element)).map((element) => visibleText(element)).filter((text) => text && text.length < 300));
+  const alerts = allElements().filter((element) => element.matches('[role=alert], .error, .errornote, .errorlist, .alert-danger, .flash-error') && !findConcealer(element));
+  return { hidden: holder && `${describe(holder)}, hidden (${whyHidden(holder)})`, field: field && describe(field), blocks: [...blocks], alert: alerts.map((element) => visibleText(element)).find(Boolean) };
+}
+
+function readAttrs() {
+  return allElements().filter((element) => element.hasAttribute('data-attr-name')).slice(0, 1000).map((element) => {
+    const read = (/** @type {string} */ name) => element.getAttribute(`data-attr-${name}`);
+    return { name: read('name'), alias: read('alias') ?? '', type: read('type'), hidden: read('hidden') === 'true', value: read('selected-value') ?? '', label: read('selected-label') ?? '' };
+  });
+}
+
+/** @param {'localStorage' | 'sessionStorage'} name */
+function readStore(name) {
+  try {
+    const store = window[name];
+    return Object.fromEntries(Array.from({ length: store.length }, (_, index) => [store.key(index), store.getItem(store.key(index))]));
+  } catch {
+    // A sandboxed or error page has no storage.
+    return {};
+  }
+}
+
+/** @param {{ name: string, value: string }[]} items */
+function writeStore(items) {
+  for (const { name, value } of items) localStorage.setItem(name, value);
+}
+
+function clearTabStore() {
+  window.name = '';
+  try {
+    sessionStorage.clear();
+  } catch {}
+}
+
+/** @param {boolean} withHtml @param {boolean} withStorage */
+function readPage(withHtml, withStorage) {
+  return {
+    title: document.title,
+    attrs: readAttrs(),
+    html: withHtml ? (document.doctype ? `<!DOCTYPE ${document.doctype.name}>\n` : '') + (document.documentElement?.outerHTML ?? '') : undefined,
+    storage: withStorage ? { localStorage: readStore('localStorage'), sessionStorage: readStore('sessionStorage') } : undefined,
+  };
+}
+
+/** Scrolls the page, or its largest pane where the page itself does not scroll. @param {number} top -1 for the bottom. */
+function scrollPage(top) {
+  const scrolls = (/** @type {Element} */ element) => element.scrollHeight > element.clientHeight + 1;
+  const area = (/** @type {Element} */ element) => element.clientWidth * element.clientHeight;
+  const page = document.scrollingElement;
+  const panes = scrolls(page) ? [] : allElements().filter((element) => scrolls(element) && /auto|scroll/.test(getComputedStyle(element).overflowY));
+  const pane = panes.sort((a, b) => area(b) - area(a))[0] ?? page;
+  pane.scrollTo({ top: top < 0 ? pane.scrollHeight : top, behavior: 'instant' });
+}
+
+const caretSheet = new CSSStyleSheet();
+caretSheet.replaceSync('* { caret-color: transparent !important }');
+
+/** @param {boolean} hidden */
+function hideCaret(hidden) {
+  const others = document.adoptedStyleSheets.filter((sheet) => sheet !== caretSheet);
+  if (hidden && !focusedElement()?.matches(':read-write')) return;
+  if (hidden || others.length < document.adoptedStyleSheets.length) document.adoptedStyleSheets = hidden ? [...others, caretSheet] : others;
+}
+
+/** Returns the size of the whole page. */
+async function prepareScreenshot() {
+  hideCaret(true);
+  if (document.fonts.status === 'loading') await Promise.race([document.fonts.ready, new Promise((resolve) => setTimeout(resolve, 1000))]);
+  const page = document.scrollingElement ?? document.documentElement;
+  return { width: Math.max(page?.scrollWidth ?? 0, innerWidth), height: Math.max(page?.scrollHeight ?? 0, innerHeight) };
+}
+
+/** Answers in the form of Network.loadNetworkResource. @param {string} url @param {number} limit */
+async function fetchFile(url, limit) {
+  const reply = await fetch(url, { cache: 'no-store' }).catch(() => null);
+  if (!reply?.ok) return { resource: { httpStatusCode: reply?.status, netErrorName: 'no answer' } };
+  const chunks = [];
+  const reader = reply.body?.getReader();
+  for (let size = 0, chunk; size <= limit && (chunk = (await reader?.read())?.value); size += chunk.length) chunks.push(chunk);
+  const file = new FileReader();
+  file.readAsDataURL(new Blob(chunks));
+  await new Promise((resolve) => (file.onloadend = resolve));
+  return { resource: { success: true, httpStatusCode: reply.status, bytes: String(file.result).split(',')[1] ?? '' } };
+}
+
+function listIdsAndClasses() {
+  const names = allElements().flatMap((element) => [`#${element.getAttribute('id') ?? ''}`, ...[...element.classList].map((name) => `.${name}`)]);
+  return [...new Set(names)].filter((name) => /^[#.][a-z][\w-]{0,60}$/i.test(name)).slice(0, 5000);
+}

@@ -1,0 +1,200 @@
+#include "report/terminal.h"
+
+#include "base/list.h"
+#include "base/text.h"
+
+#define FAILURE_BYTES 1500
+#define WARNING_BYTES 900
+#define MESSAGE_BYTES 260
+#define DETAIL_BYTES 170
+#define MOST_DETAILS 6
+#define TARGET_BYTES 50
+#define VALUE_BYTES 300
+
+typedef struct {
+    const cJSON *finding;
+    char *text;
+    bool shown;
+} Item;
+
+static void item_free(void *data)
+{
+    g_free(((Item *)data)->text);
+    g_free(data);
+}
+
+static char *describe(const cJSON *result, const cJSON *finding)
+{
+    const char *message = wt_json_text(finding, "message");
+    const char *kind = wt_json_text(finding, "kind");
+    int number = wt_json_int(finding, "step");
+    const cJSON *step =
+        number ? cJSON_GetArrayItem(wt_json_get(result, "steps"), number - 1) : NULL;
+    g_autofree char *action = wt_text_line(wt_json_text(step, "text"), 70);
+    if (g_str_equal(kind, "page-errors"))
+        return step ? g_strdup_printf("step %d %s threw %s", number, action, message)
+                    : g_strconcat("the page threw ", message, NULL);
+    if (g_str_equal(kind, "expectation"))
+        return g_strconcat("expectation ", message, NULL);
+    const char *label = g_str_equal(kind, "console-errors") ? "console error: " : "";
+    if (step &&
+        (g_str_equal(kind, "step") || g_str_has_prefix(message, wt_json_text(step, "text"))))
+        return g_strdup_printf("step %d %s", number, message);
+    return step ? g_strdup_printf("step %d: %s%s", number, label, message)
+                : g_strconcat(label, message, NULL);
+}
+
+/* A long step keeps its start, and the words on what went wrong. */
+static char *shorten(const char *text)
+{
+    g_autofree char *line = wt_text_line(text, G_MAXINT);
+    size_t length = strlen(line);
+    if (length <= MESSAGE_BYTES)
+        return g_steal_pointer(&line);
+    g_autofree char *start = wt_text_clip(line, MESSAGE_BYTES * 2 / 3);
+    return g_strconcat(start, g_utf8_find_next_char(line + length - MESSAGE_BYTES / 3, NULL), NULL);
+}
+
+static void add_items(GPtrArray *items, const cJSON *result, const char *key)
+{
+    WT_JSON_EACH(finding, wt_json_get(result, key)) {
+        g_autofree char *described = describe(result, finding);
+        g_autofree char *line = shorten(described);
+        GString *text = g_string_new(line);
+        if (wt_json_int(finding, "count") > 1)
+            g_string_append_printf(text, " (%d times)", wt_json_int(finding, "count"));
+        int count = 0;
+        WT_JSON_EACH(detail, wt_json_get(finding, "details")) {
+            g_autofree char *shown =
+                wt_text_line(detail->valuestring ? detail->valuestring : "", DETAIL_BYTES);
+            if (count++ < MOST_DETAILS)
+                g_string_append_printf(text, "\n   %s", shown);
+        }
+        g_ptr_array_add(
+            items, g_memdup2(&(Item){ finding, .text = g_string_free(text, FALSE) }, sizeof(Item)));
+    }
+}
+
+/* The first of each kind comes before the second of any, so that noise cannot bury a cause. */
+static void choose(const GPtrArray *items, bool firsts, int *room)
+{
+    const char *last_kind = "";
+    WT_EACH(Item, item, items) {
+        const char *kind = wt_json_text(item->finding, "kind");
+        int size = (int)strlen(item->text) + (int)sizeof "warning: ";
+        if (!item->shown && (!firsts || !g_str_equal(kind, last_kind)) && size <= *room) {
+            item->shown = true;
+            *room -= size;
+        }
+        last_kind = kind;
+    }
+}
+
+static void print_items(GString *text, const GPtrArray *items, bool numbered)
+{
+    int shown = 0;
+    WT_EACH(const Item, item, items) {
+        if (item->shown && numbered)
+            g_string_append_printf(text, "%d. %s\n", ++shown, item->text);
+        else if (item->shown && ++shown)
+            g_string_append_printf(text, "warning: %s\n", item->text);
+    }
+    int left = (int)items->len - shown;
+    if (left)
+        g_string_append_printf(text, "and %d more %s%s in result.json\n", left,
+                               numbered ? "problem" : "warning", wt_plural(left));
+}
+
+static void print_verdict(GString *text, const cJSON *result)
+{
+    const char *name = wt_json_string(result, "name");
+    g_autofree char *target =
+        wt_text_line(name ? name : wt_json_text(result, "target"), TARGET_BYTES);
+    g_autofree char *device = wt_text_line(wt_json_text(result, "device"), 20);
+    bool ok = wt_json_true(result, "ok");
+    g_string_append_printf(text, "%s %s", ok ? "PASS" : "FAIL", target);
+    if (g_str_equal(device, "custom"))
+        g_string_append_printf(text, " at %dx%d", wt_json_int(result, "viewport.width"),
+                               wt_json_int(result, "viewport.height"));
+    else if (!g_str_equal(device, "desktop"))
+        g_string_append_printf(text, " on %s", device);
+
+    int steps = 0, stopped = 0;
+    bool skipped = false;
+    WT_JSON_EACH(step, wt_json_get(result, "steps")) {
+        steps++;
+        stopped = skipped || wt_json_true(step, "skipped") ? stopped : steps;
+        skipped |= wt_json_true(step, "skipped");
+    }
+    int problems = cJSON_GetArraySize(wt_json_get(result, "problems"));
+    int expectations = cJSON_GetArraySize(wt_json_get(result, "expectations"));
+    if (ok)
+        g_string_append_printf(text, ": %d step%s, %d expectation%s", steps, wt_plural(steps),
+                               expectations, wt_plural(expectations));
+    else if (wt_json_true(result, "interrupted"))
+        g_string_append(text, ": interrupted");
+    else
+        g_string_append_printf(text, ": %d problem%s", problems, wt_plural(problems));
+    if (skipped && stopped)
+        g_string_append_printf(text, ", stopped at step %d of %d", stopped, steps);
+    int tenths = (wt_json_int(result, "durationMs") + 50) / 100;
+    g_string_append_printf(text, " (%d.%d s)\n", tenths / 10, tenths % 10);
+}
+
+static void print_outputs(GString *text, const cJSON *result, int *room)
+{
+    WT_JSON_EACH(step, wt_json_get(result, "steps")) {
+        if (wt_json_string(step, "output"))
+            g_string_append_printf(text, "%s\n", wt_json_text(step, "output"));
+        if (!wt_json_is(step, "step.kind", "eval") || !wt_json_get(step, "evalResult"))
+            continue;
+        g_autofree char *value = wt_json_print(wt_json_get(step, "evalResult"));
+        g_autofree char *shown = wt_text_line(value, VALUE_BYTES);
+        if ((*room -= (int)strlen(shown) + (int)sizeof "step 1 eval: ") >= 0)
+            g_string_append_printf(text, "step %d eval: %s\n", wt_json_int(step, "index"), shown);
+    }
+    WT_JSON_EACH(note, wt_json_get(result, "notes"))
+        g_string_append_printf(text, "%s\n", note->valuestring);
+}
+
+void wt_terminal_print_run(GString *text, const cJSON *result, const char *report_path)
+{
+    gsize start = text->len;
+    print_verdict(text, result);
+    g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(item_free);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(item_free);
+    add_items(problems, result, "problems");
+    add_items(warnings, result, "warnings");
+    int room =
+        problems->len
+            ? FAILURE_BYTES - (int)(text->len - start + (report_path ? strlen(report_path) : 0))
+            : WARNING_BYTES;
+    /* The first problem is shown whatever its size. */
+    room = MAX(room, problems->len
+                         ? (int)strlen(((Item *)problems->pdata[0])->text) + (int)sizeof "warning: "
+                         : 0);
+    choose(problems, true, &room);
+    choose(warnings, true, &room);
+    choose(problems, false, &room);
+    choose(warnings, false, &room);
+    print_items(text, problems, true);
+    print_items(text, warnings, false);
+    room += problems->len ? 0 : WARNING_BYTES;
+    print_outputs(text, result, &room);
+    if (report_path)
+        g_string_append_printf(text, "%s\n", report_path);
+}
+
+char *wt_result_failure_picture(const cJSON *result)
+{
+    const char *picture = wt_json_string(result, "final.screenshot");
+    WT_JSON_EACH(step, wt_json_get(result, "steps")) {
+        if (!wt_json_true(step, "ok") && wt_json_string(step, "screenshot")) {
+            picture = wt_json_string(step, "screenshot");
+            break;
+        }
+    }
+    return picture && !wt_json_true(result, "ok")
+               ? g_build_filename(wt_json_text(result, "runDir"), picture, NULL)
+               : NULL;
+}

@@ -1,0 +1,6 @@
+/* run/error_body.h: errors that a JSON reply reports in its body. */
+#pragma once
+
+/* The message, masked and short, if body is JSON that reports an error; else NULL. The caller
+ * frees. */
+char *wt_error_body_read(const char *body);

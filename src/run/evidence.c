@@ -1,0 +1,196 @@
+#include "run/evidence.h"
+
+#include "base/file.h"
+#include "base/mask.h"
+#include "browser/picture.h"
+#include "browser/storage.h"
+#include "media/video.h"
+#include "run/internal.h"
+
+#include <glib/gstdio.h>
+
+struct WtFilm {
+    WtVideo *video;
+    char *name;
+    WtPage *page; /* while it is filmed */
+    double start_ms, end_ms;
+};
+
+bool wt_run_save(WtRun *run, const char *name, GBytes *bytes, GError **error)
+{
+    if (!run->folder)
+        return true;
+    g_autofree char *path = g_build_filename(run->folder, name, NULL);
+    gsize size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    return wt_file_write(path, data, (gssize)size, error);
+}
+
+bool wt_evidence_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON *holder,
+                         const char *key, GError **error)
+{
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) bytes = NULL;
+    do {
+        g_clear_error(&cause);
+        WtPage *page = wt_run_get_page(run);
+        bytes = kind == WT_PICTURE_JPEG
+                    ? wt_page_snapshot(page, &deadline, &cause)
+                    : wt_page_screenshot(page, kind == WT_PICTURE_FULL_PNG, &deadline, &cause);
+    } while (wt_error_is(cause, WT_ERROR_STALE) && wt_run_await_change(run, &deadline, NULL));
+    if (!bytes)
+        return wt_fail_with(error, &cause);
+    if (kind == WT_PICTURE_JPEG && run->film && run->film->page)
+        wt_video_add(run->film->video, bytes, wt_now_ms() - run->film->start_ms, true);
+    g_autofree char *name = g_strconcat(stem, kind == WT_PICTURE_JPEG ? ".jpg" : ".png", NULL);
+    if (!wt_run_save(run, name, bytes, error))
+        return false;
+    cJSON_DeleteItemFromObjectCaseSensitive(holder, key);
+    if (run->folder)
+        cJSON_AddStringToObject(holder, key, name);
+    return true;
+}
+
+static void report_loss(WtRun *run, const char *what, const GError *error)
+{
+    if (wt_error_is(error, WT_ERROR_TOOL))
+        wt_run_fail(run, "tool", "%s", error->message);
+    else if (wt_error_is(error, WT_ERROR_TIMEOUT) || wt_error_is(error, WT_ERROR_PROTOCOL))
+        wt_run_warn(run, "evidence", "%s could not be kept: %s", what, error->message);
+}
+
+void wt_evidence_try_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON *holder,
+                             const char *key)
+{
+    g_autoptr(GError) error = NULL;
+    if (!wt_evidence_picture(run, kind, stem, holder, key, &error))
+        report_loss(run, "a picture", error);
+}
+
+/* Names are kept, and values only where they give nobody a login. */
+static cJSON *list_cookies(WtPage *page, const WtDeadline *deadline)
+{
+    g_autoptr(cJSON) jar = wt_storage_list_cookies(page, deadline, NULL);
+    cJSON *cookies = cJSON_CreateArray();
+    WT_JSON_EACH(cookie, jar)
+        wt_json_push(cookies, "{name:%s,value:%s,domain:%s,path:%s}", wt_json_text(cookie, "name"),
+                     wt_json_true(cookie, "httpOnly") ? WT_MASK : wt_json_text(cookie, "value"),
+                     wt_json_text(cookie, "domain"), wt_json_text(cookie, "path"));
+    return cookies;
+}
+
+void wt_evidence_snapshot(WtRun *run, const char *name)
+{
+    WtEvidence evidence = run->options->evidence;
+    WtPage *page = wt_run_get_page(run);
+    cJSON *snapshot = wt_json_get(run->result, name);
+    g_autofree char *full = g_strconcat(name, "-full", NULL);
+    if (evidence & WT_EVIDENCE_PICTURES)
+        wt_evidence_try_picture(run, WT_PICTURE_PNG, name, snapshot, "screenshot");
+    if (evidence & WT_EVIDENCE_FULL_PAGES)
+        wt_evidence_try_picture(run, WT_PICTURE_FULL_PNG, full, snapshot, "screenshotFull");
+
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
+    g_autoptr(cJSON) state =
+        wt_frame_call(page->main, "inpage/read.js", "readPage", &deadline, NULL, "[%b,%b]",
+                      evidence & WT_EVIDENCE_HTML, wt_run_has_flag(run, "storage"));
+    wt_json_set(run->result, "{finalUrl:%s,title?:%s}", wt_page_get_url(page),
+                wt_json_string(state, "title"));
+    wt_json_set(snapshot, "{attrs?:%j,storage?:%j}", wt_json_get(state, "attrs"),
+                wt_json_get(state, "storage"));
+    if (wt_json_get(snapshot, "storage"))
+        wt_json_set(wt_json_get(snapshot, "storage"), "{cookies:%J}",
+                    list_cookies(page, &deadline));
+    /* It stays in the result until the end, when every secret is known. */
+    wt_json_set(snapshot, "{markup?:%s}", wt_json_string(state, "html"));
+}
+
+static void on_frame(GBytes *jpeg, double time_ms G_GNUC_UNUSED, void *data)
+{
+    /* By our clock, as the steps are: a remote browser's may be anywhere. */
+    struct WtFilm *film = data;
+    wt_video_add(film->video, jpeg, wt_now_ms() - film->start_ms, false);
+}
+
+void wt_film_follow(WtRun *run)
+{
+    if (!run->film && run->options->evidence & (WT_EVIDENCE_VIDEO | WT_EVIDENCE_VIDEO_ON_FAILURE)) {
+        g_autofree char *name = g_strdup_printf("video/page@%08x.webm", g_random_int());
+        g_autofree char *path = g_build_filename(run->folder, name, NULL);
+        g_autoptr(GError) error = NULL;
+        WtVideo *video = wt_video_new(path, run->device.width, run->device.height, &error);
+        if (!video) {
+            report_loss(run, "the video", error);
+            return;
+        }
+        run->film = g_new(struct WtFilm, 1);
+        *run->film = (struct WtFilm){ video, g_steal_pointer(&name), .start_ms = wt_now_ms() };
+    }
+    if (!run->film || run->film->end_ms)
+        return;
+    if (run->film->page)
+        wt_page_film(run->film->page, NULL, NULL);
+    wt_page_film(run->film->page = run->page, on_frame, run->film);
+}
+
+void wt_film_stamp(WtRun *run, cJSON *holder, const char *key)
+{
+    if (run->film)
+        cJSON_AddNumberToObject(holder, key, wt_now_ms() - run->film->start_ms);
+}
+
+void wt_film_stop(WtRun *run)
+{
+    if (!run->film || !run->film->page)
+        return;
+    wt_page_film(g_steal_pointer(&run->film->page), NULL, NULL);
+    run->film->end_ms = wt_now_ms();
+}
+
+void wt_film_finish(WtRun *run)
+{
+    wt_film_stop(run);
+    g_autofree struct WtFilm *film = g_steal_pointer(&run->film);
+    if (!film)
+        return;
+    g_autoptr(GError) error = NULL;
+    bool wanted = (run->options->evidence & WT_EVIDENCE_VIDEO || wt_run_has_failed(run)) &&
+                  !wt_video_is_empty(film->video);
+    if (wanted && wt_video_finish(film->video, film->end_ms - film->start_ms, &error))
+        wt_json_set(run->result, "{video:%s}", film->name);
+    else if (error)
+        report_loss(run, "the video", error);
+    wt_video_free(film->video);
+    g_free(film->name);
+    g_autofree char *folder = g_build_filename(run->folder, "video", NULL);
+    g_rmdir(folder);
+}
+
+static bool write_json(const WtRun *run, const char *name, const cJSON *json, GError **error)
+{
+    g_autofree char *path = g_build_filename(run->folder, name, NULL);
+    return wt_json_write(path, json, error);
+}
+
+static bool write_markup(const WtRun *run, const char *name, GError **error)
+{
+    cJSON *snapshot = wt_json_get(run->result, name);
+    g_autoptr(cJSON) markup = cJSON_DetachItemFromObjectCaseSensitive(snapshot, "markup");
+    if (!markup)
+        return true;
+    g_autofree char *file = g_strconcat(name, ".html", NULL);
+    g_autofree char *path = g_build_filename(run->folder, file, NULL);
+    wt_json_set(snapshot, "{html:%s}", file);
+    return wt_file_write(path, markup->valuestring, -1, error);
+}
+
+bool wt_evidence_write(const WtRun *run, GError **error)
+{
+    if (!write_markup(run, "initial", error) || !write_markup(run, "final", error))
+        return false;
+    return !(run->options->evidence & WT_EVIDENCE_FILES) ||
+           (write_json(run, "result.json", run->result, error) &&
+            write_json(run, "console.json", wt_json_get(run->result, "console.entries"), error) &&
+            write_json(run, "network.json", wt_json_get(run->result, "network.entries"), error));
+}

@@ -1,0 +1,254 @@
+/* Carries out steps, and keeps each one's entry in the result. */
+#include "base/interrupt.h"
+#include "base/url.h"
+#include "browser/quiet.h"
+#include "run/evidence.h"
+#include "run/internal.h"
+#include "run/problems.h"
+#include "run/recorders.h"
+#include "run/settle.h"
+
+void wt_run_diagnose(WtRun *run, GError **error)
+{
+    WtPage *page = wt_run_get_page(run);
+    if (wt_error_is(*error, WT_ERROR_INTERRUPTED)) {
+        wt_json_set(run->result, "{interrupted:true}");
+        run->stopped = true;
+    } else if (wt_error_is(*error, WT_ERROR_CRASHED) ||
+               wt_cdp_is_closed(wt_browser_get_cdp(wt_context_get_browser(run->context)))) {
+        run->stopped = run->unreachable = true;
+    } else if (!run->aborted && wt_page_thaw(page)) {
+        g_clear_error(error);
+        wt_fail(error, WT_ERROR_FAILED, "froze the page: a script ran on and on, and was ended");
+        run->stopped = run->frozen = true;
+    }
+}
+
+static bool has_problem(const WtRun *run, const char *kind)
+{
+    WT_JSON_EACH(problem, wt_json_get(run->result, "problems"))
+        if (wt_json_is(problem, "kind", kind))
+            return true;
+    return false;
+}
+
+void wt_run_fail_with(WtRun *run, const char *kind, const char *subject, const GError *error)
+{
+    if (wt_error_is(error, WT_ERROR_INTERRUPTED) || run->aborted ||
+        (wt_error_is(error, WT_ERROR_CRASHED) && has_problem(run, "crash")) ||
+        (wt_error_is(error, WT_ERROR_NAVIGATION) && has_problem(run, "unreachable")))
+        return;
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", 0);
+    bool ours = wt_error_exit_status(error) == WT_EXIT_TOOL;
+    subject = ours ? NULL : subject;
+    cJSON *finding = wt_run_fail(run, ours ? "tool" : kind, "%s%s%s", subject ? subject : "",
+                                 subject ? " " : "", lines[0] ? lines[0] : "");
+    for (char **line = lines; *line && line[1]; line++)
+        wt_finding_add_detail(finding, "%s", line[1]);
+}
+
+static bool check_arrival(WtRun *run, GError **error)
+{
+    const char *url = wt_run_get_page(run)->main->unreachable_url;
+    return !url || !has_problem(run, "unreachable") ||
+           wt_fail(error, WT_ERROR_NAVIGATION, "led to %s, which cannot be loaded", url);
+}
+
+void wt_run_load(WtRun *run)
+{
+    g_autoptr(GError) error = NULL;
+    WtPage *page = wt_run_get_page(run);
+    int document = page->main->document;
+    WtDeadline deadline = wt_deadline_in(run->engine->timeouts.goto_ms);
+    run->url_changes = page->url_changes;
+    if (!wt_run_await_writes(run, &error) || !wt_page_goto(page, run->url, &deadline, &error) ||
+        !wt_run_await_effects(run, document, &error) || !check_arrival(run, &error)) {
+        bool no_page = wt_error_is(error, WT_ERROR_NAVIGATION);
+        wt_run_diagnose(run, &error);
+        wt_run_fail_with(run, no_page ? "unreachable" : "setup", no_page ? NULL : "the first load",
+                         error);
+        run->stopped = true;
+        run->unreachable |= no_page;
+        WT_JSON_EACH(problem, wt_json_get(run->result, "problems"))
+            if (wt_json_is(problem, "kind", "unreachable") && !run->engine->server &&
+                g_str_has_prefix(run->url, "http"))
+                wt_finding_add_detail(problem, "the address is from %s; is the server running?",
+                                      wt_url_is_absolute(run->flow->url)
+                                          ? (run->flow->name ? "the journey" : "the command line")
+                                          : wt_project_get_base_url_source(run->engine->project));
+    }
+    WT_TELL_FEATURES(step_done, run, NULL, NULL, error);
+}
+
+typedef struct {
+    guint activity;
+    int events, downloads;
+} Signs;
+
+static Signs read_signs(const WtRun *run)
+{
+    return (Signs){ wt_context_get_activity(run->context), wt_console_count_events(run->console),
+                    cJSON_GetArraySize(wt_json_get(run->result, "downloads")) };
+}
+
+static void warn_if_idle(WtRun *run, const WtStep *step, const Signs *before)
+{
+    Signs now = read_signs(run);
+    /* What a frame does may show only in its parent. */
+    if (!run->target.frame || run->target.frame->parent || memcmp(&now, before, sizeof now) != 0)
+        return;
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
+    g_autoptr(cJSON) effect =
+        wt_frame_call(run->target.frame, NULL, "judgeAction", &deadline, NULL, NULL);
+    now = read_signs(run);
+    if (wt_json_get(effect, "refusal"))
+        wt_run_warn(run, "no-effect", "%s did not submit its form: %s", step->text,
+                    wt_json_text(effect, "refusal"));
+    else if (effect && !wt_json_true(effect, "changed") && memcmp(&now, before, sizeof now) == 0)
+        wt_run_warn(run, "no-effect",
+                    "%s changed nothing: no request, DOM change, value, focus or navigation",
+                    step->text);
+}
+
+static bool perform(WtRun *run, const WtStep *typed, GError **error)
+{
+    const WtTimeouts *limits = &run->engine->timeouts;
+    WtStepFlags flags = typed->kind->flags;
+    g_autoptr(WtStep) step = wt_step_copy(typed);
+    run->step_has_secret = false;
+    run->target.frame = NULL;
+    if (!wt_run_expand_fields(run, step->fields, error) ||
+        (flags & WT_STEP_NAVIGATES && !wt_run_await_writes(run, error)))
+        return false;
+    WtPage *page = wt_run_get_page(run);
+    int document = page->main->document;
+    bool moves = flags & (WT_STEP_ACTS | WT_STEP_NAVIGATES);
+    if (moves) {
+        run->url_changes = page->url_changes;
+        wt_network_note_action(run->context);
+    }
+    Signs before = read_signs(run);
+    int limit = flags & WT_STEP_NAVIGATES ? limits->goto_ms : limits->step_ms;
+    WtDeadline deadline = wt_deadline_in(
+        step->optional && flags & WT_STEP_ACTS ? MIN(limit, limits->expect_ms) : limit);
+    if (!step->kind->run(run, step, &deadline, error))
+        return false;
+    if (!moves)
+        return true;
+    if (!wt_run_await_effects(run, document, error) || !check_arrival(run, error))
+        return false;
+    warn_if_idle(run, typed, &before);
+    return true;
+}
+
+bool wt_run_perform(WtRun *run, const WtStep *step, GError **error)
+{
+    const WtStep *outer = run->step;
+    run->step = step;
+    bool done = perform(run, step, error);
+    run->step = outer;
+    run->target.frame = NULL;
+    return done;
+}
+
+static cJSON *add_entry(WtRun *run, const WtStep *step)
+{
+    static const char *const phases[] = {
+        [WT_PHASE_BEFORE] = "before", [WT_PHASE_AFTER] = "after"
+    };
+    cJSON *steps = wt_json_get(run->result, "steps");
+    g_autofree char *label =
+        g_strjoin(" ", wt_step_get(step, "kind"), *step->argument ? step->argument : NULL, NULL);
+    cJSON *entry = wt_json_push(
+        steps, "{index:%d,text:%s,step:%j,label:%s,phase?:%s,ok:false,durationMs:0,url:%s}",
+        cJSON_GetArraySize(steps) + 1, step->text, step->fields, label, phases[step->phase],
+        run->page ? wt_page_get_url(wt_run_get_page(run)) : run->url);
+    if (step->optional)
+        wt_json_set(entry, "{optional:true}");
+    return entry;
+}
+
+static void record_failure(WtRun *run, const WtStep *step, cJSON *entry, const GError *error)
+{
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", 0);
+    wt_json_set(entry, "{error:%s}", lines[0]);
+    for (char **line = lines; *line && line[1]; line++)
+        wt_json_push(wt_json_ensure_array(entry, "details"), "%s", line[1]);
+    if (wt_json_true(entry, "ok"))
+        return;
+    g_autofree char *label = g_strconcat(wt_step_get(step, "kind"), " (error)", NULL);
+    wt_json_set(entry, "{label:%s}", label);
+    wt_json_set(run->result, "{failedSteps:%d}", wt_json_int(run->result, "failedSteps") + 1);
+    wt_run_fail_with(run, "step", step->text, error);
+    run->stopped |= step->phase != WT_PHASE_AFTER && !wt_run_has_flag(run, "keep-going");
+}
+
+static void take_picture(WtRun *run, const WtStep *step, cJSON *entry)
+{
+    bool ok = wt_json_true(entry, "ok");
+    bool pauses = wt_json_is(step->fields, "target.kind", "ms");
+    if (!(run->options->evidence & WT_EVIDENCE_PICTURES) ||
+        (ok && (pauses || step->kind->flags & WT_STEP_NO_PICTURE)))
+        return;
+    g_autofree char *stem = g_strdup_printf("steps/%02d-%s%s", run->step_number, ok ? "" : "error-",
+                                            wt_step_get(step, "kind"));
+    wt_evidence_try_picture(run, ok ? WT_PICTURE_JPEG : WT_PICTURE_PNG, stem, entry, "screenshot");
+}
+
+static void run_step(WtRun *run, const WtStep *step, cJSON *entry)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *now = wt_now_iso();
+    double began = wt_now_ms();
+    run->entry = entry;
+    run->step_number = wt_json_int(entry, "index");
+    wt_json_set(entry, "{startedAt:%s}", now);
+    wt_film_stamp(run, entry, "videoTime");
+    bool done = wt_run_perform(run, step, &error);
+    wt_context_abort(run->context, NULL);
+    bool excused = !done && step->optional && !run->aborted &&
+                   wt_error_exit_status(error) == WT_EXIT_FAIL &&
+                   !wt_error_is(error, WT_ERROR_CRASHED);
+    if (!done && !excused)
+        wt_run_diagnose(run, &error);
+    WtPage *page = wt_run_get_page(run);
+    wt_json_set(entry, "{ok:%b,durationMs:%f,url:%s}", done || excused, wt_now_ms() - began,
+                wt_page_get_url(page));
+    if (page->width != run->device.width || page->height != run->device.height)
+        wt_json_set(entry, "{viewport:{width:%d,height:%d}}", page->width, page->height);
+    WT_TELL_FEATURES(step_done, run, step, entry, error);
+    wt_context_abort(run->context, NULL);
+    if (!done)
+        record_failure(run, step, entry, error);
+    take_picture(run, step, entry);
+    wt_film_stamp(run, entry, "videoEndTime");
+    wt_context_abort(run->context, NULL);
+    run->entry = NULL;
+}
+
+void wt_run_phase(WtRun *run, WtPhase phase)
+{
+    bool cleans_up = phase == WT_PHASE_AFTER;
+    bool was_aborted = run->aborted;
+    bool ran = false;
+    /* A failure in cleaning up is a problem of its own. */
+    run->aborted &= !cleans_up;
+    WT_EACH(const WtStep, step, run->flow->steps) {
+        if (step->phase != phase)
+            continue;
+        cJSON *entry = add_entry(run, step);
+        bool alive = run->page &&
+                     !wt_cdp_is_closed(wt_browser_get_cdp(wt_context_get_browser(run->context)));
+        if (!alive || !wt_interrupt_check(NULL) || (run->stopped && !cleans_up)) {
+            wt_json_set(entry, "{skipped:true}");
+            continue;
+        }
+        run_step(run, step, entry);
+        ran = true;
+    }
+    g_autoptr(GError) error = NULL;
+    WtDeadline deadline = wt_deadline_in(run->engine->timeouts.settle_ms);
+    if (ran && cleans_up && !run->unreachable && !wt_run_settle(run, &deadline, &error))
+        wt_run_fail_with(run, "step", "the clean-up", error);
+    run->aborted |= was_aborted;
+}

@@ -1,0 +1,296 @@
+/* A run from its start to its result. */
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/mask.h"
+#include "base/url.h"
+#include "browser/storage.h"
+#include "project/folders.h"
+#include "run/evidence.h"
+#include "run/expect.h"
+#include "run/internal.h"
+#include "run/problems.h"
+#include "run/recorders.h"
+#include "run/tabs.h"
+
+#include <glib/gstdio.h>
+
+/* A busy machine can take long to start a browser, whatever the page is allowed. */
+#define LAUNCH_MS 60000
+
+static void run_free(WtRun *run)
+{
+    if (run->context) {
+        wt_film_finish(run);
+        wt_tabs_give_back(run->engine->tabs, run->context, run->options->reuse_tab && !run->frozen);
+    }
+    WT_EACH(const WtFeature, feature, wt_features_get())
+        if (feature->run_free && wt_run_get_state(run, feature))
+            feature->run_free(wt_run_get_state(run, feature));
+    g_clear_pointer(&run->console, wt_console_free);
+    g_clear_pointer(&run->traffic, wt_traffic_free);
+    g_clear_pointer(&run->deep, wt_deep_free);
+    g_clear_pointer(&run->downloads, wt_downloads_free);
+    g_clear_pointer(&run->policy, wt_policy_free);
+    /* A run that never began leaves no empty folder. */
+    if (run->folder && !run->options->folder)
+        g_rmdir(run->folder);
+    wt_problems_free(run->findings);
+    g_hash_table_unref(run->states);
+    g_hash_table_unref(run->identities);
+    g_hash_table_unref(run->captures);
+    g_ptr_array_unref(run->visited_tabs);
+    cJSON_Delete(run->result);
+    cJSON_Delete(run->storage);
+    cJSON_Delete(run->passwords);
+    g_free(run->identity);
+    g_free(run->unique);
+    g_free(run->folder);
+    g_free(run->url);
+    g_free(run);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtRun, run_free)
+
+static WtRun *run_new(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
+                      const WtDevice *device)
+{
+    WtRun *run = g_new0(WtRun, 1);
+    run->engine = engine;
+    run->flow = flow;
+    run->options = options;
+    run->device = *device;
+    run->states = g_hash_table_new(NULL, NULL);
+    run->identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    run->identity = g_strdup("");
+    run->captures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    run->visited_tabs = g_ptr_array_new();
+    run->passwords = cJSON_CreateArray();
+    run->findings = wt_problems_new();
+    /* It starts with a letter, to suit user names too. */
+    run->unique = g_strdup_printf("u%08x%02x", g_random_int(), g_random_int_range(0, 256));
+    WT_EACH(const WtStep, step, flow->steps)
+        if (wt_json_is(step->fields, "kind", "capture"))
+            wt_run_capture(run, wt_step_get(step, "name"), NULL);
+    return run;
+}
+
+static bool begin_result(WtRun *run, GError **error)
+{
+    const WtRunOptions *options = run->options;
+    if (options->folder && !wt_file_make_folder(options->folder, error))
+        return false;
+    if (options->folder)
+        run->folder = g_canonicalize_filename(options->folder, NULL);
+    else if ((options->evidence || options->picture) &&
+             !(run->folder = wt_project_make_run_folder(run->engine->project, "", error)))
+        return false;
+    g_autofree char *id = run->folder ? g_path_get_basename(run->folder) : NULL;
+    g_autofree char *now = wt_now_iso();
+    run->result = wt_json_new("{schemaVersion:1,ok:false,runId?:%s,runDir?:%s,name?:%s,target:%s,"
+                              "startedAt:%s,durationMs:0,baseUrl:%s,"
+                              "requestedUrl:'',finalUrl:'',status:null,title:'',device:%s,viewport:"
+                              "{width:%d,height:%d},problems:[],warnings:[],"
+                              "failedSteps:0,verdictTriggers:[],failOn:%J,rerun:'',flow:%J,"
+                              "expectations:[],initial:{attrs:[]},final:{attrs:[]},"
+                              "console:{totals:{},entries:[]},network:{count:0,failedCount:0,"
+                              "entries:[]},pageErrors:[],dialogs:[],downloads:[],steps:[]}",
+                              id, run->folder, run->flow->name, run->flow->url, now,
+                              wt_engine_get_base_url(run->engine), run->device.name,
+                              run->device.width, run->device.height,
+                              wt_policy_list_failing(run->policy), wt_flow_to_json(run->flow));
+    return true;
+}
+
+/* An error that is the app's fails the run; any other leaves it with no result. */
+static bool absorb(WtRun *run, GError **cause, GError **error)
+{
+    if (wt_error_is(*cause, WT_ERROR_INTERRUPTED)) {
+        wt_json_set(run->result, "{interrupted:true}");
+    } else if (wt_error_exit_status(*cause) == WT_EXIT_FAIL) {
+        wt_run_fail_with(run, "setup", NULL, *cause);
+    } else {
+        return wt_fail_with(error, cause);
+    }
+    run->stopped = run->unreachable = true;
+    return true;
+}
+
+static bool start_features(WtRun *run, GError **error)
+{
+    WT_EACH(const WtFeature, feature, wt_features_get()) {
+        void *state = NULL;
+        bool started = !feature->run_start || feature->run_start(run, &state, error);
+        g_hash_table_insert(run->states, (void *)feature, state);
+        if (!started)
+            return false;
+    }
+    return true;
+}
+
+static bool open_tab(WtRun *run, GError **error)
+{
+    WtDeadline deadline = wt_deadline_in(LAUNCH_MS);
+    const GPtrArray *pages = wt_context_get_pages(run->context);
+    g_autoptr(GError) cause = NULL;
+    WtPage *page =
+        pages->len ? pages->pdata[0] : wt_page_open(run->context, NULL, &deadline, &cause);
+    if (wt_error_is(cause, WT_ERROR_TIMEOUT) || wt_error_is(cause, WT_ERROR_PROTOCOL))
+        return wt_fail(error, WT_ERROR_TOOL, "the browser opened no tab: %s", cause->message);
+    if (!page)
+        return wt_fail_with(error, &cause);
+    const char *zone = wt_args_string(run->engine->args, "timezone");
+    if (zone && !wt_context_confirm(run->context,
+                                    wt_session_start(page->session, "Emulation.setTimezoneOverride",
+                                                     "{timezoneId:%s}", zone),
+                                    &deadline, NULL))
+        return wt_fail(error, WT_ERROR_USAGE, "--timezone: the browser knows no zone \"%s\"", zone);
+    g_autofree char *origin = wt_url_origin(run->url);
+    wt_routes_set_headers(run->context, origin, run->engine->headers);
+    if (run->storage && !wt_storage_load(page, run->storage, &deadline, error)) {
+        g_prefix_error(error, "the saved login cannot be used: ");
+        return false;
+    }
+    wt_run_set_page(run, page);
+    return true;
+}
+
+static bool resolve_url(WtRun *run, GError **error)
+{
+    g_autofree char *target = wt_run_expand(run, run->flow->url, WT_PLACE_URL, error);
+    char *url = target ? wt_engine_resolve(run->engine, target, error) : NULL;
+    if (!url)
+        return false;
+    g_free(run->url);
+    run->url = url;
+    wt_json_set(run->result, "{requestedUrl:%s,finalUrl:%s}", url, url);
+    return true;
+}
+
+static bool start(WtRun *run, GError **error)
+{
+    run->url = g_strdup(wt_engine_get_base_url(run->engine));
+    /* The browser starts while the rest is made ready. */
+    run->context = wt_tabs_take(run->engine->tabs, &run->device, run->options->reuse_tab, error);
+    if (!run->context || !begin_result(run, error))
+        return false;
+    run->console = wt_console_new(run);
+    run->traffic = wt_traffic_new(run);
+    run->downloads = wt_downloads_new(run);
+    run->deep = wt_run_has_flag(run, "deep") ? wt_deep_new(run) : NULL;
+    /* A URL with a placeholder may need a feature, or a `before` step. */
+    g_autoptr(GError) cause = NULL;
+    bool plain = !strstr(run->flow->url, "{{");
+    if ((plain && !resolve_url(run, &cause)) || !start_features(run, &cause))
+        return absorb(run, &cause, error);
+    if (!plain)
+        resolve_url(run, NULL);
+    if (run->deep)
+        wt_deep_start(run->deep);
+    return open_tab(run, &cause) || absorb(run, &cause, error);
+}
+
+static bool has_own_start(const WtFlow *flow)
+{
+    WT_EACH(const WtStep, step, flow->steps)
+        if (step->phase == WT_PHASE_BEFORE)
+            return wt_json_is(step->fields, "kind", "goto");
+    return true;
+}
+
+static void load(WtRun *run)
+{
+    g_autoptr(GError) error = NULL;
+    if (run->stopped || run->options->blank)
+        return;
+    if (resolve_url(run, &error)) {
+        wt_run_load(run);
+    } else {
+        wt_run_fail(run, "setup", "the flow's URL %s", error->message);
+        run->stopped = run->unreachable = true;
+    }
+}
+
+static void visit(WtRun *run)
+{
+    g_autoptr(GError) error = NULL;
+    if (!run->options->visit || run->unreachable || run->aborted || wt_interrupted() ||
+        run->options->visit(run, run->options->data, &error))
+        return;
+    wt_run_diagnose(run, &error);
+    wt_run_fail_with(run, "check", NULL, error);
+}
+
+static void drive(WtRun *run)
+{
+    if (run->page && run->options->prepare)
+        run->options->prepare(run, run->options->data);
+    if (!has_own_start(run->flow))
+        load(run);
+    wt_run_phase(run, WT_PHASE_BEFORE);
+    load(run);
+    if (run->page && !run->options->blank && !run->unreachable &&
+        (run->flow->steps->len || run->options->evidence))
+        wt_evidence_snapshot(run, "initial");
+    wt_run_phase(run, WT_PHASE_MAIN);
+    wt_run_judge_expectations(run);
+    visit(run);
+}
+
+static void wrap_up(WtRun *run)
+{
+    if (wt_interrupted())
+        wt_json_set(run->result, "{interrupted:true}");
+    if (run->page && !run->options->blank) {
+        wt_run_check_overflow(run);
+        wt_evidence_snapshot(run, "final");
+    }
+    WT_TELL_FEATURES(flow_done, run);
+    wt_run_phase(run, WT_PHASE_AFTER);
+    wt_film_stop(run);
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
+    wt_downloads_finish(run->downloads, &deadline);
+    wt_traffic_finish(run->traffic, &deadline);
+    wt_console_finish(run->console);
+    if (run->deep)
+        wt_deep_finish(run->deep);
+    WT_TELL_FEATURES(run_finish, run);
+    wt_run_report_overflow(run);
+    if (run->page && run->options->picture)
+        wt_evidence_try_picture(run, wt_run_has_failed(run) ? WT_PICTURE_PNG : WT_PICTURE_JPEG,
+                                run->options->picture, wt_json_get(run->result, "final"),
+                                "screenshot");
+    wt_film_finish(run);
+    wt_run_judge(run);
+}
+
+cJSON *wt_engine_run(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
+                     GError **error)
+{
+    double began = wt_now_ms();
+    g_autoptr(GPtrArray) devices =
+        wt_engine_check(engine, flow, error) ? wt_engine_list_devices(engine, flow, error) : NULL;
+    if (!devices)
+        return NULL;
+    g_autoptr(WtRun) run =
+        run_new(engine, flow, options, options->device ? options->device : devices->pdata[0]);
+    run->policy = wt_engine_make_policy(engine, flow, options->aside, error);
+    if (!run->policy || !start(run, error))
+        return NULL;
+    drive(run);
+
+    wt_interrupt_shield(true);
+    wrap_up(run);
+    g_autoptr(GError) late = NULL;
+    WT_EACH(const WtFeature, feature, wt_features_get())
+        if (feature->run_judged)
+            feature->run_judged(run, late ? NULL : &late);
+    wt_interrupt_shield(false);
+
+    g_autofree char *rerun =
+        options->rerun ? g_strdup(options->rerun) : wt_args_to_command(engine->args);
+    wt_json_set(run->result, "{durationMs:%f,rerun:%s}", wt_now_ms() - began, rerun);
+    wt_mask_json(run->result);
+    if (!wt_evidence_write(run, error) || (late && !wt_fail_with(error, &late)))
+        return NULL;
+    return g_steal_pointer(&run->result);
+}

@@ -1,0 +1,123 @@
+#include "run/settle.h"
+
+#include "base/url.h"
+#include "browser/quiet.h"
+#include "run/internal.h"
+#include "run/problems.h"
+
+#define PATIENCE_MS 5000
+#define DORMANT_MS 1000
+#define CODE_WAIT_MS 5000
+
+static const WtQuiet after_input = { .horizon_ms = 30, .patience_ms = 200 };
+static const WtQuiet after_load = { .horizon_ms = 100,
+                                    .requests = WT_AWAIT_CODE,
+                                    .patience_ms = 500 };
+
+/* Returns the number of requests that are still worth waiting for. */
+static guint report_overdue(WtRun *run, WtAwait classes)
+{
+    int limit = run->engine->timeouts.step_ms;
+    g_autoptr(GPtrArray) open = wt_network_list_awaited(run->context, classes);
+    g_autoptr(GPtrArray) must_end =
+        wt_network_list_awaited(run->context, classes & ~WT_AWAIT_READS);
+    WT_EACH(WtRequest, request, must_end) {
+        if (wt_now_ms() - request->started_ms < limit)
+            continue;
+        request->excused = true;
+        wt_run_report(run, WT_KIND_PENDING_REQUESTS, "no answer to %s %s within %d ms",
+                      request->method, wt_url_shorten(request->url, run->url), limit);
+    }
+    return open->len;
+}
+
+static bool await_quiet(WtRun *run, const WtQuiet *quiet, const WtDeadline *deadline,
+                        GError **error)
+{
+    for (;;) {
+        g_autoptr(GError) cause = NULL;
+        WtPage *page = wt_run_get_page(run);
+        WtDeadline round = wt_deadline_within(
+            deadline, MAX(run->engine->timeouts.step_ms, WT_HORIZON_ABSENT_MS + 500));
+        if (wt_page_await_quiet(page, quiet, &round, &cause)) {
+            if (wt_run_get_page(run) == page)
+                return true;
+            continue;
+        }
+        if (!wt_error_is(cause, WT_ERROR_TIMEOUT) || !report_overdue(run, quiet->requests))
+            return wt_fail_with(error, &cause);
+        if (wt_deadline_passed(deadline)) {
+            g_autoptr(GPtrArray) open = wt_network_list_awaited(run->context, quiet->requests);
+            const WtRequest *first = open->len ? open->pdata[0] : NULL;
+            return !first ||
+                   wt_fail(error, WT_ERROR_FAILED, "was still waiting for %s %s after %d ms",
+                           first->method, wt_url_shorten(first->url, run->url), deadline->limit_ms);
+        }
+    }
+}
+
+bool wt_run_await_quiet(WtRun *run, int horizon_ms, const WtDeadline *deadline, GError **error)
+{
+    return await_quiet(run, &(WtQuiet){ horizon_ms, WT_AWAIT_ALL, true, PATIENCE_MS }, deadline,
+                       error);
+}
+
+bool wt_run_settle(WtRun *run, const WtDeadline *deadline, GError **error)
+{
+    return wt_run_await_quiet(run, WT_HORIZON_SETTLED_MS, deadline, error);
+}
+
+bool wt_run_await_writes(WtRun *run, GError **error)
+{
+    g_autoptr(GPtrArray) open = wt_network_list_awaited(run->context, WT_AWAIT_WRITES);
+    WtDeadline deadline = wt_deadline_in(run->engine->timeouts.settle_ms);
+    return !open->len ||
+           await_quiet(run, &(WtQuiet){ .requests = WT_AWAIT_WRITES, .patience_ms = 1 }, &deadline,
+                       error);
+}
+
+bool wt_run_await_effects(WtRun *run, int document, GError **error)
+{
+    const WtTimeouts *limits = &run->engine->timeouts;
+    WtPage *page = wt_run_get_page(run);
+    WtDeadline deadline = wt_deadline_in(
+        page->main->navigating ? limits->goto_ms : MAX(limits->goto_ms, limits->step_ms));
+    if (page->main->document == document &&
+        !wt_page_await_quiet(page, &after_input, &deadline, error))
+        return false;
+    if (page->main->document == document)
+        return true;
+    if (!wt_page_await_document(page, &deadline, error))
+        return false;
+    /* A script that never comes is for the verdict to report. */
+    g_autoptr(GError) cause = NULL;
+    WtDeadline soon = wt_deadline_in(MIN(CODE_WAIT_MS, limits->step_ms));
+    return wt_page_await_quiet(page, &after_load, &soon, &cause) ||
+           wt_error_is(cause, WT_ERROR_TIMEOUT) ||
+           (wt_error_is(cause, WT_ERROR_NAVIGATION) ? wt_page_await_document(page, &deadline, error)
+                                                    : wt_fail_with(error, &cause));
+}
+
+bool wt_run_await_change(WtRun *run, const WtDeadline *deadline, GError **error)
+{
+    if (wt_run_get_page(run)->closed)
+        return wt_fail(error, WT_ERROR_FAILED, "found its tab closed");
+    return wt_page_await_change(run->page, deadline, error);
+}
+
+bool wt_run_keep_vigil(WtRun *run, WtVigil *vigil, const WtDeadline *deadline, GError **error)
+{
+    if (!wt_run_await_change(run, deadline, error))
+        return false;
+    gint64 now = g_get_monotonic_time();
+    guint activity = wt_context_get_activity(run->context);
+    if (!vigil->calm_since || activity != vigil->activity)
+        *vigil = (WtVigil){ now, .activity = activity };
+    if (now - vigil->calm_since < (gint64)DORMANT_MS * 1000)
+        return true;
+    /* The caller looks once more after this, in case the page changed just before. */
+    if (vigil->dormant && wt_context_is_dormant(run->context, DORMANT_MS, deadline))
+        return wt_fail(error, WT_ERROR_TIMEOUT, "the page is idle");
+    vigil->dormant = wt_context_is_dormant(run->context, DORMANT_MS, deadline);
+    return true;
+}

@@ -1,0 +1,108 @@
+/* A run's parts, and its current tab. */
+#include "browser/storage.h"
+#include "run/evidence.h"
+#include "run/internal.h"
+
+#define FROZEN_WRAP_UP_MS 1500
+#define WRAP_UP_MS 10000
+
+WtEngine *wt_run_get_engine(const WtRun *run)
+{
+    return run->engine;
+}
+
+const WtFlow *wt_run_get_flow(const WtRun *run)
+{
+    return run->flow;
+}
+
+const WtRunOptions *wt_run_get_options(const WtRun *run)
+{
+    return run->options;
+}
+
+const WtDevice *wt_run_get_device(const WtRun *run)
+{
+    return &run->device;
+}
+
+const WtTimeouts *wt_run_get_timeouts(const WtRun *run)
+{
+    return &run->engine->timeouts;
+}
+
+const char *wt_run_get_folder(const WtRun *run)
+{
+    return run->folder;
+}
+
+WtContext *wt_run_get_context(const WtRun *run)
+{
+    return run->context;
+}
+
+cJSON *wt_run_get_result(const WtRun *run)
+{
+    return run->result;
+}
+
+cJSON *wt_run_get_entry(const WtRun *run)
+{
+    return run->entry;
+}
+
+WtDeadline wt_run_get_wrap_up_deadline(const WtRun *run)
+{
+    bool hurried = run->frozen || wt_json_true(run->result, "interrupted");
+    return wt_deadline_in(hurried ? FROZEN_WRAP_UP_MS
+                                  : MAX(WRAP_UP_MS, run->engine->timeouts.step_ms));
+}
+
+void wt_run_set_page(WtRun *run, WtPage *page)
+{
+    run->page = page;
+    g_ptr_array_add(run->visited_tabs, page);
+    wt_film_follow(run);
+}
+
+WtPage *wt_run_get_page(WtRun *run)
+{
+    /* A person whose tab closes is back at the one before it. */
+    for (guint i = run->visited_tabs->len; run->page && run->page->closed && i > 0; i--) {
+        WtPage *earlier = run->visited_tabs->pdata[i - 1];
+        if (!earlier->closed && earlier->profile == run->page->profile)
+            wt_run_set_page(run, earlier);
+    }
+    return run->page;
+}
+
+void wt_run_abort(WtRun *run, const char *why)
+{
+    run->aborted = run->stopped = true;
+    if (run->entry)
+        wt_context_abort(run->context, why);
+}
+
+void wt_run_set_storage(WtRun *run, const cJSON *state)
+{
+    cJSON_Delete(run->storage);
+    run->storage = cJSON_Duplicate(state, true);
+}
+
+bool wt_run_has_identity(const WtRun *run, const char *name)
+{
+    return g_str_equal(name, run->identity) || g_hash_table_contains(run->identities, name);
+}
+
+bool wt_run_switch_identity(WtRun *run, const char *name, const cJSON *state,
+                            const WtDeadline *deadline, GError **error)
+{
+    g_hash_table_insert(run->identities, g_strdup(run->identity), wt_run_get_page(run));
+    WtPage *page = g_hash_table_lookup(run->identities, name);
+    if (!page && (!(page = wt_page_open(run->context, NULL, deadline, error)) ||
+                  (state && !wt_storage_load(page, state, deadline, error))))
+        return false;
+    wt_text_set(&run->identity, name);
+    wt_run_set_page(run, page);
+    return true;
+}

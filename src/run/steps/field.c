@@ -1,0 +1,157 @@
+#include "base/mask.h"
+#include "browser/keyboard.h"
+#include "run/internal.h"
+#include "run/steps/steps.h"
+#include "run/target.h"
+
+static void note_password(WtRun *run, const char *value)
+{
+    wt_mask_add(value);
+    guint index;
+    if (g_ptr_array_find(run->flow->steps, run->step, &index))
+        wt_json_push(run->passwords, "{step:%d,value:%s}", (int)index + 1,
+                     wt_step_get(run->step, "value"));
+}
+
+/* Checks that the element is a field that may have the step's value, and keeps that out of sight.
+ */
+static bool admit_text(WtAttempt *attempt, bool must_take_text, GError **error)
+{
+    WtRun *run = attempt->run;
+    const char *value = wt_step_get(attempt->step, "value");
+    g_autoptr(cJSON) field = wt_attempt_call(attempt, "describeField", NULL, error);
+    if (!field)
+        return false;
+    if (must_take_text && !wt_json_true(field, "takesText"))
+        return wt_fail(error, WT_ERROR_FAILED,
+                       "found %s, which takes no text; try %s:", wt_json_text(field, "name"),
+                       wt_json_text(field, "verb"));
+    bool password = wt_json_true(field, "password") && *value;
+    if (password)
+        note_password(run, value);
+    if (!wt_run_check_secret(run, wt_json_text(field, "origin"), error))
+        return false;
+    if (wt_json_true(field, "readOnly")) {
+        attempt->obstacle = g_strdup("read-only");
+        return false;
+    }
+    if (!password && !run->step_has_secret)
+        return true;
+    run->typed_secret = true;
+    g_autoptr(cJSON) obscured = wt_attempt_call(attempt, "obscure", NULL, error);
+    return obscured != NULL;
+}
+
+static bool is_ready(WtAttempt *attempt, WtNeeds needs, GError **error)
+{
+    return wt_element_ready(&attempt->element,
+                            attempt->needs | WT_NEEDS_ENABLED | WT_NEEDS_TYPING | needs,
+                            &attempt->obstacle, attempt->deadline, error) &&
+           !attempt->obstacle;
+}
+
+static bool attempt_fill(WtAttempt *attempt, GError **error)
+{
+    const char *value = wt_step_get(attempt->step, "value");
+    g_autoptr(cJSON) prepared =
+        admit_text(attempt, true, error) && is_ready(attempt, WT_NEEDS_CLEAR, error)
+            ? wt_attempt_call(attempt, "prepareFill", value, error)
+            : NULL;
+    if (!prepared)
+        return wt_attempt_paused(attempt);
+    WtPage *page = attempt->element.frame->page;
+    /* Assigning .value would bypass a framework's input listeners. */
+    return wt_json_true(prepared, "done") ||
+           (*value ? wt_keyboard_insert(page, value, attempt->deadline, error)
+                   : wt_keyboard_press(page, "Delete", attempt->deadline, error));
+}
+
+static bool attempt_type(WtAttempt *attempt, GError **error)
+{
+    g_autoptr(cJSON) focused =
+        admit_text(attempt, false, error) && is_ready(attempt, WT_NEEDS_CLEAR, error)
+            ? wt_attempt_call(attempt, "focusField", "needed", error)
+            : NULL;
+    if (!focused)
+        return wt_attempt_paused(attempt);
+    return wt_keyboard_type(attempt->element.frame->page, wt_step_get(attempt->step, "value"),
+                            attempt->deadline, error);
+}
+
+static bool attempt_assign(WtAttempt *attempt, GError **error)
+{
+    g_autoptr(cJSON) set =
+        admit_text(attempt, false, error) && is_ready(attempt, 0, error)
+            ? wt_attempt_call(attempt, "assignValue", wt_step_get(attempt->step, "value"), error)
+            : NULL;
+    if (set)
+        wt_json_set(attempt->run->entry, "{evalResult:{ok:true,finalDomValue:%s}}",
+                    wt_json_text(set, "value"));
+    return set || wt_attempt_paused(attempt);
+}
+
+static bool attempt_press(WtAttempt *attempt, GError **error)
+{
+    g_autoptr(cJSON) focused =
+        is_ready(attempt, 0, error) ? wt_attempt_call(attempt, "focusField", NULL, error) : NULL;
+    if (!focused)
+        return wt_attempt_paused(attempt);
+    attempt->run->target = attempt->element;
+    g_autoptr(GError) cause = NULL;
+    /* A key that closes its tab is never acknowledged, and must not be pressed again. */
+    return wt_keyboard_press(attempt->element.frame->page, wt_step_get(attempt->step, "key"),
+                             attempt->deadline, &cause) ||
+           wt_error_is(cause, WT_ERROR_STALE) || wt_fail_with(error, &cause);
+}
+
+static bool attempt_select(WtAttempt *attempt, GError **error)
+{
+    g_autoptr(cJSON) chosen =
+        is_ready(attempt, WT_NEEDS_CLEAR, error)
+            ? wt_attempt_call(attempt, "selectOption", wt_step_get(attempt->step, "value"), error)
+            : NULL;
+    return chosen || wt_attempt_paused(attempt);
+}
+
+static bool parse_press(const char *argument G_GNUC_UNUSED, cJSON *fields, GError **error)
+{
+    const char *key = wt_json_text(fields, "key");
+    return strstr(key, "{{") || wt_keyboard_check(key, error);
+}
+
+static bool step_field(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
+{
+    static const struct {
+        const char *kind;
+        WtAction action;
+    } actions[] = {
+        { "fill", { .attempt = attempt_fill } },
+        { "type", { .attempt = attempt_type } },
+        { "reactFill", { attempt_assign, .takes_hidden = true } },
+        { "press", { .attempt = attempt_press } },
+        { "select", { .attempt = attempt_select } },
+    };
+    size_t row = 0;
+    while (!wt_json_is(step->fields, "kind", actions[row].kind))
+        row++;
+    WtAction action = actions[row].action;
+    const char *selector = wt_step_get(step, "selector");
+    /* Keys for the page as a whole, whose body may have no height. */
+    action.takes_hidden |= g_str_equal(selector, "body");
+    return wt_run_act(run, step, selector, &action, deadline, error);
+}
+
+// clang-format off
+const WtStepKind wt_field_steps[] = {
+    { { "fill", "fill:SEL=VALUE", "Replace a field's text", .fields = { "selector", "value" } }, WT_STEP_ACTS, step_field },
+    { { "type", "type:SEL=TEXT", "Type key by key, after any text that is there", .fields = { "selector", "value" } },
+      WT_STEP_ACTS, step_field },
+    { { "press", "press:SEL=KEY", "Press a key or a chord, such as Enter or Control+a", .fields = { "selector", "key" },
+        .parse = parse_press }, WT_STEP_ACTS, step_field },
+    { { "select", "select:SEL=VALUE", "Choose an option of a <select> by its value or label", .fields = { "selector", "value" } },
+      WT_STEP_ACTS, step_field },
+    { { "react-fill", "react-fill:SEL=VALUE", "Set a value by script, then send input, change and blur", "reactFill",
+        .fields = { "selector", "value" } }, WT_STEP_ACTS, step_field },
+    { .run = NULL },
+};
+// clang-format on

@@ -1,0 +1,176 @@
+/* Steps that move files between the disk and the page. */
+#include "base/file.h"
+#include "net/static_site.h"
+#include "run/internal.h"
+#include "run/recorders.h"
+#include "run/steps/steps.h"
+#include "run/target.h"
+
+#define REMOTE_UPLOAD_LIMIT (50 << 20)
+#define CHOOSER_MS 3000
+
+/* From the working folder, else from the project's root, where a journey's paths start. */
+static char *find_file(const WtRun *run, const char *typed, GError **error)
+{
+    g_autofree char *name = g_strstrip(g_strdup(typed));
+    const char *const folders[] = { NULL, wt_project_get_root(run->engine->project) };
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_canonicalize_filename(name, folders[i]);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&path);
+    }
+    wt_fail(error, WT_ERROR_FAILED, "found no file %s", name);
+    return NULL;
+}
+
+static cJSON *list_files(const WtRun *run, const char *typed, GError **error)
+{
+    g_autofree char *whole = find_file(run, typed, NULL);
+    if (whole)
+        return wt_json_new("[%s]", whole);
+    g_autoptr(cJSON) paths = cJSON_CreateArray();
+    g_auto(GStrv) names = g_strsplit(*typed ? typed : ".", ",", 0);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = find_file(run, *name, error);
+        if (!path)
+            return NULL;
+        wt_json_push(paths, "%s", path);
+    }
+    return g_steal_pointer(&paths);
+}
+
+static bool send_files(const WtElement *input, const cJSON *paths, const WtDeadline *deadline,
+                       GError **error)
+{
+    g_autoptr(cJSON) files = cJSON_CreateArray();
+    WT_JSON_EACH(path, paths) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path->valuestring, FALSE, error);
+        if (!file)
+            return false;
+        if (g_mapped_file_get_length(file) > REMOTE_UPLOAD_LIMIT)
+            return wt_fail(error, WT_ERROR_FAILED,
+                           "cannot send more than 50 MB to a remote browser");
+        g_autofree char *bytes = g_base64_encode((guchar *)g_mapped_file_get_contents(file),
+                                                 g_mapped_file_get_length(file));
+        g_autofree char *name = g_path_get_basename(path->valuestring);
+        wt_json_push(files, "{name:%s,type:%s,bytes:%s}", name, wt_static_site_content_type(name),
+                     bytes);
+    }
+    g_autoptr(cJSON) given =
+        wt_element_call(input, "inpage/field.js", "giveFiles", deadline, error, "[%j]", files);
+    return given != NULL;
+}
+
+static bool give_files(const WtElement *input, const cJSON *paths, const WtDeadline *deadline,
+                       GError **error)
+{
+    WtContext *context = input->frame->page->context;
+    if (!wt_browser_is_own(wt_context_get_browser(context)))
+        return send_files(input, paths, deadline, error);
+    g_autofree char *object = wt_element_get_object(input, deadline, error);
+    return object &&
+           wt_context_confirm(context,
+                              wt_session_start(input->frame->session, "DOM.setFileInputFiles",
+                                               "{objectId:%s,files:%j}", object, paths),
+                              deadline, error);
+}
+
+static bool attempt_upload(WtAttempt *attempt, GError **error)
+{
+    const cJSON *paths = attempt->data;
+    g_autoptr(cJSON) found = wt_attempt_call(attempt, "fileInputOf", NULL, error);
+    if (!found)
+        return false;
+    WtElement input = attempt->element;
+    if (cJSON_IsObject(found)) {
+        input.handle = wt_json_int(found, "handle");
+        if (paths->child->next && !wt_json_true(found, "multiple"))
+            return wt_fail(error, WT_ERROR_FAILED, "found an input that takes one file");
+        if (!wt_element_ready(&input, attempt->needs | WT_NEEDS_ENABLED | WT_NEEDS_TYPING,
+                              &attempt->obstacle, attempt->deadline, error))
+            return false;
+        return attempt->obstacle || give_files(&input, paths, attempt->deadline, error);
+    }
+    WtPage *page = input.frame->page;
+    wt_page_expect_chooser(page);
+    if (!wt_attempt_point(attempt, WT_CLICK, error) || attempt->obstacle)
+        return wt_attempt_paused(attempt);
+    g_autoptr(GError) cause = NULL;
+    WtDeadline soon = wt_deadline_within(attempt->deadline, CHOOSER_MS);
+    if (wt_page_await_chooser(page, &input, &soon, &cause))
+        return give_files(&input, paths, attempt->deadline, error);
+    return wt_error_is(cause, WT_ERROR_TIMEOUT)
+               ? wt_fail(error, WT_ERROR_FAILED,
+                         "found no file input, and a click opened no file chooser")
+               : wt_fail_with(error, &cause);
+}
+
+static bool step_upload(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
+{
+    g_autoptr(cJSON) paths = list_files(run, wt_step_get(step, "path"), error);
+    return paths && wt_run_act(run, step, wt_step_get(step, "selector"),
+                               &(WtAction){ attempt_upload, true, .data = paths }, deadline, error);
+}
+
+static bool attempt_click(WtAttempt *attempt, GError **error)
+{
+    return wt_attempt_point(attempt, WT_CLICK, error);
+}
+
+static bool step_download(WtRun *run, const WtStep *step, const WtDeadline *deadline,
+                          GError **error)
+{
+    int count = cJSON_GetArraySize(wt_json_get(run->result, "downloads"));
+    return wt_run_act(run, step, wt_step_get(step, "selector"),
+                      &(WtAction){ .attempt = attempt_click }, deadline, error) &&
+           wt_downloads_await(run->downloads, count, deadline, error);
+}
+
+/* A glob may hold "=" in its query, so the answer is what follows the last one. */
+static bool parse_mock(const char *argument, cJSON *fields, GError **error)
+{
+    const char *equals = strrchr(argument, '=');
+    if (!equals || equals == argument || !equals[1])
+        return wt_fail(error, WT_ERROR_USAGE, "it needs a glob, \"=\" and an answer");
+    g_autofree char *glob = g_strstrip(g_strndup(argument, equals - argument));
+    const char *answer = equals + 1 + strspn(equals + 1, " ");
+    int status;
+    wt_json_set(fields, "{glob:%s}", glob);
+    if (g_ascii_strcasecmp(answer, "abort") == 0)
+        wt_json_set(fields, "{abort:true}");
+    else if (wt_text_to_int(answer, 200, 599, &status))
+        wt_json_set(fields, "{status:%d}", status);
+    else if (answer[strspn(answer, G_CSET_DIGITS)])
+        wt_json_set(fields, "{status:200,path:%s}", answer);
+    else
+        return wt_fail(error, WT_ERROR_USAGE, "a status is from 200 to 599");
+    return true;
+}
+
+static bool step_mock(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
+{
+    const char *name = wt_step_get(step, "path");
+    g_autofree char *path = name ? find_file(run, name, error) : NULL;
+    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, error) : NULL;
+    if (name && !file)
+        return false;
+    if (file && g_mapped_file_get_length(file) > (gsize)WT_FILE_LIMIT)
+        return wt_fail(error, WT_ERROR_FAILED, "takes a file of at most 10 MB");
+    g_autoptr(GBytes) body = file ? g_mapped_file_get_bytes(file) : g_bytes_new_static("{}", 2);
+    wt_routes_add_mock(run->context, wt_step_get(step, "glob"), wt_json_int(step->fields, "status"),
+                       path ? wt_static_site_content_type(path) : "application/json", body);
+    /* In force before the next step. */
+    return wt_page_ping(wt_run_get_page(run), deadline, error);
+}
+
+// clang-format off
+const WtStepKind wt_file_steps[] = {
+    { { "upload", "upload:SEL=PATH", "Give a file, or a comma list, to a file input or a file chooser",
+        .fields = { "selector", "path" } }, WT_STEP_ACTS, step_upload },
+    { { "download", "download:SEL", "Click, and keep the file in the run's downloads/", .fields = { "selector" } },
+      WT_STEP_ACTS, step_download },
+    { { "mock", "mock:GLOB=STATUS|FILE|abort", "Answer later requests in the server's place", .parse = parse_mock },
+      WT_STEP_NO_PICTURE, step_mock },
+    { .run = NULL },
+};
+// clang-format on

@@ -1,0 +1,129 @@
+#include "run/target.h"
+
+#include "run/closest.h"
+#include "run/internal.h"
+#include "run/settle.h"
+
+/* React does not own every element of a page that it is on. */
+#define HYDRATION_MS 5000
+
+void wt_attempt_mark(const WtAttempt *attempt, const WtPoint *point)
+{
+    wt_json_set(attempt->run->entry, "{point:{x:%d,y:%d}}", (int)(point->x * point->scale),
+                (int)(point->y * point->scale));
+}
+
+bool wt_attempt_point(WtAttempt *attempt, WtGesture gesture, GError **error)
+{
+    WtPoint point;
+    WtNeeds needs = attempt->needs | WT_NEEDS_CLEAR | (gesture == WT_HOVER ? 0 : WT_NEEDS_ENABLED);
+    if (!wt_element_point(&attempt->element, gesture, needs, &point, &attempt->obstacle,
+                          attempt->deadline, error))
+        return false;
+    if (!attempt->obstacle)
+        wt_attempt_mark(attempt, &point);
+    return true;
+}
+
+cJSON *wt_attempt_call(WtAttempt *attempt, const char *function, const char *value, GError **error)
+{
+    g_autoptr(cJSON) answer = wt_element_call(&attempt->element, "inpage/field.js", function,
+                                              attempt->deadline, error, "[%s]", value);
+    attempt->obstacle = g_strdup(wt_json_string(answer, "obstacle"));
+    if (wt_json_get(answer, "error"))
+        wt_fail(error, WT_ERROR_FAILED, "%s", wt_json_text(answer, "error"));
+    return attempt->obstacle || wt_json_get(answer, "error") ? NULL : g_steal_pointer(&answer);
+}
+
+static const WtElement *choose(const GArray *matches, const WtAction *action)
+{
+    const WtElement *visible = action->nth ? NULL : wt_elements_first_visible(matches);
+    guint index = (guint)MAX(action->nth - 1, 0);
+    const WtElement *element =
+        index < matches->len ? &g_array_index(matches, WtElement, index) : NULL;
+    return visible ? visible
+                   : (element && (element->visible || action->takes_hidden) ? element : NULL);
+}
+
+/* One look, and one attempt if it finds the element. Sets *rivals to the number of visible matches.
+ */
+static bool try_once(WtAttempt *attempt, const char *selector, const WtAction *action, int *rivals,
+                     GError **error)
+{
+    WtRun *run = attempt->run;
+    g_autoptr(GArray) matches =
+        wt_page_query(wt_run_get_page(run), selector, attempt->deadline, error);
+    if (!matches)
+        return false;
+    const WtElement *element = choose(matches, action);
+    g_clear_pointer(&attempt->obstacle, g_free);
+    if (!element)
+        return wt_fail(error, WT_ERROR_NO_MATCH, "matched nothing");
+    *rivals = action->nth ? 1 : wt_elements_count_visible(matches);
+    bool is_new =
+        attempt->element.frame != element->frame || attempt->element.handle != element->handle;
+    attempt->element = *element;
+    if (attempt->step && is_new)
+        WT_TELL_FEATURES(element_found, run, attempt->step, element, attempt->deadline);
+    return !action->attempt || action->attempt(attempt, error);
+}
+
+static bool fail_miss(WtRun *run, const char *selector, const WtAction *action, GError **error)
+{
+    WtDeadline deadline = wt_deadline_in(WT_EXPLAIN_MS);
+    g_autofree char *what = wt_closest_describe_miss(run, selector, action->nth, &deadline);
+    g_autofree char *hints =
+        wt_closest_list(run, selector, run->step ? run->step->text : NULL, &deadline);
+    return wt_fail(error, WT_ERROR_NO_MATCH, "%s%s%s", what, *hints ? "\n" : "", hints);
+}
+
+bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAction *action,
+                const WtDeadline *deadline, GError **error)
+{
+    WtAttempt attempt = { run, step, deadline, .data = action->data };
+    WtDeadline hydration = wt_deadline_in(MIN(HYDRATION_MS, deadline->limit_ms / 2));
+    WtVigil vigil = { 0 };
+    g_autofree char *obstacle = NULL;
+    for (bool missed = false;;) {
+        g_autoptr(GError) cause = NULL;
+        int rivals = 0;
+        attempt.needs = wt_deadline_passed(&hydration) ? 0 : WT_NEEDS_HYDRATED;
+        bool tried = try_once(&attempt, selector, action, &rivals, &cause);
+        if (tried && !attempt.obstacle) {
+            if (rivals > 1 && step)
+                wt_run_warn(run, "ambiguous",
+                            "%s has %d visible matches, and used the first; add >> nth=N to choose",
+                            run->step->text, rivals);
+            return true;
+        }
+        if (tried || wt_error_is(cause, WT_ERROR_NO_MATCH)) {
+            wt_text_set(&obstacle, attempt.obstacle);
+            missed = !tried;
+        }
+        g_clear_pointer(&attempt.obstacle, g_free);
+        if (tried || wt_error_is(cause, WT_ERROR_NO_MATCH) || wt_error_is(cause, WT_ERROR_STALE)) {
+            g_clear_error(&cause);
+            /* A wait for hydration ends by itself. */
+            bool patient = !g_strcmp0(obstacle, WT_NOT_HYDRATED);
+            if (patient ? wt_run_await_change(run, deadline, &cause)
+                        : wt_run_keep_vigil(run, &vigil, deadline, &cause))
+                continue;
+        }
+        if (!wt_error_is(cause, WT_ERROR_TIMEOUT) || (!missed && !obstacle))
+            return wt_fail_with(error, &cause);
+        return missed ? fail_miss(run, selector, action, error)
+                      : wt_fail(error, WT_ERROR_FAILED, "found its element %s", obstacle);
+    }
+}
+
+static bool take(WtAttempt *attempt, GError **error G_GNUC_UNUSED)
+{
+    *(WtElement *)attempt->data = attempt->element;
+    return true;
+}
+
+bool wt_run_find(WtRun *run, const char *selector, WtElement *element, const WtDeadline *deadline,
+                 GError **error)
+{
+    return wt_run_act(run, NULL, selector, &(WtAction){ take, .data = element }, deadline, error);
+}

@@ -1,0 +1,278 @@
+/* The network log, and what each request means for the verdict. */
+#include "base/mask.h"
+#include "base/url.h"
+#include "run/error_body.h"
+#include "run/internal.h"
+#include "run/log.h"
+#include "run/problems.h"
+#include "run/recorders.h"
+
+#define BODY_LIMIT 8192
+#define URL_LIMIT 2000
+#define LARGEST_BODY_READ 1000000
+#define MOST_BODIES_KEPT 1000
+
+struct WtTraffic {
+    WtRun *run;
+    WtLog log;
+    GHashTable *open; /* the entries of requests that have not ended */
+    GHashTable *seen;
+    GPtrArray *distinct;
+    int count, failed, bodies_due, bodies_kept;
+};
+
+typedef struct {
+    struct WtTraffic *traffic;
+    cJSON *entry; /* not yet in the log */
+    bool keeps_body;
+} BodyWanted;
+
+static bool is_scripted(const char *type)
+{
+    return g_str_equal(type, "xhr") || g_str_equal(type, "fetch");
+}
+
+static bool is_icon(const char *url)
+{
+    return g_regex_match_simple("/(favicon[\\w-]*|apple-touch-icon[\\w-]*)\\.(ico|png|svg)(\\?|$)",
+                                url, 0, 0);
+}
+
+static cJSON *report(WtRun *run, WtKind kind, const cJSON *entry, const char *before,
+                     const char *after)
+{
+    const char *url = wt_json_text(entry, "url");
+    const char *method = wt_json_text(entry, "method");
+    g_autofree char *message =
+        g_strconcat(before, method, " ", wt_url_shorten(url, run->url), after, NULL);
+    g_autofree char *about = g_strjoin(" ", method, url, NULL);
+    cJSON *finding = wt_run_report_about(run, kind, message, about);
+    if (wt_json_int(finding, "count") == 1 && wt_json_int(entry, "step"))
+        wt_json_set(finding, "{step:%d}", wt_json_int(entry, "step"));
+    return finding;
+}
+
+static bool has_failed(const cJSON *entry)
+{
+    return wt_json_int(entry, "status") >= 400 || wt_json_string(entry, "failureText");
+}
+
+/* Takes over entry. */
+static void keep(struct WtTraffic *traffic, cJSON *entry)
+{
+    const char *type = wt_json_text(entry, "resourceType");
+    bool failed = has_failed(entry);
+    bool usual = g_str_equal(type, "document") || is_scripted(type) || failed;
+    if (!(usual && !is_icon(wt_json_text(entry, "url"))) &&
+        !wt_run_has_flag(traffic->run, "all-network")) {
+        cJSON_Delete(entry);
+        return;
+    }
+    traffic->count++;
+    traffic->failed += failed;
+    wt_log_add(&traffic->log, entry, failed);
+}
+
+static void remember(struct WtTraffic *traffic, const WtRequest *request)
+{
+    char *line = g_strdup_printf("%s %s %d", request->method, request->url, request->status);
+    if (g_hash_table_contains(traffic->seen, line)) {
+        g_free(line);
+        return;
+    }
+    g_hash_table_add(traffic->seen, line);
+    g_ptr_array_add(traffic->distinct, line);
+}
+
+static void on_start(struct WtTraffic *traffic, WtRequest *request)
+{
+    WtRun *run = traffic->run;
+    g_autofree char *url = wt_mask_clip(request->url, URL_LIMIT);
+    g_autofree char *about = g_strjoin(" ", request->method, request->url, NULL);
+    request->excused =
+        wt_policy_excuses(run->policy, WT_KIND_PENDING_REQUESTS, about) || is_icon(url);
+    request->record =
+        wt_json_new("{method:%s,url:%s,resourceType:%s,status:null,statusText:null,durationMs:0,"
+                    "fromCache:false,failureText:null,timestamp:%f,step:%d}",
+                    request->method, url, request->type, request->started_ms, run->step_number);
+    g_autofree char *body =
+        request->post_data ? wt_mask_clip(request->post_data, BODY_LIMIT) : NULL;
+    if (run->deep)
+        wt_json_set(request->record, "{requestBody:%s,responseBody:null}", body);
+    g_hash_table_add(traffic->open, request->record);
+    remember(traffic, request);
+}
+
+static void on_answer(struct WtTraffic *traffic, const WtRequest *request)
+{
+    WtRun *run = traffic->run;
+    wt_json_set(request->record, "{status:%d,statusText:%s,fromCache:%b}", request->status,
+                request->status_text, request->from_cache);
+    remember(traffic, request);
+    if (request->main_document && request->frame->page == run->page && !request->redirected)
+        wt_json_set(run->result, "{status:%d}", request->status);
+    if (request->status < 400 || request->mocked || is_icon(request->url))
+        return;
+    WtKind kind = request->status >= 500
+                      ? WT_KIND_HTTP_5XX
+                      : (request->main_document ? WT_KIND_DOCUMENT_4XX : WT_KIND_HTTP_4XX);
+    g_autofree char *before = g_strdup_printf("%d from ", request->status);
+    report(run, kind, request->record, before, "");
+}
+
+static void on_failure(WtRun *run, const WtRequest *request)
+{
+    if (request->canceled || request->mocked || request->status >= 400 || is_icon(request->url))
+        return;
+    const char *why = wt_net_error_describe(request->failure);
+    g_autofree char *after = g_strconcat(" failed: ", why, NULL);
+    if (request->main_document)
+        wt_run_fail(run, "unreachable", "cannot load %s: %s", request->url, why);
+    else
+        report(run, WT_KIND_FAILED_REQUESTS, request->record, "", after);
+}
+
+static void on_body(WtSession *session G_GNUC_UNUSED, const cJSON *reply, void *data)
+{
+    BodyWanted *wanted = data;
+    struct WtTraffic *traffic = wanted->traffic;
+    const char *body = wt_json_true(reply, "base64Encoded") ? NULL : wt_json_string(reply, "body");
+    traffic->bodies_due--;
+    if (!g_hash_table_steal(traffic->open, wanted->entry))
+        return;
+    g_autofree char *kept = body && wanted->keeps_body ? wt_mask_clip(body, BODY_LIMIT) : NULL;
+    wt_json_set(wanted->entry, "{responseBody?:%s}", kept);
+    int status = wt_json_int(wanted->entry, "status");
+    g_autofree char *message =
+        body && !wt_json_true(wanted->entry, "mocked") ? wt_error_body_read(body) : NULL;
+    if (message && status / 100 == 2) {
+        g_autofree char *after = g_strdup_printf(" answered %d with an error: %s", status, message);
+        report(traffic->run, WT_KIND_ERROR_BODIES, wanted->entry, "", after);
+    }
+    wt_json_set(wanted->entry, "{errorMessage?:%s}", message);
+    keep(traffic, wanted->entry);
+}
+
+static void on_end(struct WtTraffic *traffic, WtRequest *request)
+{
+    WtRun *run = traffic->run;
+    /* The page may hang up on a reply that it has no more use for. */
+    bool failed = request->failure && !(request->canceled && request->status);
+    wt_json_set(request->record, "{durationMs:%f,failureText:%s}",
+                wt_now_ms() - request->started_ms, failed ? request->failure : NULL);
+    if (request->mocked)
+        wt_json_set(request->record, "{mocked:true}");
+    if (failed)
+        on_failure(run, request);
+
+    const char *mime = request->mime_type ? request->mime_type : "";
+    bool keeps_body = run->deep && traffic->bodies_kept < MOST_BODIES_KEPT &&
+                      (is_scripted(request->type) || g_str_equal(request->type, "document"));
+    bool readable = !request->failure && !request->redirected && request->size <= LARGEST_BODY_READ;
+    if (readable && (keeps_body || (is_scripted(request->type) &&
+                                    (strstr(mime, "json") || g_str_equal(mime, "text/plain"))))) {
+        BodyWanted wanted = { traffic, request->record, keeps_body };
+        traffic->bodies_due++;
+        traffic->bodies_kept += keeps_body;
+        wt_session_ask(request->session, on_body, g_memdup2(&wanted, sizeof wanted), g_free,
+                       "Network.getResponseBody", "{requestId:%s}", request->id);
+    } else {
+        g_hash_table_steal(traffic->open, request->record);
+        keep(traffic, request->record);
+    }
+}
+
+static void observe(WtRequest *request, WtRequestStage stage, void *data)
+{
+    struct WtTraffic *traffic = data;
+    if (stage == WT_REQUEST_STARTED)
+        on_start(traffic, request);
+    else if (!request->record)
+        return;
+    else if (stage == WT_REQUEST_ANSWERED)
+        on_answer(traffic, request);
+    else if (stage == WT_REQUEST_ENDED)
+        on_end(traffic, request);
+    else if (is_scripted(request->type) && !request->status)
+        wt_run_warn(traffic->run, "long-poll",
+                    "%s %s is still open after %d s, and is taken for a long poll", request->method,
+                    wt_url_shorten(request->url, traffic->run->url), WT_LONG_POLL_MS / 1000);
+}
+
+struct WtTraffic *wt_traffic_new(WtRun *run)
+{
+    struct WtTraffic *traffic = g_new0(struct WtTraffic, 1);
+    traffic->run = run;
+    traffic->log.entries = wt_json_get(run->result, "network.entries");
+    traffic->open = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)cJSON_Delete, NULL);
+    traffic->seen = g_hash_table_new(g_str_hash, g_str_equal);
+    traffic->distinct = g_ptr_array_new_with_free_func(g_free);
+    wt_network_observe(run->context, observe, traffic);
+    return traffic;
+}
+
+const GPtrArray *wt_traffic_list(const struct WtTraffic *traffic)
+{
+    return traffic->distinct;
+}
+
+static bool has_bodies(void *traffic)
+{
+    return ((struct WtTraffic *)traffic)->bodies_due == 0;
+}
+
+static int by_start(const void *left, const void *right)
+{
+    double gap = wt_json_number(*(cJSON *const *)left, "timestamp") -
+                 wt_json_number(*(cJSON *const *)right, "timestamp");
+    return (gap > 0) - (gap < 0);
+}
+
+/* A server's own words on a failed request are often the whole explanation. */
+static void explain_failures(const WtRun *run, const cJSON *entry, cJSON *findings)
+{
+    g_autofree char *message = g_strdup_printf(
+        "%d from %s %s", wt_json_int(entry, "status"), wt_json_text(entry, "method"),
+        wt_url_shorten(wt_json_text(entry, "url"), run->url));
+    WT_JSON_EACH(finding, findings)
+        if (wt_json_is(finding, "message", message) &&
+            !wt_json_first(wt_json_get(finding, "details")))
+            wt_json_push(wt_json_get(finding, "details"), "%s",
+                         wt_json_text(entry, "errorMessage"));
+}
+
+void wt_traffic_finish(struct WtTraffic *traffic, const WtDeadline *deadline)
+{
+    WtRun *run = traffic->run;
+    wt_context_wait(run->context, has_bodies, traffic, deadline, NULL);
+    wt_network_observe(run->context, NULL, NULL);
+    g_autoptr(GList) open = g_hash_table_get_keys(traffic->open);
+    g_hash_table_steal_all(traffic->open);
+    for (GList *link = open; link; link = link->next) {
+        wt_json_set(link->data, "{durationMs:%f,open:true}",
+                    wt_now_ms() - wt_json_number(link->data, "timestamp"));
+        keep(traffic, link->data);
+    }
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    while (traffic->log.entries->child)
+        g_ptr_array_add(entries, cJSON_DetachItemFromArray(traffic->log.entries, 0));
+    g_ptr_array_sort(entries, by_start);
+    WT_EACH(cJSON, entry, entries) {
+        cJSON_AddItemToArray(traffic->log.entries, entry);
+        if (wt_json_get(entry, "errorMessage")) {
+            explain_failures(run, entry, wt_json_get(run->result, "problems"));
+            explain_failures(run, entry, wt_json_get(run->result, "warnings"));
+        }
+    }
+    wt_json_set(wt_json_get(run->result, "network"), "{count:%d,failedCount:%d}", traffic->count,
+                traffic->failed);
+}
+
+void wt_traffic_free(struct WtTraffic *traffic)
+{
+    wt_log_clear(&traffic->log);
+    g_hash_table_unref(traffic->open);
+    g_hash_table_unref(traffic->seen);
+    g_ptr_array_unref(traffic->distinct);
+    g_free(traffic);
+}

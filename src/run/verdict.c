@@ -1,0 +1,114 @@
+#include "run/internal.h"
+#include "run/problems.h"
+
+void wt_run_check_overflow(WtRun *run)
+{
+    if (run->unreachable || run->aborted || run->frozen)
+        return;
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
+    g_autoptr(cJSON) overflow =
+        wt_frame_call(wt_run_get_page(run)->main, "inpage/name.js inpage/overflow.js",
+                      "findOverflow", &deadline, NULL, NULL);
+    cJSON_DeleteItemFromObjectCaseSensitive(overflow, "handle");
+    if (cJSON_IsObject(overflow))
+        wt_json_set(run->result, "{overflow:%j}", overflow);
+}
+
+void wt_run_report_overflow(WtRun *run)
+{
+    const cJSON *overflow = wt_json_get(run->result, "overflow");
+    if (overflow)
+        wt_finding_follow(
+            run,
+            wt_run_report(
+                run, WT_KIND_OVERFLOW,
+                "overflow: the page is %d px wide in a %d px viewport; %s (%d px) sticks out of %s",
+                wt_json_int(overflow, "pageWidth"), wt_json_int(overflow, "viewportWidth"),
+                wt_json_text(overflow, "element"), wt_json_int(overflow, "width"),
+                wt_json_text(overflow, "parent")),
+            overflow);
+}
+
+static int count_problems(const cJSON *result, const char *kind)
+{
+    int count = 0;
+    WT_JSON_EACH(problem, wt_json_get(result, "problems"))
+        count += wt_json_is(problem, "kind", kind) ? wt_json_int(problem, "count") : 0;
+    return count;
+}
+
+static void add_trigger(cJSON *result, int count, const char *what)
+{
+    g_autofree char *trigger = g_strdup_printf("%d %s", count, what);
+    if (count)
+        wt_json_push(wt_json_get(result, "verdictTriggers"), "%s", trigger);
+}
+
+static void list_triggers(cJSON *result)
+{
+    static const WtKind order[] = { WT_KIND_PAGE_ERRORS,      WT_KIND_CONSOLE_ERRORS,
+                                    WT_KIND_HTTP_4XX,         WT_KIND_HTTP_5XX,
+                                    WT_KIND_DOCUMENT_4XX,     WT_KIND_BUILD_ERRORS,
+                                    WT_KIND_PENDING_REQUESTS, WT_KIND_ERROR_BODIES,
+                                    WT_KIND_FAILED_REQUESTS,  WT_KIND_OVERFLOW,
+                                    WT_KIND_UNRUN_CHANGES };
+    G_STATIC_ASSERT(G_N_ELEMENTS(order) == WT_KIND_COUNT);
+    add_trigger(result, wt_json_int(result, "failedSteps"), "step(s) failed");
+    add_trigger(result, count_problems(result, "unreachable"), "unreachable page(s)");
+    for (int i = 0; i < WT_KIND_COUNT; i++)
+        add_trigger(result, count_problems(result, wt_kinds[order[i]].name),
+                    wt_kinds[order[i]].trigger);
+    add_trigger(result, count_problems(result, "expectation"), "expectation(s) failed");
+    if (!wt_json_first(wt_json_get(result, "verdictTriggers")))
+        add_trigger(result, cJSON_GetArraySize(wt_json_get(result, "problems")),
+                    "other problem(s)");
+}
+
+static void share_among_steps(const cJSON *result, const char *log, const char *key)
+{
+    g_autoptr(GPtrArray) slices = g_ptr_array_new();
+    WT_JSON_EACH(step, wt_json_get(result, "steps"))
+        g_ptr_array_add(slices, wt_json_ensure_array(step, key));
+    WT_JSON_EACH(entry, wt_json_get(result, log)) {
+        int number = wt_json_int(entry, "step");
+        if (number > 0 && (guint)number <= slices->len)
+            wt_json_push(slices->pdata[number - 1], "%j", entry);
+    }
+}
+
+/* The variables at a throw go under its problem. */
+static void add_variables(const cJSON *thrown, cJSON *findings)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    WT_JSON_EACH(scope, wt_json_get(thrown, "scopes"))
+        WT_JSON_EACH(variable, wt_json_get(scope, "vars"))
+            g_string_append_printf(line, "%s%s=%s",
+                                   line->len ? ", " : "variables: ", variable->string,
+                                   variable->valuestring);
+    WT_JSON_EACH(finding, findings)
+        if (line->len && wt_json_is(finding, "message", wt_json_text(thrown, "reason")))
+            wt_json_push(wt_json_get(finding, "details"), "%s", line->str);
+}
+
+void wt_run_judge(WtRun *run)
+{
+    cJSON *result = run->result;
+    g_autoptr(GError) loss = NULL;
+    WtBrowser *browser = wt_context_get_browser(run->context);
+    if (wt_cdp_is_closed(wt_browser_get_cdp(browser)) && !count_problems(result, "tool") &&
+        !wt_browser_explain_loss(browser, &loss))
+        wt_run_fail(run, "tool", "%s", loss->message);
+    if (run->aborted && !wt_json_first(wt_json_get(result, "problems")))
+        wt_run_fail(run, "setup", "the flow was stopped before its end");
+    wt_problems_finish(run);
+    cJSON_DeleteItemFromObjectCaseSensitive(result, "handledLate");
+    WT_JSON_EACH(thrown, wt_json_get(result, "deepErrors")) {
+        add_variables(thrown, wt_json_get(result, "problems"));
+        add_variables(thrown, wt_json_get(result, "warnings"));
+    }
+    share_among_steps(result, "console.entries", "console");
+    share_among_steps(result, "network.entries", "network");
+    share_among_steps(result, "pageErrors", "pageErrors");
+    list_triggers(result);
+    wt_json_set(result, "{ok:%b}", !wt_run_has_failed(run));
+}
