@@ -189,8 +189,9 @@ function linesCollide(scene, one, other, spot) {
   if (one.text === other.text || one.box.inner.layer !== other.box.inner.layer) return false;
   if (coversOnPurpose(one.box, other.box) || coversOnPurpose(other.box, one.box)) return false;
   const [stack] = stacksAt(scene, one.box, [spot]);
-  const [front, back] = [depthIn(stack, one.box), depthIn(stack, other.box)].sort((a, b) => a - b);
-  return front >= 0 && !stack.slice(0, back).some((box) => paintsAnything(box) && !(boxHolds(box, one.box) && boxHolds(box, other.box)));
+  // Text that spills out of its box is in the stack only where it is in front.
+  const [front, back] = [one, other].map(({ box }) => depthIn(stack, box)).map((depth) => (depth < 0 ? stack.length : depth)).sort((a, b) => a - b);
+  return front < stack.length && !stack.slice(0, back).some((box) => paintsAnything(box) && !(boxHolds(box, one.box) && boxHolds(box, other.box)));
 }
 
 /** @param {Scene} scene */

@@ -146,9 +146,11 @@ function checkShifts(budget) {
   if (score <= budget) return;
   /** @type {{ node: Node | null, previousRect: DOMRect, currentRect: DOMRect }[]} */
   const sources = shifts.sort((a, b) => b.value - a.value)[0].sources;
-  const moved = sources.filter(({ node }) => node?.isConnected).sort((a, b) => a.previousRect.top - b.previousRect.top)[0];
+  // One that was pushed off the screen has an empty rectangle.
+  const travel = (/** @type {typeof sources[0]} */ { previousRect: from, currentRect: to }) => (areaShows(to) ? Math.hypot(to.x - from.x, to.y - from.y) : 0);
+  const [moved] = sources.filter(({ node }) => node?.isConnected && node !== document.body).sort((a, b) => travel(b) - travel(a) || a.previousRect.top - b.previousRect.top);
   const element = (moved?.node instanceof Element ? moved.node : moved?.node?.parentElement) ?? undefined;
-  const distance = moved && areaShows(moved.currentRect) && Math.round(Math.hypot(moved.currentRect.x - moved.previousRect.x, moved.currentRect.y - moved.previousRect.y));
+  const distance = moved && Math.round(travel(moved));
   // Which element moves most differs between sizes and runs, so the page is the cause.
   addFinding('layout-shift', 'medium', `${element ? describe(element) : 'content'} jumps${distance ? ` ${distance} px` : ''} after it is shown (shift score ${score.toFixed(2)})`, { element, cause: '' });
 }

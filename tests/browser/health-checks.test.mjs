@@ -124,7 +124,7 @@ const PAGES = {
     finds: [],
   },
   'a banner that pushes the page down': {
-    html: page(`<div id=slot></div><main id=pushed style="background:#eee">${TALL}</main>
+    html: page(`<div id=slot></div><main id=pushed style="padding:1px;background:#eee">${TALL}</main>
       <script>new PerformanceObserver(() => (slot.style.height = '400px')).observe({ type: 'paint' }); fetch('/reply?delay=400')</script>`),
     finds: ['layout-shift medium #pushed'],
   },
