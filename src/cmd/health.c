@@ -57,7 +57,10 @@ static WtArgs *args_for_engine(const WtArgs *args, GError **error)
     g_ptr_array_add(words, g_strdup("--"));
     for (const char *const *operand = wt_args_operands(args); *operand; operand++)
         g_ptr_array_add(words, g_strdup(*operand));
-    return wt_args_parse(options, (const char *const *)words->pdata, error);
+    WtArgs *others = wt_args_parse(options, (const char *const *)words->pdata, error);
+    if (others)
+        wt_args_set_command(others, wt_args_get_command(args));
+    return others;
 }
 
 /* Before a sitemap or a crawl starts the browser. */

@@ -51,7 +51,7 @@ async function walkOn() {
     } else {
       await nextFrame();
       // Intersection observers hear of a frame in a task after it.
-      await scheduler.postTask(() => {}, { priority: 'background' });
+      await untilIdle();
       reacted ||= [...document.images].some((image) => !image.complete && areaShows(areaShared(image.getBoundingClientRect(), visualArea())));
     }
   }
