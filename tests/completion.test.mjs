@@ -26,11 +26,16 @@ const TYPIST = String.raw`
 const LINES = [
   ['compl\tz\t', 'completion|zsh'],
   ['help ste\t', 'help|steps'],
+  ['runs pru\t', 'runs|prune'],
+  ['kb gui\t', 'kb|guide'],
+  ['sweep --pres\tsmo\t--pack=has-m\t', 'sweep|--preset|smoke|--pack=has-main'],
+  ['sweep --urls-file flo\t', 'sweep|--urls-file|flow.txt'],
+  ['export chec\t', 'export|checkout'],
 ];
 
 for (const [shell, setup] of Object.entries(SETUP)) {
   test(`${shell} completes commands, flags and their values`, async (t) => {
-    const project = new Project(t, { 'flow.txt': '', 'dist/index.html': '', '.web-tester/journeys/checkout.json': {} });
+    const project = new Project(t, { 'flow.txt': '', '.web-tester/urls-smoke.txt': '', '.web-tester/journeys/checkout.json': {} });
     const env = { ...project.env, PATH: `${dirname(BIN)}:${process.env.PATH}`, TERM: 'vt100', LC_ALL: 'C.UTF-8' };
     await promisify(execFile)('zsh', ['-fc', TYPIST, 'zsh', ...setup, ...LINES.map(([typed]) => typed)], { cwd: project.dir, env, timeout: 120_000 });
     assert.deepEqual(project.read('../words').split('web-tester|').slice(1), LINES.map(([, words]) => `${words}|`));

@@ -9,6 +9,10 @@
 #include "model/expectation.h"
 #include "model/policy.h"
 #include "project/folders.h"
+#include "project/journey.h"
+#include "project/kb.h"
+#include "project/packs.h"
+#include "project/presets.h"
 #include "project/secrets.h"
 
 typedef struct {
@@ -41,19 +45,6 @@ static void offer_keys(const Offers *offers, const cJSON *object)
     WT_JSON_EACH(member, object)
         if (member->string)
             offer(offers, member->string, NULL);
-}
-
-/* Offers NAME for each file PREFIX NAME SUFFIX in a folder of the project. */
-static void offer_files(const Offers *offers, const char *folder, const char *prefix,
-                        const char *suffix)
-{
-    g_autofree char *path = wt_project_path(offers->project, "%s", folder);
-    g_auto(GStrv) names = wt_file_list(path, suffix);
-    for (char **name = names; *name; name++) {
-        (*name)[strlen(*name) - strlen(suffix)] = '\0';
-        if (g_str_has_prefix(*name, prefix))
-            offer(offers, *name + strlen(prefix), NULL);
-    }
 }
 
 static void offer_grammars(const Offers *offers, const GPtrArray *grammars, char separator)
@@ -90,12 +81,26 @@ static void offer_help_topics(const Offers *offers)
 
 static void offer_journeys(const Offers *offers)
 {
-    offer_files(offers, "journeys", "", ".json");
+    offer_all(offers, wt_journey_list(offers->project));
 }
 
 static void offer_presets(const Offers *offers)
 {
-    offer_files(offers, ".", "urls-", ".txt");
+    offer_all(offers, wt_preset_list(offers->project));
+}
+
+static void offer_packs(const Offers *offers)
+{
+    g_autoptr(WtPacks) packs = wt_packs_load(offers->project, NULL);
+    if (packs)
+        offer_keys(offers, wt_packs_get_all(packs));
+}
+
+static void offer_topics(const Offers *offers)
+{
+    g_autoptr(cJSON) topics = wt_kb_list(offers->project);
+    WT_JSON_EACH(topic, topics)
+        offer(offers, wt_json_text(topic, "name"), NULL);
 }
 
 static void offer_devices(const Offers *offers)
@@ -156,10 +161,13 @@ static const struct {
     { "expectation", offer_expectations },
     { "journey", offer_journeys },
     { "kind", offer_kinds },
+    { "name", offer_journeys },
+    { "pack", offer_packs },
     { "preset", offer_presets },
     { "run", offer_runs },
     { "secret", offer_secrets },
     { "step", offer_steps },
+    { "topic", offer_topics },
 };
 
 /* form is a metavar or the operands as help shows them. Either argument may be NULL. */
@@ -211,11 +219,14 @@ static void offer_arguments(Offers offers, const WtCommand *command, const char 
         offer_flags(&offers, options);
         return;
     }
+    /* Unless its row says otherwise, "secret delete" takes a secret. */
+    g_autofree char *group = g_strndup(command->name, strcspn(command->name, " "));
     if (option)
         offer_values(&offers, option->complete,
                      option->choices ? option->choices : option->metavar);
     else
-        offer_values(&offers, command->operand_name, command->operands);
+        offer_values(&offers, command->operand_name ? command->operand_name : group,
+                     command->operands);
 }
 
 static bool run_complete(const WtArgs *args, WtOutcome *outcome, GError **error G_GNUC_UNUSED)
