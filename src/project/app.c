@@ -5,12 +5,10 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/url.h"
-#include "model/placeholder.h"
 #include "net/http.h"
 #include "project/config.h"
 #include "project/lock.h"
 #include "project/process.h"
-#include "project/secrets.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,6 +24,7 @@
  * `app-turn.lock`. The raw log may hold secrets, so it lies with those, outside the project. */
 struct WtApp {
     const WtProject *project;
+    WtExpandSetting expand;
     const cJSON *config;
     char *url;
     WtLock *use;
@@ -119,25 +118,13 @@ static bool await_answer(WtApp *app, GError **error)
     return fail_with_log(app, what, error);
 }
 
-static bool look_up(const char *name, char **value, void *project, GError **error)
-{
-    const char *secret = wt_text_after(name, "secret.");
-    const char *variable = wt_text_after(name, "env.");
-    if (secret && (*value = wt_secret_get(project, secret, error)))
-        wt_mask_add(*value);
-    else if (variable && !(*value = g_strdup(wt_project_get_variable(project, variable))))
-        wt_fail(error, WT_ERROR_USAGE, "%s is not set in the environment or .env", variable);
-    return *value || !(secret || variable);
-}
-
 static GStrv make_environment(const WtApp *app, GError **error)
 {
     /* Open no window, and write each line to the log as it happens. */
     g_auto(GStrv) variables = g_environ_setenv(g_get_environ(), "BROWSER", "none", TRUE);
     variables = g_environ_setenv(variables, "PYTHONUNBUFFERED", "1", FALSE);
     WT_JSON_EACH(entry, wt_json_get(app->config, "env")) {
-        g_autofree char *value = wt_placeholders_expand(entry->valuestring, WT_PLACE_TEXT, look_up,
-                                                        (void *)app->project, error);
+        g_autofree char *value = app->expand(app->project, entry->valuestring, error);
         if (!value) {
             wt_json_file_blame(wt_project_get_config_file(app->project), entry, error);
             return NULL;
@@ -195,10 +182,11 @@ static bool join(WtApp *app, GError **error)
     return true;
 }
 
-WtApp *wt_app_open(const WtProject *project, GError **error)
+WtApp *wt_app_open(const WtProject *project, WtExpandSetting expand, GError **error)
 {
     g_autoptr(WtApp) app = g_new0(WtApp, 1);
     app->project = project;
+    app->expand = expand;
     app->config = wt_json_get(wt_project_get_config(project), "app");
     app->url = find_url(project);
     app->log = -1;

@@ -7,9 +7,12 @@ typedef struct WtApp WtApp;
 /* Whether url is served by that app, and so needs it. */
 bool wt_app_serves(const WtProject *project, const char *url);
 
+/* Fills the placeholders in a value of `app.env`. */
+typedef char *(*WtExpandSetting)(const WtProject *project, const char *text, GError **error);
+
 /* Returns once the app answers, and starts it if nothing did. Commands that run at once share one
  * server. A command that ends or never answers is WT_ERROR_TOOL, with its last lines. */
-WtApp *wt_app_open(const WtProject *project, GError **error);
+WtApp *wt_app_open(const WtProject *project, WtExpandSetting expand, GError **error);
 
 /* If this process started the app: waits for the other commands that use it, then stops its whole
  * process group. */

@@ -125,6 +125,12 @@ static char *strip_suffix(const char *name)
     return g_strndup(name, strlen(name) - (g_str_has_suffix(name, SUFFIX) ? strlen(SUFFIX) : 0));
 }
 
+char *wt_journey_name_of(const char *path)
+{
+    g_autofree char *base = g_path_get_basename(path);
+    return strip_suffix(base);
+}
+
 WtJourney *wt_journey_parse(const char *text, const char *path, GError **error)
 {
     g_autoptr(WtJourney) journey = g_new0(WtJourney, 1);
@@ -137,8 +143,7 @@ WtJourney *wt_journey_parse(const char *text, const char *path, GError **error)
         wt_json_file_blame(file, file->json, error);
         return NULL;
     }
-    g_autofree char *base = g_path_get_basename(path);
-    flow->name = strip_suffix(base);
+    flow->name = wt_journey_name_of(path);
     wt_json_set(json, "{path:%s}", path);
     cJSON_Delete(flow->extra);
     flow->extra = g_steal_pointer(&json);

@@ -18,6 +18,9 @@ GStrv wt_journey_list(const WtProject *project);
  * and as a slug. Fails only for a name that no journey may have. */
 char *wt_journey_path(const WtProject *project, const char *name, GError **error);
 
+/* The name of the journey in that file. The caller frees. */
+char *wt_journey_name_of(const char *path);
+
 /* An unknown name gets the nearest one, and a fault its file and line. */
 WtJourney *wt_journey_load(const WtProject *project, const char *name, GError **error);
 WtJourney *wt_journey_read(const char *path, GError **error);

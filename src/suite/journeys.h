@@ -16,6 +16,9 @@ extern const WtOption wt_journeys_options[];
 /* What a journey's run keeps: as with --quick, unless --no-quick or --video asks for more. */
 WtEvidence wt_journeys_choose_evidence(const WtArgs *args);
 
+/* With no browser: whether it could run. The error names its file. */
+bool wt_journeys_check(WtEngine *engine, const WtJourney *journey, GError **error);
+
 /* Both must outlive it. */
 WtJourneys *wt_journeys_new(WtEngine *engine, WtSuite *suite);
 void wt_journeys_free(WtJourneys *journeys);

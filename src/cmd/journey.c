@@ -1,0 +1,216 @@
+#include "base/list.h"
+#include "base/text.h"
+#include "cmd/alone.h"
+#include "suite/journeys.h"
+#include "suite/save.h"
+
+static const WtOption journey_options[] = {
+    { .name = "all", .common = true, .help = "Run every journey" },
+    { "group", WT_OPT_LIST, "NAME", .complete = "group", .common = true,
+      .help = "Run the journeys of a group" },
+    { "file", WT_OPT_LIST, "FILE", .help = "Run a journey or an ActionPlan from any file" },
+    { .name = "no-quick", .help = "Keep a video and full-page pictures, as inspect does" },
+    { 0 },
+};
+
+/* Any of these makes a suite, even of one journey. */
+static const char *const suite_flags[] = { "all",   "group",    "retries", "shard",
+                                           "junit", "markdown", NULL };
+
+static const char *find_flag(const WtArgs *args, const char *const *names)
+{
+    while (*names && !wt_args_has(args, *names))
+        names++;
+    return *names;
+}
+
+static void describe(const WtJourney *journey, cJSON *row, GString *line)
+{
+    const cJSON *json = journey->flow->extra;
+    const char *description = wt_json_string(json, "description");
+    const cJSON *groups = wt_json_get(json, "groups");
+    wt_json_set(row, "{path:%s,url:%s,description?:%s,groups?:%j,account?:%j,quarantined:%b}",
+                journey->file->path, journey->flow->url, description, groups,
+                wt_json_get(json, "account"), wt_json_true(json, "quarantined"));
+    g_autofree char *about = wt_text_line(description ? description : journey->flow->url, 100);
+    g_string_append(line, about);
+    WT_JSON_EACH(group, groups)
+        g_string_append_printf(line, "%s%s%s", group == groups->child ? " [" : ", ",
+                               group->valuestring, group->next ? "" : "]");
+    if (wt_json_true(json, "quarantined"))
+        g_string_append(line, " (quarantined)");
+}
+
+static bool list_journeys(WtOutcome *outcome)
+{
+    g_autoptr(WtProject) project = wt_project_find();
+    g_auto(GStrv) names = wt_journey_list(project);
+    int width = 0;
+    for (char **name = names; *name; name++)
+        width = MAX(width, (int)strlen(*name));
+    outcome->json = wt_json_new("{journeys:[]}");
+    for (char **name = names; *name; name++) {
+        cJSON *row = wt_json_push(wt_json_get(outcome->json, "journeys"), "{name:%s}", *name);
+        g_autoptr(GError) fault = NULL;
+        g_autoptr(WtJourney) journey = wt_journey_load(project, *name, &fault);
+        g_string_append_printf(outcome->text, "%-*s  ", width, *name);
+        if (journey) {
+            describe(journey, row, outcome->text);
+        } else {
+            wt_json_set(row, "{error:%s}", fault->message);
+            g_string_append(outcome->text, fault->message);
+            outcome->status = WT_EXIT_USAGE;
+        }
+        g_string_append_c(outcome->text, '\n');
+    }
+    if (!*names)
+        g_string_append(outcome->text,
+                        "No journeys. Save one with: web-tester inspect URL --save-journey NAME\n");
+    return true;
+}
+
+/* Takes over journey, which may be NULL after an error. Each file runs once. */
+static bool pick(GPtrArray *picked, GHashTable *paths, WtJourney *journey)
+{
+    if (journey && g_hash_table_add(paths, g_strdup(journey->file->path)))
+        g_ptr_array_add(picked, journey);
+    else
+        wt_journey_free(journey);
+    return journey != NULL;
+}
+
+/* known is an object whose keys are the groups of all journeys. */
+static bool check_groups(const char *const *wanted, const cJSON *known, GError **error)
+{
+    for (; *wanted; wanted++) {
+        if (cJSON_HasObjectItem(known, *wanted))
+            continue;
+        g_autofree char *hint = wt_json_suggest_key(known, *wanted);
+        return wt_fail(error, WT_ERROR_USAGE, "no journey has \"%s\" among its \"groups\"%s",
+                       *wanted, hint);
+    }
+    return true;
+}
+
+static bool pick_saved(GPtrArray *picked, GHashTable *paths, const WtProject *project,
+                       const WtArgs *args, GError **error)
+{
+    const char *const *groups = wt_args_list(args, "group");
+    g_auto(GStrv) names = wt_journey_list(project);
+    if (!*names)
+        return wt_fail(error, WT_ERROR_USAGE,
+                       "no journeys in %s/journeys; save one with: web-tester inspect URL "
+                       "--save-journey NAME",
+                       wt_project_get_folder(project));
+    g_autoptr(cJSON) known = cJSON_CreateObject();
+    for (char **name = names; *name; name++) {
+        g_autoptr(WtJourney) journey = wt_journey_load(project, *name, error);
+        if (!journey)
+            return false;
+        WT_JSON_EACH(group, wt_json_get(journey->flow->extra, "groups"))
+            if (!cJSON_HasObjectItem(known, g_strstrip(group->valuestring)))
+                cJSON_AddNullToObject(known, group->valuestring);
+        bool wanted = !*groups;
+        for (const char *const *group = groups; *group; group++)
+            wanted |= wt_journey_in_group(journey, *group);
+        if (wanted)
+            pick(picked, paths, g_steal_pointer(&journey));
+    }
+    return check_groups(groups, known, error);
+}
+
+static GPtrArray *pick_journeys(const WtProject *project, const WtArgs *args, GError **error)
+{
+    g_autoptr(GPtrArray) picked = g_ptr_array_new_with_free_func((GDestroyNotify)wt_journey_free);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const char *const *name = wt_args_operands(args); *name; name++)
+        if (!pick(picked, paths, wt_journey_load(project, *name, error)))
+            return NULL;
+    for (const char *const *path = wt_args_list(args, "file"); *path; path++)
+        if (!pick(picked, paths, wt_journey_read(*path, error)))
+            return NULL;
+    if ((wt_args_has(args, "all") || wt_args_has(args, "group")) &&
+        !pick_saved(picked, paths, project, args, error))
+        return NULL;
+    WT_EACH(WtJourney, journey, picked)
+        if (!wt_flow_apply_args(journey->flow, args, error))
+            return NULL;
+    return g_steal_pointer(&picked);
+}
+
+static bool run_alone(WtEngine *engine, const WtJourney *journey, WtOutcome *outcome,
+                      GError **error)
+{
+    WtEvidence evidence = wt_journeys_choose_evidence(wt_engine_get_args(engine));
+    if (!wt_journeys_check(engine, journey, error) ||
+        !wt_alone_run(engine, journey->flow, evidence, outcome, error))
+        return false;
+    if (outcome->status == WT_EXIT_FAIL && wt_json_true(journey->flow->extra, "quarantined")) {
+        g_string_insert(outcome->text, strchr(outcome->text->str, '\n') - outcome->text->str,
+                        ", quarantined: exit status 0");
+        wt_json_set(outcome->json, "{quarantined:true}");
+        outcome->status = WT_EXIT_PASS;
+    }
+    return true;
+}
+
+/* Empties picked. */
+static bool run_suite(WtEngine *engine, GPtrArray *picked, WtOutcome *outcome, GError **error)
+{
+    const WtArgs *args = wt_engine_get_args(engine);
+    const char *saving = find_flag(args, (const char *[]){ "save-journey", "save-session", NULL });
+    if (saving)
+        return wt_fail(error, WT_ERROR_USAGE, "--%s is for one journey, not for a suite", saving);
+    g_autoptr(WtSuite) suite = wt_suite_new(wt_engine_get_project(engine), "suite", args, error);
+    if (!suite)
+        return false;
+    g_autoptr(WtJourneys) journeys = wt_journeys_new(engine, suite);
+    while (picked->len)
+        if (!wt_journeys_add(journeys, g_ptr_array_steal_index(picked, 0), NULL, error))
+            return false;
+    wt_json_set(wt_suite_get_json(suite), "{baseUrl:%s,concurrency:%d}",
+                wt_engine_get_base_url(engine), wt_args_int(args, "concurrency", 1));
+    bool ran = wt_journeys_run(journeys, error);
+    bool written = wt_suite_finish(suite, outcome->text, &outcome->json, ran ? error : NULL);
+    outcome->status = wt_json_true(outcome->json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
+    outcome->image = wt_suite_find_picture(outcome->json);
+    return ran && written;
+}
+
+static bool run_journey(const WtArgs *args, WtOutcome *outcome, GError **error)
+{
+    const char *suite_flag = find_flag(args, suite_flags);
+    if (!wt_args_operands(args)[0] &&
+        !find_flag(args, (const char *[]){ "all", "group", "file", NULL })) {
+        /* A listing that exits 0 would pass for a green suite in CI. */
+        WT_EACH(const WtFlag, flag, wt_args_flags(args))
+            if (!g_str_equal(flag->option->name, "json"))
+                return wt_fail(error, WT_ERROR_USAGE,
+                               "--%s needs journeys to run: give their names, --all or --group",
+                               flag->option->name);
+        return list_journeys(outcome);
+    }
+    g_autoptr(WtEngine) engine = wt_engine_new(args, error);
+    g_autoptr(GPtrArray) picked =
+        engine ? pick_journeys(wt_engine_get_project(engine), args, error) : NULL;
+    if (!picked)
+        return false;
+    return suite_flag || picked->len > 1 ? run_suite(engine, picked, outcome, error)
+                                         : run_alone(engine, picked->pdata[0], outcome, error);
+}
+
+const WtCommand wt_command_journey = {
+    .name = "journey",
+    .summary = "Replay saved flows, or list them",
+    .details = "A journey is a file in .web-tester/journeys/; inspect --save-journey writes one. "
+               "It runs as with --quick, and inspect's flags apply after the file's. Several "
+               "journeys run as a suite, with one index page. With no name, it lists them.",
+    .example = "journey --all --retries 1 --junit report.xml",
+    .operands = "[NAME...]",
+    .operand_name = "name",
+    .max_operands = -1,
+    .flags = WT_CMD_RUNS_FLOWS | WT_CMD_JSON | WT_CMD_MCP_TOOL,
+    .options = { journey_options, wt_journeys_options, wt_suite_report_options,
+                 wt_suite_shard_options, wt_flow_options, wt_save_options },
+    .run = run_journey,
+};
