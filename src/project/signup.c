@@ -1,0 +1,30 @@
+#include "project/signup.h"
+
+#include "base/list.h"
+
+bool wt_flow_has_step(const WtFlow *flow, const char *name)
+{
+    WT_EACH(const WtStep, step, flow->steps)
+        if (g_str_equal(step->kind->grammar.name, name))
+            return true;
+    return false;
+}
+
+WtJourney *wt_signup_load(const WtProject *project, GError **error)
+{
+    g_autofree char *path = wt_journey_path(project, WT_SIGNUP_JOURNEY, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        wt_fail(error, WT_ERROR_USAGE,
+                "create-account replays the journey \"" WT_SIGNUP_JOURNEY "\", and there is none. "
+                "Write %s so that it signs up with {{inbox_address}} and {{created_password}}",
+                path);
+        return NULL;
+    }
+    g_autoptr(WtJourney) journey = wt_journey_read(path, error);
+    if (journey && wt_flow_has_step(journey->flow, "create-account")) {
+        wt_json_file_fail(journey->file, journey->file->json, error,
+                          "create-account replays this journey, which so cannot use it");
+        return NULL;
+    }
+    return g_steal_pointer(&journey);
+}
