@@ -302,8 +302,7 @@ static char *print_comment(const char *text)
 static void add_head(Spec *spec, const char *rest)
 {
     static const char *const variables[][2] = {
-        { "unique",
-          "const unique = Date.now().toString(36) + Math.random().toString(36).slice(2, 8);" },
+        { "unique", "const unique = 'u' + Math.random().toString(36).slice(2, 12);" },
         { "captured", "const captured = new Map<string, string>();" },
         { "people", "const people: Record<string, Page> = {};" },
     };

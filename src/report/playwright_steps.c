@@ -7,6 +7,7 @@
  *   first     the first visible match of a selector     all     every match
  *   text      a string                                  number  a number
  *   finds     a RegExp that finds the text              ifinds  the same, in any case
+ *   pattern   the arguments of getByText
  *   each      an array of every match of each {selector} */
 typedef struct {
     const char *name;
@@ -36,7 +37,7 @@ static const Form step_forms[] = {
     { "drag", .code = "await <first selector>.dragTo(<first to>);" },
     { "fill", .code = "await <first selector>.fill(<text value>);" },
     { "react-fill", .code = "await <first selector>.fill(<text value>);" },
-    { "type", .code = "await <first selector>.pressSequentially(<text value>);" },
+    { "type", .code = "await typeInto(<first selector>, <text value>);" },
     { "press", .code = "await <first selector>.press(<text key>);" },
     { "select", .code = "await <first selector>.selectOption(<text value>);" },
     { "upload", .code = "await upload(page, <all selector>, <text path>);" },
@@ -44,14 +45,14 @@ static const Form step_forms[] = {
     { "scroll", "await page.evaluate(() => scrollTo(0, 0));", "target", "top" },
     { "scroll", "await page.evaluate(() => scrollTo(0, document.documentElement.scrollHeight));", "target", "bottom" },
     { "scroll", "await page.evaluate(() => scrollTo(0, <number px>));", "target", "px" },
-    { "screenshot", .code = "await test.info().attach(<text *> || 'screenshot', { contentType: 'image/png', body: await page.screenshot() });" },
-    { "screenshot-full", .code = "await test.info().attach(<text *> || 'screenshot', { contentType: 'image/png', body: await page.screenshot({ fullPage: true }) });" },
+    { "screenshot", .code = "await screenshot(page, <text *>);" },
+    { "screenshot-full", .code = "await screenshot(page, <text *>, true);" },
     { "eval", .code = "await evaluate(page, <text script>);" },
     { "settle", .code = "await settle(page);" },
     { "wait", "await settle(page);", "target.state", "networkidle" },
     { "wait", "await page.waitForLoadState(<text target.state>);", "target.kind", "loadState" },
     { "wait", "await page.waitForTimeout(<number target.ms>);", "target.kind", "ms" },
-    { "wait", "await first(page.getByText(<text target.text>)).waitFor();", "target.kind", "text" },
+    { "wait", "await first(page.getByText(<pattern target.text>)).waitFor();", "target.kind", "text" },
     { "wait", "await <first target.selector>.waitFor();", "target.kind", "selector" },
     { "wait", CHECK_SCRIPT("target.expression"), "target.kind", "predicate" },
     { "wait", "await urlStable(page, <number target.quietMs>);", "target.kind", "urlStable" },
@@ -62,11 +63,13 @@ static const Form step_forms[] = {
     { "viewport", .code = "await page.setViewportSize({ width: <number width>, height: <number height> });" },
     { "tab", .code = "page = await tab(page, <text *>);" },
     { "dialog", "page.once('dialog', (dialog) => dialog.accept(<text text>));", .field = "text" },
-    { "dialog", "page.once('dialog', (dialog) => dialog.accept());", .field = "accept" },
+    { "dialog", "page.once('dialog', (dialog) => dialog.accept());", "action", "accept" },
     { "dialog", .code = "page.once('dialog', (dialog) => dialog.dismiss());" },
     { "outline", "console.log(await <first selector>.ariaSnapshot());", .field = "selector" },
     { "outline", .code = "console.log(await page.locator('body').ariaSnapshot());" },
-    { "mock", .code = "await mock(page, <text glob>, <text answer>);" },
+    { "mock", "await mock(page, <text glob>, 'abort');", .field = "abort" },
+    { "mock", "await mock(page, <text glob>, { path: <text path> });", .field = "path" },
+    { "mock", .code = "await mock(page, <text glob>, { status: <number status> });" },
     { "capture", .code = "captured.set(<text name>, await read(<first selector>));" },
     { "capture-text", .code = "captured.set(<text name>, (await <first selector>.innerText()).trim());" },
     { "capture-value", .code = "captured.set(<text name>, await <first selector>.inputValue());" },
@@ -74,8 +77,8 @@ static const Form step_forms[] = {
 };
 
 static const Form expectation_forms[] = {
-    { "text", .code = "await expect(first(page.getByText(<text text>))).toBeVisible();" },
-    { "no-text", .code = "await expect(visible(page.getByText(<text text>))).toHaveCount(0);" },
+    { "text", .code = "await expect(first(page.getByText(<pattern text>))).toBeVisible();" },
+    { "no-text", .code = "await expect(visible(page.getByText(<pattern text>))).toHaveCount(0);" },
     { "selector", .code = "await expect(<first selector>).toBeVisible();" },
     { "no-selector", .code = "await expect(visible(<all selector>)).toHaveCount(0);" },
     { "gone", .code = "await expect(<all selector>).toHaveCount(0);" },
@@ -127,6 +130,8 @@ static char *print_field(const WtScope *scope, const char *how, const cJSON *val
         return NULL;
     }
     const char *text = value->valuestring;
+    if (g_str_equal(how, "pattern"))
+        return wt_ts_pattern(scope, text, error);
     if (g_str_has_suffix(how, "finds"))
         return wt_ts_finder(scope, text, *how == 'i');
     bool selects = g_str_equal(how, "all") || g_str_equal(how, "first");

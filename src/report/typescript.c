@@ -1,6 +1,7 @@
 #include "report/typescript.h"
 
 #include "base/url.h"
+#include "model/literal.h"
 #include "model/selector.h"
 
 /* While a text is parsed, placeholder number N is this private-use character plus N. */
@@ -137,6 +138,17 @@ static char *print_pattern(const Writer *writer, const cJSON *pattern, bool *exa
         return print_regex(writer, wt_json_text(pattern, "regex"), wt_json_text(pattern, "flags"));
     return *exact || (*op == '*' && ignore_case) ? print_string(writer, text, NULL, false)
                                                  : print_match(writer, text, op, ignore_case);
+}
+
+char *wt_ts_pattern(const WtScope *scope, const char *text, GError **error)
+{
+    g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
+    Writer writer = { scope, slots };
+    g_autofree char *marked = mark_slots(&writer, text, WT_PLACE_TEXT);
+    g_autoptr(cJSON) pattern = wt_pattern_parse(marked, error);
+    bool exact;
+    g_autofree char *printed = pattern ? print_pattern(&writer, pattern, &exact) : NULL;
+    return printed ? g_strconcat(printed, exact ? ", { exact: true }" : "", NULL) : NULL;
 }
 
 static void append_role(GString *out, const Writer *writer, const cJSON *part)

@@ -19,5 +19,8 @@ char *wt_ts_string(const WtScope *scope, const char *text, WtPlace place, GError
 /* A RegExp that finds text. */
 char *wt_ts_finder(const WtScope *scope, const char *text, bool ignore_case);
 
+/* The arguments of getByText for a part, a "whole text" or a /regex/. */
+char *wt_ts_pattern(const WtScope *scope, const char *text, GError **error);
+
 /* A Locator, from `page` on, with hidden matches too. */
 char *wt_ts_locator(const WtScope *scope, const char *selector, GError **error);

@@ -91,10 +91,20 @@ function read(locator: Locator) {
   return locator.evaluate((node: any) => (node.matches('input, textarea, select') ? node.value : node.innerText.trim()));
 }
 
-async function upload(page: Page, target: Locator, path: string) {
-  if (await target.first().evaluate((node) => node.matches('input[type=file]'))) return target.first().setInputFiles(path);
+async function typeInto(field: Locator, text: string) {
+  await field.press('ControlOrMeta+End');
+  await field.pressSequentially(text);
+}
+
+async function screenshot(page: Page, name: string, fullPage = false) {
+  await test.info().attach(name || 'screenshot', { contentType: 'image/png', body: await page.screenshot({ fullPage }) });
+}
+
+async function upload(page: Page, target: Locator, list: string) {
+  const paths = list.split(',').map((path) => path.trim());
+  if (await target.first().evaluate((node) => node.matches('input[type=file]'))) return target.first().setInputFiles(paths);
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), first(target).click()]);
-  await chooser.setFiles(path);
+  await chooser.setFiles(paths);
 }
 
 async function download(page: Page, link: Locator) {
@@ -123,11 +133,14 @@ async function newPerson(page: Page) {
 }
 
 /** Answers later requests with a status or a file, or with "abort". */
-function mock(page: Page, glob: string, answer: string) {
+function mock(page: Page, glob: string, answer: 'abort' | { status?: number; path?: string }) {
   const headers = { 'x-mocked': 'true', 'access-control-allow-origin': '*' };
-  return page.context().route(glob, (route) => {
+  const wild: Record<string, string> = { '**/': '(.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]', '{': '(', '}': ')', ',': '|' };
+  const pattern = new RegExp(`^(${glob.replace(/\*\*\/?|\W/g, (sign) => wild[sign] ?? inRegExp(sign))})(\\?.*)?$`);
+  const matches = ({ href, pathname, search }: URL) => [href, pathname + search, pathname.slice(1) + search].some((form) => pattern.test(form));
+  return page.context().route(matches, (route) => {
     if (answer === 'abort') return route.abort('blockedbyclient');
-    return route.fulfill(/^\d{3}$/.test(answer) ? { headers, status: Number(answer) } : { headers, path: answer });
+    return route.fulfill({ headers, ...answer, json: answer.path ? undefined : {} });
   });
 }
 
@@ -151,8 +164,8 @@ async function waitUntil(page: Page, done: Locator, failures: Locator[], seconds
 
 /** How many requests match "[METHOD ]PART[ STATUS]". */
 function countRequests(description: string) {
-  const [, method, part, status] = description.match(/^(?:([A-Z]+) +)?(.*?)(?: +(\d{3}))?$/)!;
-  return requests.filter((seen) => seen.url.includes(part) && (!method || seen.method === method) && (!status || seen.status === Number(status))).length;
+  const [, method, part, status] = description.match(/^(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\s+)?(.*?)(?:\s+(\d{3}))?$/i)!;
+  return requests.filter((seen) => seen.url.includes(part) && (!method || seen.method === method.toUpperCase()) && (!status || seen.status === Number(status))).length;
 }
 
 /** Waits for the checks to pass, then repeats them for that long. */
