@@ -6,7 +6,7 @@
 /* The source of the project's axe-core in *source, or NULL there if it has none. */
 bool wt_audit_read_axe(const WtProject *project, char **source, GError **error);
 
-/* {lcpMs, cls, blockingMs, devServer, isHtml, asksPassword}, before anything has scrolled. */
+/* {lcpMs, cls, longTasks[], devServer, isHtml, asksPassword}, before anything has scrolled. */
 cJSON *wt_audit_measure_load(WtRun *run, GError **error);
 
 typedef struct {

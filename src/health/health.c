@@ -127,11 +127,12 @@ static bool run_jobs(Check *check, int concurrency, GError **error)
     wt_pool_each(count, MIN(concurrency, WT_CONCURRENCY_LIMIT), run_job, check);
     if (check->done < count)
         wt_progress_update(count, count, "");
+    bool quiet = true;
     WT_EACH(Job, job, check->jobs) {
         if (job->error && !wt_interrupted())
             return wt_fail_with(error, &job->error);
-        if (job->seen && !wt_interrupted() && wt_visit_was_slow(&job->visit, job->seen))
-            wt_visit_time_again(&job->visit, job->seen);
+        if (quiet && !wt_interrupted() && wt_visit_needs_timing(&job->visit, job->seen))
+            quiet = wt_visit_time_again(&job->visit, job->seen);
         wt_visit_judge_speed(&job->visit, job->seen);
     }
     return true;

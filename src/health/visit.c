@@ -3,6 +3,11 @@
 #include "health/audit.h"
 #include "model/route.h"
 
+#include <math.h>
+
+#define LONG_TASK_MS 50
+#define QUIET_SHARE 0.5 /* of a core, which a lone tab gets unless the machine is busy */
+
 typedef struct {
     const char *key, *check, *name, *unit;
     double usual;
@@ -72,6 +77,7 @@ static void listen_to_load(WtRun *run, void *data)
 {
     static const WtListener listener = { .event = on_event };
     ((Load *)data)->run = run;
+    wt_session_send(wt_run_get_page(run)->session, "Performance.enable", NULL);
     wt_context_listen(wt_run_get_context(run), &listener, data);
 }
 
@@ -81,6 +87,37 @@ static bool shows_an_error(WtRun *run, const Load *load)
     return wt_run_has_failed(run) ||
            (load->status >= 400 &&
             wt_run_would_fail(run, kind, wt_page_get_url(wt_run_get_page(run))));
+}
+
+static double blocking_time(const cJSON *long_tasks, double share)
+{
+    double sum = 0;
+    WT_JSON_EACH(task, long_tasks)
+        sum += MAX(task->valuedouble * share - LONG_TASK_MS, 0);
+    return round(sum);
+}
+
+/* The least that the times could have been on an idle machine. Chromium tells how long the page's
+ * tasks took by the clock, and how much of that they had a core. */
+static cJSON *surest_times(WtRun *run, const cJSON *figures)
+{
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
+    g_autoptr(cJSON) reply = wt_session_call(wt_run_get_page(run)->session, &deadline, NULL,
+                                             "Performance.getMetrics", NULL);
+    double by_clock = 0;
+    double on_core = 0;
+    WT_JSON_EACH(metric, wt_json_get(reply, "metrics")) {
+        if (wt_json_is(metric, "name", "TaskDuration"))
+            by_clock = wt_json_number(metric, "value") * 1000;
+        else if (wt_json_is(metric, "name", "ThreadTime"))
+            on_core = wt_json_number(metric, "value") * 1000;
+    }
+    double share = by_clock > on_core ? on_core / by_clock : 1;
+    /* The browser's other processes waited about as long again. */
+    double waited = 2 * by_clock * (1 - share);
+    return wt_json_new("{share:%f,lcpMs:%f,blockingMs:%f}", share,
+                       MAX(wt_json_number(figures, "lcpMs") - waited, 0),
+                       blocking_time(wt_json_get(figures, "longTasks"), share));
 }
 
 static bool audit_loaded_page(WtRun *run, Load *load, GError **error)
@@ -93,10 +130,11 @@ static bool audit_loaded_page(WtRun *run, Load *load, GError **error)
         return true;
     }
     wt_json_set(load->seen,
-                "{asksPassword:%j,metrics:{lcpMs:%j,cls:%j,blockingMs:%j,bytes:%f,indicative:%j}}",
+                "{asksPassword:%j,metrics:{lcpMs:%j,cls:%j,blockingMs:%f,bytes:%f,indicative:%j}}",
                 wt_json_get(figures, "asksPassword"), wt_json_get(figures, "lcpMs"),
-                wt_json_get(figures, "cls"), wt_json_get(figures, "blockingMs"), load->bytes,
+                wt_json_get(figures, "cls"), blocking_time(wt_json_get(figures, "longTasks"), 1), load->bytes,
                 wt_json_get(figures, "devServer"));
+    wt_json_set(load->seen, "{surest:%J}", surest_times(run, figures));
     if (load->only_timing)
         return true;
     g_autofree char *robots_header = g_strdup(load->robots_header ? load->robots_header : "");
@@ -202,30 +240,35 @@ cJSON *wt_visit_run(const WtVisit *visit, GError **error)
     return g_steal_pointer(&seen);
 }
 
-static bool is_over(const WtVisit *visit, const cJSON *seen, const Budget *budget)
+/* figures is "metrics", as measured, or "surest". */
+static bool is_over(const WtVisit *visit, const cJSON *seen, const char *figures,
+                    const Budget *budget)
 {
-    return wt_json_number(wt_json_get(seen, "metrics"), budget->key) >
-           budget_for(visit, budget->key);
+    return wt_json_number(wt_json_get(seen, figures), budget->key) > budget_for(visit, budget->key);
 }
 
-bool wt_visit_was_slow(const WtVisit *visit, const cJSON *seen)
+static bool is_doubtful(const WtVisit *visit, const cJSON *seen, const Budget *budget)
+{
+    return budget->timed && is_over(visit, seen, "metrics", budget) &&
+           !is_over(visit, seen, "surest", budget);
+}
+
+bool wt_visit_needs_timing(const WtVisit *visit, const cJSON *seen)
 {
     for (const Budget *budget = budgets; budget < budgets + G_N_ELEMENTS(budgets); budget++)
-        if (budget->timed && is_over(visit, seen, budget))
+        if (is_doubtful(visit, seen, budget))
             return !wt_json_true(seen, "metrics.indicative");
     return false;
 }
 
-void wt_visit_time_again(const WtVisit *visit, cJSON *seen)
+bool wt_visit_time_again(const WtVisit *visit, cJSON *seen)
 {
     g_autoptr(cJSON) again = cJSON_CreateObject();
     cJSON_Delete(load_page(visit, true, again, NULL));
-    for (const Budget *budget = budgets; budget < budgets + G_N_ELEMENTS(budgets); budget++) {
-        cJSON *first = wt_json_get(wt_json_get(seen, "metrics"), budget->key);
-        const cJSON *second = wt_json_get(wt_json_get(again, "metrics"), budget->key);
-        if (budget->timed && cJSON_IsNumber(first) && cJSON_IsNumber(second))
-            cJSON_SetNumberHelper(first, MIN(first->valuedouble, second->valuedouble));
-    }
+    if (wt_json_get(again, "metrics"))
+        wt_json_set(seen, "{metrics:%j,surest:%j}", wt_json_get(again, "metrics"),
+                    wt_json_get(again, "surest"));
+    return wt_json_number(again, "surest.share") >= QUIET_SHARE;
 }
 
 void wt_visit_judge_speed(const WtVisit *visit, cJSON *seen)
@@ -235,19 +278,21 @@ void wt_visit_judge_speed(const WtVisit *visit, cJSON *seen)
     if (!cJSON_IsNumber(wt_json_get(seen, "metrics.lcpMs")))
         wt_json_push(wt_json_get(seen, "unchecked"),
                      "{check:'lcp',reason:'the browser reported no paint of text or an image'}");
-    bool indicative = wt_json_true(seen, "metrics.indicative");
     for (const Budget *budget = budgets; budget < budgets + G_N_ELEMENTS(budgets); budget++) {
         bool chosen = chosen_budget(wt_engine_get_project(visit->engine), budget->key) != NULL;
         /* layout-shift has reported the same cause, and only a budget of one's own adds to it. */
-        if (!is_over(visit, seen, budget) || (!chosen && g_str_equal(budget->key, "cls")))
+        if (!is_over(visit, seen, "metrics", budget) || (!chosen && g_str_equal(budget->key, "cls")))
             continue;
-        g_autofree char *measured = g_strdup_printf(
-            "%s %.10g%s, and the budget is %.10g%s", budget->name,
-            wt_json_number(wt_json_get(seen, "metrics"), budget->key), budget->unit,
-            budget_for(visit, budget->key), indicative ? " (indicative: a dev server)" : "");
+        const char *doubt = wt_json_true(seen, "metrics.indicative") ? " (indicative: a dev server)"
+                            : is_doubtful(visit, seen, budget) ? " (indicative: a busy machine)"
+                                                               : "";
+        g_autofree char *measured =
+            g_strdup_printf("%s %.10g%s, and the budget is %.10g%s", budget->name,
+                            wt_json_number(wt_json_get(seen, "metrics"), budget->key), budget->unit,
+                            budget_for(visit, budget->key), doubt);
         const char *severity = chosen ? "high" : "medium";
         wt_json_push(wt_json_get(seen, "findings"),
                      "{check:%s,severity:%s,measured:%s,indicative:%b}", budget->check,
-                     indicative ? "low" : severity, measured, indicative);
+                     *doubt ? "low" : severity, measured, *doubt != '\0');
     }
 }

@@ -17,11 +17,11 @@ typedef struct {
  * NULL is as for wt_engine_run. */
 cJSON *wt_visit_run(const WtVisit *visit, GError **error);
 
-/* Whether a time is over its budget, which other tabs' work may have caused. */
-bool wt_visit_was_slow(const WtVisit *visit, const cJSON *seen);
+/* Whether a time is over its budget by no more than other work on the machine may explain. */
+bool wt_visit_needs_timing(const WtVisit *visit, const cJSON *seen);
 
-/* Loads the page again, and keeps the better of each time. */
-void wt_visit_time_again(const WtVisit *visit, cJSON *seen);
+/* Loads the page again for its figures. Returns whether the machine was quiet enough for that. */
+bool wt_visit_time_again(const WtVisit *visit, cJSON *seen);
 
 /* Adds a sighting for each figure that is over its budget. */
 void wt_visit_judge_speed(const WtVisit *visit, cJSON *seen);

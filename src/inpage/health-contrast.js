@@ -80,8 +80,9 @@ function canvasColour() {
  * The colours of the text and of its ground as they reach the screen, and the boxes that the ground
  * comes from; null where a picture or a filter takes part.
  * @param {SceneBox} box @param {SceneBox[]} layers From the text backwards. @param {Spot} spot @param {Rgba} canvas
+ * @param {{ layer: SceneBox, colour: Rgba }} [stop] A gradient to take as one of its colours.
  */
-function blendLayers(box, layers, spot, canvas) {
+function blendLayers(box, layers, spot, canvas, stop) {
   let ink = readColour(box.style.webkitTextFillColor);
   /** @type {Rgba} */
   let ground = [0, 0, 0, 0];
@@ -93,16 +94,33 @@ function blendLayers(box, layers, spot, canvas) {
     const here = layer.display !== 'contents' && layer.shown &&
       (areaHolds(layer.rect, spot) || layer.inner.layer === layer || !around || element === document.body || !layer.parent);
     if (here && ground[3] < 0.99) {
-      if (paintsPicture(layer) || style.backdropFilter !== 'none') return null;
+      if ((paintsPicture(layer) && layer !== stop?.layer) || style.backdropFilter !== 'none') return null;
       through.push(layer);
     }
-    const [red, green, blue, alpha] = readColour(style.backgroundColor);
+    const [red, green, blue, alpha] = colourOver(layer === stop?.layer ? stop.colour : [0, 0, 0, 0], readColour(style.backgroundColor));
     /** @type {Rgba} */
     const paint = [red, green, blue, here ? alpha * (around ? 1 : layer.opacity) : 0];
     const opacity = around ? Number(style.opacity) : 1;
     [ink, ground] = [colourOver(ink, paint, opacity), colourOver(ground, paint, opacity)];
   }
   return { ink: colourOver(ink, canvas), ground: colourOver(ground, canvas), through };
+}
+
+/**
+ * The blend that decides the matter. Over a gradient there is one only if all its colours pass, or
+ * all fail.
+ * @param {SceneBox} box @param {SceneBox[]} layers @param {Spot} spot @param {Rgba} canvas @param {number} needed
+ */
+function decidingBlend(box, layers, spot, canvas, needed) {
+  const flat = blendLayers(box, layers, spot, canvas);
+  const layer = flat ? undefined : layers.find(paintsPicture);
+  const image = layer?.style.backgroundImage ?? '';
+  if (!layer || layer.style.backgroundSize !== 'auto' || layer.style.backgroundClip === 'text' || !/^[a-z-]+gradient\((?!.*(gradient|url)\()/.test(image)) return flat;
+  const blends = (image.match(/\b(rgba?|(ok)?l(ab|ch)|color)\([^)]*\)/g) ?? []).map((css) => blendLayers(box, layers, spot, canvas, { layer, colour: readColour(css) }));
+  if (!blends.length || blends.includes(null)) return null;
+  const ratioOf = (/** @type {typeof flat} */ blend) => (blend ? contrastRatio(blend.ink, blend.ground) : 0);
+  blends.sort((a, b) => ratioOf(b) - ratioOf(a));
+  return ratioOf(blends[0]) < needed || ratioOf(blends.at(-1)) >= needed ? blends[0] : null;
 }
 
 /** @param {SceneBox} box @param {Rgba} ink */
@@ -146,10 +164,10 @@ function checkContrast(scene) {
       if (stack.slice(0, depth).some((other) => paintsAnything(other) && !boxHolds(other, box))) continue;
       layers = [...new Set([box, ...stack.slice(depth), ...layers])];
     }
-    const blend = box.unsure ? null : blendLayers(box, layers, spot, canvas);
     const size = parseFloat(box.style.fontSize);
     const large = size >= 24 || (size >= 18.66 && Number(box.style.fontWeight) >= 700);
     const needed = large ? 3 : 4.5;
+    const blend = box.unsure ? null : decidingBlend(box, layers, spot, canvas, needed);
     const ratio = blend ? contrastRatio(blend.ink, blend.ground) : 0;
     if (ratio >= needed) continue;
     if (!blend || hasOutline(box, blend.ink) || blend.through.some((layer) => mayPaintBehind(layer, line))) {
@@ -161,5 +179,5 @@ function checkContrast(scene) {
     addFinding('contrast', severity, `${quoteItem(item)} is ${colours}, ${(Math.floor(ratio * 100) / 100).toFixed(2)}:1 where ${needed}:1 is needed`,
       { element: box.element, cause: colours, sitewide: true });
   }
-  if (unknown) addUnchecked('contrast', 'text over a picture, a gradient or an effect', unknown);
+  if (unknown) addUnchecked('contrast', 'text over a picture, a steep gradient or an effect', unknown);
 }

@@ -165,7 +165,7 @@ async function measureLoad() {
   return {
     lcpMs: paint ? Math.round(paint.startTime) : null,
     cls: Math.round(worstShifts().score * 1000) / 1000,
-    blockingMs: Math.round(performanceEntries('longtask').reduce((sum, { duration }) => sum + duration - 50, 0)),
+    longTasks: performanceEntries('longtask').map(({ duration }) => duration),
     devServer: Boolean(document.querySelector(devScripts)),
     isHtml: /html/.test(document.contentType),
     asksPassword: [...document.querySelectorAll('input[type=password]')].some((field) => field.checkVisibility()),

@@ -155,11 +155,12 @@ const PAGES = {
   },
   'faint text by severity, and a skipped heading': {
     html: page(`<h1>Shop</h1><h4 id=skip>Pots</h4><p id=white style="color:#fefefe">${WORDS}</p><p id=near style="color:#777">${WORDS}</p>
-      <div style="background:#000"><p id=dimmed style="color:#fff;opacity:.3">${WORDS}</p></div><p id=modern style="color:oklch(0.75 0.1 250)">${WORDS}</p>`),
-    finds: ['heading-order low #skip', 'contrast high #white', 'contrast low #near', 'contrast medium #dimmed', 'contrast medium #modern'],
+      <div style="background:#000"><p id=dimmed style="color:#fff;opacity:.3">${WORDS}</p></div><p id=modern style="color:oklch(0.75 0.1 250)">${WORDS}</p>
+      <p id=sky style="color:#fff;background:linear-gradient(#9cf, #8bf)">${WORDS}</p>`),
+    finds: ['heading-order low #skip', 'contrast high #white', 'contrast low #near', 'contrast medium #dimmed', 'contrast medium #modern', 'contrast medium #sky'],
   },
   'light text on pictures, layers and pseudo-elements; large and disabled text': {
-    html: page(`<div style="color:#fff"><p style="background:linear-gradient(#000,#333)">${WORDS}</p>
+    html: page(`<div style="color:#fff"><p style="background:linear-gradient(#000, #333)">${WORDS}</p><p style="background:linear-gradient(#000 90%, #fff)">${WORDS}</p>
       <div style="position:relative"><img src=/picture.svg alt="" style="position:absolute;width:100%;height:100%;pointer-events:none"><p style="position:relative">${WORDS}</p></div>
       <div style="position:relative"><div style="position:absolute;inset:0;background:#000"></div><p style="position:relative">${WORDS}</p></div>
       <p class=ribbon>${WORDS}</p><p style="text-shadow:0 0 3px #000">${WORDS}</p></div>
