@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #define CHUNK 65536
+#define SPACES_TRIED 6
 
 struct WtStaticServer {
     char *root;
@@ -38,11 +39,6 @@ static int send_head(struct lws *socket, int status, const char *headers, gint64
                         (int)LWS_PRE, "", status, headers, length);
     return lws_write(socket, (guint8 *)head + LWS_PRE, strlen(head + LWS_PRE),
                      LWS_WRITE_HTTP_HEADERS) < 0;
-}
-
-static int send_empty(struct lws *socket, int status, const char *headers)
-{
-    return send_head(socket, status, headers, 0) || lws_http_transaction_completed(socket);
 }
 
 static void end_transfer(Transfer *transfer)
@@ -110,7 +106,7 @@ static int send_file(struct lws *socket, Transfer *transfer, int status, const c
 }
 
 /* Relative links in a folder's index page need the slash. The query arrives decoded, in parts. */
-static int redirect_to_folder(struct lws *socket, const char *path)
+static int redirect_to_folder(struct lws *socket, Transfer *transfer, const char *path)
 {
     g_autoptr(GString) header = g_string_new("location: /");
     g_string_append_uri_escaped(header, path + strspn(path, "/"), "/", FALSE);
@@ -122,7 +118,9 @@ static int redirect_to_folder(struct lws *socket, const char *path)
         g_string_append_c(header, i ? '&' : '?');
         g_string_append_uri_escaped(header, part, "=", FALSE);
     }
-    return send_empty(socket, 302, g_string_append(header, "\r\n")->str);
+    FILE *nothing = fopen("/dev/null", "rbe");
+    return !nothing ||
+           send_body(socket, transfer, 302, g_string_append(header, "\r\n")->str, nothing, 0);
 }
 
 /* A web page elsewhere could point its own name at 127.0.0.1 to read the folder. */
@@ -143,6 +141,24 @@ static bool wants_page(struct lws *socket)
     return accept && strstr(accept, "text/html");
 }
 
+/* libwebsockets reads "+" as a space, even in the path, so each space may have been either. Leaves
+ * path as it was found. */
+static char *find_with_plus_signs(const char *root, char *path, bool *add_slash)
+{
+    char *spaces[SPACES_TRIED];
+    int count = 0;
+    for (char *at = path; count < SPACES_TRIED && (at = strchr(at, ' ')); at++)
+        spaces[count++] = at;
+    for (int choice = 0; choice < 1 << count; choice++) {
+        for (int i = 0; i < count; i++)
+            *spaces[i] = choice >> i & 1 ? '+' : ' ';
+        char *file = wt_static_site_find(root, path, add_slash);
+        if (file)
+            return file;
+    }
+    return wt_static_site_find(root, g_strdelimit(path, " ", '+'), add_slash);
+}
+
 static int answer(const WtStaticServer *server, struct lws *socket, Transfer *transfer,
                   const char *requested)
 {
@@ -154,12 +170,9 @@ static int answer(const WtStaticServer *server, struct lws *socket, Transfer *tr
 
     bool add_slash;
     g_autofree char *path = g_strdup(requested);
-    g_autofree char *file = wt_static_site_find(server->root, path, &add_slash);
-    /* libwebsockets reads "+" as a space, even in the path. */
-    if (!file && strchr(path, ' '))
-        file = wt_static_site_find(server->root, g_strdelimit(path, " ", '+'), &add_slash);
+    g_autofree char *file = find_with_plus_signs(server->root, path, &add_slash);
     if (add_slash)
-        return redirect_to_folder(socket, path);
+        return redirect_to_folder(socket, transfer, path);
     if (!file && server->spa && wants_page(socket))
         file = wt_static_site_find(server->root, "/", &add_slash);
     if (file)
@@ -176,7 +189,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
     case LWS_CALLBACK_HTTP:
         return answer(lws_context_user(lws_get_context(socket)), socket, transfer, in);
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return send_chunk(socket, transfer);
+        return send_chunk(socket, transfer) ? -1 : 0; /* here, only a negative number closes */
     case LWS_CALLBACK_CLOSED_HTTP:
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
         end_transfer(transfer);
