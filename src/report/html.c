@@ -18,8 +18,9 @@ static void embed_named_files(WtDocument *document, const char *folder, const cJ
             embed_named_files(document, folder, member);
 }
 
-bool wt_html_write_report(const cJSON *result, const char *folder, GError **error)
+bool wt_html_write_run(const cJSON *result, const char *path, GError **error)
 {
+    g_autofree char *folder = g_path_get_dirname(path);
     const char *name = wt_json_string(result, "name");
     g_autofree char *title = g_strconcat(wt_json_true(result, "ok") ? "PASS " : "FAIL ",
                                          name ? name : wt_json_text(result, "target"), NULL);
@@ -29,8 +30,13 @@ bool wt_html_write_report(const cJSON *result, const char *folder, GError **erro
             wt_document_embed(document, folder, wt_json_string(step, "screenshot"));
     embed_named_files(document, folder, wt_json_get(result, "final"));
     embed_named_files(document, folder, result);
-    g_autofree char *path = g_build_filename(folder, "report.html", NULL);
     return wt_document_write(document, path, error);
+}
+
+bool wt_html_write_report(const cJSON *result, const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "report.html", NULL);
+    return wt_html_write_run(result, path, error);
 }
 
 bool wt_html_write_suite(const cJSON *suite, const char *path, GError **error)
