@@ -15,7 +15,7 @@ typedef struct {
     WtImage *baseline; /* NULL if there is none */
     WtImage *seen;     /* at the last look, with its masks painted */
     cJSON *inventory;  /* of that look, with no items */
-    bool replace;      /* seen becomes the baseline if the run passes */
+    WtImage *update;   /* becomes the baseline if the run passes */
 } Shot;
 
 static const WtOption options[] = {
@@ -34,6 +34,7 @@ static void shot_free(void *data)
     g_free(shot->path);
     wt_image_free(shot->baseline);
     wt_image_free(shot->seen);
+    wt_image_free(shot->update);
     cJSON_Delete(shot->inventory);
     g_free(shot);
 }
@@ -140,8 +141,9 @@ static bool check(WtRun *run, const cJSON *fields, const WtDeadline *deadline, G
                        shot->name);
     if (!look(run, shot, deadline, error))
         return false;
-    if (!is_updating(run) || shot->replace)
+    if (!is_updating(run))
         return matches(shot, shot->baseline, "differs from its baseline", error);
+    g_clear_pointer(&shot->update, wt_image_free);
     if (shot->baseline && matches(shot, shot->baseline, "", NULL))
         return true;
 
@@ -150,9 +152,7 @@ static bool check(WtRun *run, const cJSON *fields, const WtDeadline *deadline, G
     if (!look(run, shot, deadline, error) ||
         !matches(shot, first, "keeps changing, so --mask what moves", error))
         return false;
-    wt_image_free(shot->baseline);
-    shot->baseline = copy_image(shot->seen);
-    shot->replace = true;
+    shot->update = g_steal_pointer(&first);
     return true;
 }
 
@@ -173,7 +173,7 @@ static char *explain(WtRun *run, const cJSON *fields, const WtDeadline *deadline
     if (!shot || !shot->seen)
         return NULL;
     /* While updating, the fault is in what moves from one look to the next. */
-    bool moving = is_updating(run) && !shot->replace;
+    bool moving = is_updating(run);
     g_autoptr(WtImage) reference = copy_image(moving ? shot->seen : shot->baseline);
     if (moving && !look(run, shot, deadline, NULL))
         return NULL;
@@ -209,12 +209,14 @@ static const WtExpectationKind expectations[] = {
         .fields = { "name" }, .parse = parse_name },
       WT_WHEN_QUIET,
       check,
-      explain },
+      explain,
+      .by_page = true },
     { { "screenshot-full", "screenshot-full=NAME", "The whole page looks like its baseline",
         .json_kind = "screenshot", .fields = { "name" }, .parse = parse_full },
       WT_WHEN_QUIET,
       check,
-      explain },
+      explain,
+      .by_page = true },
     { .check = NULL },
 };
 
@@ -246,9 +248,9 @@ static bool run_judged(WtRun *run, GError **error)
 {
     bool ok = wt_json_true(wt_run_get_result(run), "ok");
     WT_EACH(Shot, shot, (GPtrArray *)wt_run_get_state(run, &wt_feature_baselines)) {
-        if (!shot->replace)
+        if (!shot->update)
             continue;
-        if (ok && !wt_image_write_png(shot->baseline, shot->path, error))
+        if (ok && !wt_image_write_png(shot->update, shot->path, error))
             return false;
         wt_run_note(run,
                     ok ? "saved .web-tester/baselines/%s"

@@ -83,7 +83,7 @@ static Errors list_errors(const cJSON *result)
     }
     WT_JSON_EACH(problem, wt_json_get(result, "problems"))
         if (wt_json_is(problem, "kind", "build-errors") ||
-            wt_json_is(problem, "kind", "navigation"))
+            wt_json_is(problem, "kind", "unreachable"))
             add_error(&errors, wt_json_text(problem, "kind"), wt_json_text(problem, "message"),
                       wt_json_int(problem, "step"), NULL);
     return errors;
@@ -104,7 +104,7 @@ static bool tried_again(const cJSON *error, const cJSON *before, const cJSON *af
     WT_JSON_EACH(problem, wt_json_get(after, "problems"))
         if (wt_json_is(problem, "kind", "build-errors") ||
             wt_json_is(problem, "kind", "document-4xx") ||
-            (wt_json_is(problem, "kind", "navigation") && !wt_json_int(problem, "step")))
+            wt_json_is(problem, "kind", "unreachable") || wt_json_is(problem, "kind", "setup"))
             return false;
     const char *check = wt_json_string(error, "check");
     if (check)

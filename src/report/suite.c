@@ -98,10 +98,7 @@ WtSuite *wt_suite_new(const WtProject *project, const char *kind, const WtArgs *
         suite->markdown = g_strdup(wt_args_string(args, "markdown"));
     }
     g_autofree char *id = g_path_get_basename(folder);
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *second = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S");
-    g_autofree char *time =
-        g_strdup_printf("%s.%03dZ", second, g_date_time_get_microsecond(now) / 1000);
+    g_autofree char *time = wt_now_iso();
     suite->json = wt_json_new("{schemaVersion:1,kind:%s,runId:%s,runDir:%s,startedAt:%s,ok:false,"
                               "problems:[],warnings:[]}",
                               kind, id, folder, time);

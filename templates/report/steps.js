@@ -10,11 +10,11 @@ const flowSteps = /** @type {any[]} */ (data.steps ?? []);
 const firstLoad = {
   index: 0,
   text: `Open ${data.target ?? data.requestedUrl}`,
-  ok: !problems.some(({ kind, step }) => kind === 'navigation' && !step),
+  ok: !problems.some(({ kind, step }) => ['unreachable', 'setup'].includes(kind) && !step),
   url: data.requestedUrl,
   screenshot: data.initial?.screenshot,
   videoTime: 0,
-  videoEndTime: flowSteps.find((step) => step.phase !== 'before')?.videoTime ?? Infinity,
+  videoEndTime: flowSteps[0]?.videoTime ?? Infinity,
   pageErrors: ofFirstLoad(data.pageErrors),
   console: ofFirstLoad(data.console?.entries),
   network: ofFirstLoad(data.network?.entries),
@@ -23,18 +23,12 @@ const firstLoad = {
 /** @param {any} step */
 function toneOf(step) {
   if (step.skipped) return 'skipped';
-  if (step.ok) return problems.some((problem) => problem.step === step.index) ? 'fail' : 'pass';
-  return step.optional ? 'warn' : 'fail';
+  if (step.optional && step.ok && step.error) return 'warn';
+  return step.ok && !problems.some((problem) => problem.step === step.index) ? 'pass' : 'fail';
 }
 
-let { viewport } = data;
-
 /** The first load, then the flow's steps, each with its `tone` and the `viewport` that it had. @type {any[]} */
-export const steps = [firstLoad, ...flowSteps].map((step) => {
-  const resized = step.ok && /^viewport:\s*(\d+)x(\d+)/i.exec(step.text ?? '');
-  if (resized) viewport = { width: Number(resized[1]), height: Number(resized[2]) };
-  return { text: step.label, viewport, ...step, tone: toneOf(step) };
-});
+export const steps = [firstLoad, ...flowSteps].map((step) => ({ viewport: data.viewport, ...step, tone: toneOf(step) }));
 
 /** A ring on the place that the step clicked, for a parent with the viewport's shape. @param {any} step */
 export function pointMark({ point, viewport: { width, height } = {} }) {
