@@ -26,7 +26,8 @@ test('init sets up a project, and a second one changes nothing', async (t) => {
   assert.match(project.read('CLAUDE.md'), /^<!-- web-tester:start -->\n[^]*before you call the work done[^]*<!-- web-tester:end -->\n$/);
   assert.ok(project.read('CLAUDE.md').length < 1000);
   assert.deepEqual(project.json(LOCAL), { env: { WEB_TESTER_AUTO_USE: 'on' } });
-  assert.match((await project.run(['journey'])).stdout, /^example-signup .*\(quarantined\)\n$/);
+  assert.match((await project.run(['journey'])).stdout, /^example-signup +An example/);
+  assert.match((await project.run(['journey', '--all'])).stderr, /no journeys in .* to run/);
 
   const before = snapshot(project);
   assert.doesNotMatch((await init(project)).stdout, /created|updated|kept/);
@@ -138,6 +139,8 @@ test('--install-browser runs the package manager, or says what to run', async (t
   fs.mkdirSync(project.path('bin'));
   assert.match((await install()).stdout, /No known package manager/);
 
+  assert.match((await project.run(['init'], { env: { WEB_TESTER_BROWSER: '/no/such/browser' } })).stdout, /^warning: .*\/no\/such\/browser/);
+
   standIn('dnf', 'echo "$@" >>called');
   if (process.getuid() !== 0) assert.match((await install()).stdout, /run: sudo dnf install -y chromium/);
   standIn('sudo', '[ "$1" = -n ] || exec "$@"');
@@ -149,10 +152,10 @@ test('--install-browser runs the package manager, or says what to run', async (t
   assert.match(failed.stderr, /could not install Chromium.*dnf install -y chromium/);
 });
 
-test('on a terminal, init asks', { skip: process.platform !== 'linux' && "needs util-linux's script" }, (t) => {
+test('on a terminal, the first call with no command runs init, which asks', { skip: process.platform !== 'linux' && "needs util-linux's script" }, (t) => {
   const project = new Project(t, scripts('vite'));
   const input = ['not a url', 'localhost:4500', '', 'cur', 'on', 'n', ''].join('\n');
-  const run = spawnSync('script', ['-qec', `'${BIN}' init --no-install-browser`, '/dev/null'], { cwd: project.dir, env: project.env, input, encoding: 'utf8' });
+  const run = spawnSync('script', ['-qec', `'${BIN}'`, '/dev/null'], { cwd: project.dir, env: project.env, input, encoding: 'utf8' });
   assert.equal(run.status, 0, run.stdout);
   assert.deepEqual(project.json(CONFIG).app, { command: 'npm run dev', url: 'http://localhost:4500' });
   assert.match(project.read('AGENTS.md'), /before you call the work done/);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/url.h"
+#include "browser/locate.h"
 #include "init/guess.h"
 #include "init/install.h"
 #include "init/scaffold.h"
@@ -180,6 +181,12 @@ static bool run_init(const WtArgs *args, WtOutcome *outcome, GError **error)
     if (asking && !ask(&scaffold, args, project, error))
         return false;
     bool install = wt_args_has(args, "install-browser");
+    g_autoptr(GError) missing = NULL;
+    const char *chosen = wt_project_get_setting(project, "WEB_TESTER_BROWSER");
+    g_free(wt_browser_locate(chosen, false, &missing));
+    if (asking && missing && !chosen && !install && !wt_args_has(args, "no-install-browser") &&
+        !wt_ask_yes("No browser was found. Install Chromium?", &install, error))
+        return false;
 
     g_autoptr(cJSON) files = cJSON_CreateArray();
     bool written = wt_scaffold_write(&scaffold, project, files, error);
@@ -187,6 +194,8 @@ static bool run_init(const WtArgs *args, WtOutcome *outcome, GError **error)
     g_autofree char *advice = NULL;
     if (!written || (install && !wt_install_browser(&advice, error)))
         return false;
+    if (missing && !install)
+        advice = g_strconcat("warning: ", missing->message, NULL);
     if (advice)
         g_string_append_printf(outcome->text, "%s\n", advice);
     outcome->json = wt_json_new("{files:%j,advice?:%s}", files, advice);

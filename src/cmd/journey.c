@@ -97,11 +97,6 @@ static bool pick_saved(GPtrArray *picked, GHashTable *paths, const WtProject *pr
 {
     const char *const *groups = wt_args_list(args, "group");
     g_auto(GStrv) names = wt_journey_list(project);
-    if (!*names)
-        return wt_fail(error, WT_ERROR_USAGE,
-                       "no journeys in %s/journeys; save one with: web-tester inspect URL "
-                       "--save-journey NAME",
-                       wt_project_get_folder(project));
     g_autoptr(cJSON) known = cJSON_CreateObject();
     for (char **name = names; *name; name++) {
         g_autoptr(WtJourney) journey = wt_journey_load(project, *name, error);
@@ -110,13 +105,17 @@ static bool pick_saved(GPtrArray *picked, GHashTable *paths, const WtProject *pr
         WT_JSON_EACH(group, wt_json_get(journey->flow->extra, "groups"))
             if (!cJSON_HasObjectItem(known, g_strstrip(group->valuestring)))
                 cJSON_AddNullToObject(known, group->valuestring);
-        bool wanted = !*groups;
+        bool wanted = !*groups && !wt_journey_is_example(journey);
         for (const char *const *group = groups; *group; group++)
             wanted |= wt_journey_in_group(journey, *group);
         if (wanted)
             pick(picked, paths, g_steal_pointer(&journey));
     }
-    return check_groups(groups, known, error);
+    return check_groups(groups, known, error) &&
+           (picked->len || wt_fail(error, WT_ERROR_USAGE,
+                                   "no journeys in %s/journeys to run; save one with: web-tester "
+                                   "inspect URL --save-journey NAME",
+                                   wt_project_get_folder(project)));
 }
 
 static GPtrArray *pick_journeys(const WtProject *project, const WtArgs *args, GError **error)

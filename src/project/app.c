@@ -7,8 +7,8 @@
 #include "base/url.h"
 #include "net/http.h"
 #include "project/config.h"
+#include "project/job.h"
 #include "project/lock.h"
-#include "project/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,7 +30,7 @@ struct WtApp {
     WtLock *use;
     int log;
     GMutex lock;
-    WtProcess *process;
+    WtJob *job;
 };
 
 /* NULL where the config names no address. */
@@ -94,7 +94,7 @@ static bool fail_with_log(const WtApp *app, const char *what, GError **error)
 bool wt_app_check(WtApp *app, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&app->lock);
-    const char *ending = app->process ? wt_process_get_ending(app->process) : NULL;
+    const char *ending = app->job ? wt_job_get_ending(app->job) : NULL;
     return !ending || fail_with_log(app, ending, error);
 }
 
@@ -150,8 +150,8 @@ static bool start(WtApp *app, const char *log_path, GError **error)
     if (app->log < 0)
         return wt_fail(error, WT_ERROR_TOOL, "cannot write %s: %s", log_path, g_strerror(errno));
     const char *command = wt_json_text(app->config, "command");
-    app->process = wt_process_start(command, folder, environment, app->log, error);
-    if (!app->process)
+    app->job = wt_job_start(command, folder, environment, app->log, error);
+    if (!app->job)
         return false;
     g_autofree char *shown = wt_mask_text(command);
     wt_progress_note("Starting the app: %s", shown);
@@ -201,7 +201,7 @@ static void stop(WtApp *app)
     g_autofree char *log_path = wt_project_private_path(app->project, "app.log");
     g_autoptr(WtLock) turn = NULL;
     g_autoptr(WtLock) alone = NULL;
-    if (!wt_process_get_ending(app->process)) {
+    if (!wt_job_get_ending(app->job)) {
         WtDeadline now = wt_deadline_in(0);
         turn = wt_lock_take(turn_path, NULL, NULL);
         alone = wt_lock_take(users_path, &now, NULL);
@@ -211,13 +211,13 @@ static void stop(WtApp *app)
         }
         g_unlink(log_path);
     }
-    wt_process_stop(app->process);
+    wt_job_stop(app->job);
 }
 
 void wt_app_close(WtApp *app)
 {
     wt_lock_free(app->use);
-    if (app->process)
+    if (app->job)
         stop(app);
     if (app->log >= 0)
         close(app->log);

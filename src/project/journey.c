@@ -1,5 +1,6 @@
 #include "project/journey.h"
 
+#include "base/assets.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "model/plan.h"
@@ -232,6 +233,12 @@ bool wt_journey_check(const WtProject *project, const WtJourney *journey, GError
         return true;
     const cJSON *label = wt_json_get(file->json, "auth_label");
     return wt_json_file_blame(file, label ? label : wt_json_get(file->json, "account"), error);
+}
+
+bool wt_journey_is_example(const WtJourney *journey)
+{
+    return g_str_equal(journey->file->text,
+                       wt_asset_get("templates/init/journeys/example-signup.json"));
 }
 
 bool wt_journey_in_group(const WtJourney *journey, const char *group)

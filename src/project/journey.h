@@ -31,6 +31,9 @@ WtJourney *wt_journey_parse(const char *text, const char *path, GError **error);
 /* Whether the project has the device and the account that it names. */
 bool wt_journey_check(const WtProject *project, const WtJourney *journey, GError **error);
 
+/* Whether it is still as `init` wrote it, and so fits no app. */
+bool wt_journey_is_example(const WtJourney *journey);
+
 bool wt_journey_in_group(const WtJourney *journey, const char *group);
 
 void wt_journey_free(WtJourney *journey);

@@ -5,6 +5,7 @@
 #include "project/lock.h"
 
 #define CREDENTIAL "token|auth|sess|jwt|sid|login|credential|csrf|xsrf|oidc|msal"
+#define PREFERENCE "^(?!.*(sess|token)).*(lang|locale|theme|mode|cart|basket|consent|pref|currency)"
 #define TOKEN_LENGTH 16
 
 static const WtField cookie[] = {
@@ -162,9 +163,11 @@ static bool is_stub(const char *value, const char *old)
            (strstr(value, ":null") && !strstr(old, ":null"));
 }
 
-/* Other storage, such as a cart, must not travel from one run to the next. */
+/* Other state, such as a cart or a language, must not travel from one run to the next. */
 static bool holds_token(const cJSON *entry)
 {
+    if (g_regex_match_simple(PREFERENCE, wt_json_text(entry, "name"), G_REGEX_CASELESS, 0))
+        return false;
     return wt_json_get(entry, "domain") || is_credential(entry) ||
            g_regex_match_simple("token|\\beyJ", wt_json_text(entry, "value"), G_REGEX_CASELESS, 0);
 }

@@ -92,6 +92,7 @@ static void test_refresh(void)
         { true, "s", "one", "one", "", "one" },
         { true, "s", "one", "one", "deleted", "one" },
         { true, "s", "newer", "one", "two", "newer" },
+        { true, "lang", "en-US", "en-US", "de-DE", "en-US" },
         { false, "accessToken", "one", "one", "two", "two" },
         { false, "state", "{\"token\":\"a\"}", "{\"token\":\"a\"}", "{\"token\":null}",
           "{\"token\":\"a\"}" },

@@ -1,4 +1,4 @@
-#include "project/process.h"
+#include "project/job.h"
 
 #include "base/deadline.h"
 
@@ -21,7 +21,7 @@ typedef struct {
     int input;
 } Child;
 
-struct WtProcess {
+struct WtJob {
     Child command, guard;
     char *ending;
     bool failed;
@@ -45,38 +45,38 @@ static bool spawn(Child *child, const char *const *words, const char *folder, GS
                                             &child->pid, &child->input, NULL, NULL, error);
 }
 
-WtProcess *wt_process_start(const char *command, const char *folder, GStrv environment,
-                            int output_fd, GError **error)
+WtJob *wt_job_start(const char *command, const char *folder, GStrv environment, int output_fd,
+                    GError **error)
 {
-    g_autofree WtProcess *process = g_new0(WtProcess, 1);
-    if (!spawn(&process->command, (const char *[]){ "/bin/sh", "-c", command, NULL }, folder,
+    g_autofree WtJob *job = g_new0(WtJob, 1);
+    if (!spawn(&job->command, (const char *[]){ "/bin/sh", "-c", command, NULL }, folder,
                environment, output_fd, error))
         return NULL;
-    g_autofree char *group = g_strdup_printf("%d", process->command.pid);
-    if (spawn(&process->guard, (const char *[]){ "/bin/sh", "-c", GUARD, group, NULL }, "/", NULL,
-              -1, error))
-        return g_steal_pointer(&process);
-    wt_process_stop(g_steal_pointer(&process));
+    g_autofree char *group = g_strdup_printf("%d", job->command.pid);
+    if (spawn(&job->guard, (const char *[]){ "/bin/sh", "-c", GUARD, group, NULL }, "/", NULL, -1,
+              error))
+        return g_steal_pointer(&job);
+    wt_job_stop(g_steal_pointer(&job));
     return NULL;
 }
 
-static bool group_lives(WtProcess *process)
+static bool group_lives(WtJob *job)
 {
     int status;
-    for (GPid pid; (pid = waitpid(-process->command.pid, &status, WNOHANG)) > 0;) {
-        if (pid != process->command.pid)
+    for (GPid pid; (pid = waitpid(-job->command.pid, &status, WNOHANG)) > 0;) {
+        if (pid != job->command.pid)
             continue;
-        process->failed = status != 0;
-        process->ending = WIFEXITED(status)
-                              ? g_strdup_printf("exited with status %d", WEXITSTATUS(status))
-                              : g_strdup_printf("was ended by signal %d", WTERMSIG(status));
+        job->failed = status != 0;
+        job->ending = WIFEXITED(status)
+                          ? g_strdup_printf("exited with status %d", WEXITSTATUS(status))
+                          : g_strdup_printf("was ended by signal %d", WTERMSIG(status));
     }
-    return kill(-process->command.pid, 0) == 0;
+    return kill(-job->command.pid, 0) == 0;
 }
 
-const char *wt_process_get_ending(WtProcess *process)
+const char *wt_job_get_ending(WtJob *job)
 {
-    return !group_lives(process) || process->failed ? process->ending : NULL;
+    return !group_lives(job) || job->failed ? job->ending : NULL;
 }
 
 /* In a container, nobody else may ever collect the orphans, and the group would never empty. */
@@ -87,11 +87,11 @@ static void adopt_orphans(bool on G_GNUC_UNUSED)
 #endif
 }
 
-static bool end_group(WtProcess *process, int signal_number, int wait_ms)
+static bool end_group(WtJob *job, int signal_number, int wait_ms)
 {
-    kill(-process->command.pid, signal_number);
+    kill(-job->command.pid, signal_number);
     WtDeadline deadline = wt_deadline_in(wait_ms);
-    while (group_lives(process)) {
+    while (group_lives(job)) {
         if (wt_deadline_passed(&deadline))
             return false;
         g_usleep(LOOK_EVERY_US);
@@ -99,18 +99,18 @@ static bool end_group(WtProcess *process, int signal_number, int wait_ms)
     return true;
 }
 
-void wt_process_stop(WtProcess *process)
+void wt_job_stop(WtJob *job)
 {
     adopt_orphans(true);
-    if (!end_group(process, SIGTERM, GRACE_MS))
-        end_group(process, SIGKILL, GRACE_MS / 10);
+    if (!end_group(job, SIGTERM, GRACE_MS))
+        end_group(job, SIGKILL, GRACE_MS / 10);
     adopt_orphans(false);
-    close(process->command.input);
-    if (process->guard.pid) {
-        kill(process->guard.pid, SIGKILL);
-        waitpid(process->guard.pid, NULL, 0);
-        close(process->guard.input);
+    close(job->command.input);
+    if (job->guard.pid) {
+        kill(job->guard.pid, SIGKILL);
+        waitpid(job->guard.pid, NULL, 0);
+        close(job->guard.input);
     }
-    g_free(process->ending);
-    g_free(process);
+    g_free(job->ending);
+    g_free(job);
 }
