@@ -308,6 +308,9 @@ static void dispatch(WtContext *context, const cJSON *event)
         if (listening.listener->event)
             listening.listener->event(session, method, params, listening.data);
     }
+    /* Once, and after all that the listeners asked of the paused page. */
+    if (g_str_equal(method, "Debugger.paused"))
+        wt_session_send(session, "Debugger.resume", NULL);
 }
 
 bool wt_context_wait(WtContext *context, bool (*done)(void *data), void *data,

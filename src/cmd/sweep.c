@@ -39,6 +39,7 @@ static bool run_sweep(const WtArgs *args, WtOutcome *outcome, GError **error)
     describe_call(engine, wt_suite_get_json(suite));
 
     bool ran = wt_sweep_run(list, suite, error);
+    wt_engine_finish_suite(engine, wt_suite_get_json(suite));
     bool written = wt_suite_finish(suite, outcome->text, &outcome->json, ran ? error : NULL);
     outcome->status = wt_json_true(outcome->json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
     outcome->image = wt_suite_find_picture(outcome->json);

@@ -135,6 +135,15 @@ static void print_verdict(GString *text, const cJSON *result)
         g_string_append(text, ": interrupted");
     else
         g_string_append_printf(text, ": %d problem%s", problems, wt_plural(problems));
+    int ran = wt_json_int(result, "changes.totals.ran");
+    int changed = ran + wt_json_int(result, "changes.totals.notRun");
+    int unseen = wt_json_int(result, "changes.totals.notObservable");
+    if (ok && changed)
+        g_string_append_printf(text, ", %d of %d changed line%s ran", ran, changed,
+                               wt_plural(changed));
+    if (ok && unseen)
+        g_string_append_printf(text, ", %d changed file%s not observable", unseen,
+                               wt_plural(unseen));
     if (skipped && stopped)
         g_string_append_printf(text, ", stopped at step %d of %d", stopped, steps);
     int tenths = (wt_json_int(result, "durationMs") + 50) / 100;

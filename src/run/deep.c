@@ -96,13 +96,6 @@ static void on_event(WtSession *session, const char *method, const cJSON *params
         add_throw(deep, session, params);
 }
 
-static void resume(WtSession *session, const char *method, const cJSON *params G_GNUC_UNUSED,
-                   void *data G_GNUC_UNUSED)
-{
-    if (g_str_equal(method, "Debugger.paused"))
-        wt_session_send(session, "Debugger.resume", NULL);
-}
-
 struct WtDeep *wt_deep_new(WtRun *run)
 {
     static const WtListener listener = { on_session, on_event };
@@ -113,12 +106,6 @@ struct WtDeep *wt_deep_new(WtRun *run)
     deep->script_urls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     wt_context_listen(run->context, &listener, deep);
     return deep;
-}
-
-void wt_deep_start(struct WtDeep *deep)
-{
-    static const WtListener listener = { .event = resume };
-    wt_context_listen(deep->run->context, &listener, deep);
 }
 
 static bool was_heard(const cJSON *result, const char *reason)

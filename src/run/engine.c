@@ -172,6 +172,11 @@ GPtrArray *wt_engine_list_devices(const WtEngine *engine, const WtFlow *flow, GE
     return NULL;
 }
 
+void wt_engine_finish_suite(WtEngine *engine, cJSON *suite)
+{
+    WT_TELL_FEATURES(suite_finish, engine, suite);
+}
+
 WtPolicy *wt_engine_make_policy(const WtEngine *engine, const WtFlow *flow, bool aside,
                                 GError **error)
 {

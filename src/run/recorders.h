@@ -21,10 +21,7 @@ void wt_traffic_free(struct WtTraffic *traffic);
 /* Each distinct "METHOD URL STATUS" so far, the status being 0 for none, in order. */
 const GPtrArray *wt_traffic_list(const struct WtTraffic *traffic);
 
-/* --deep. Features listen between these two calls, so that they cannot resume a throw before its
- * variables are read, nor it a pause of theirs. */
 struct WtDeep *wt_deep_new(WtRun *run);
-void wt_deep_start(struct WtDeep *deep);
 void wt_deep_finish(struct WtDeep *deep);
 void wt_deep_free(struct WtDeep *deep);
 

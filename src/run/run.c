@@ -184,8 +184,6 @@ static bool start(WtRun *run, GError **error)
         return absorb(run, &cause, error);
     if (!plain)
         resolve_url(run, NULL);
-    if (run->deep)
-        wt_deep_start(run->deep);
     return open_tab(run, &cause) || absorb(run, &cause, error);
 }
 

@@ -175,7 +175,8 @@ static cJSON *attempt(Sweep *sweep, const Job *job, GError **error)
     const WtRunOptions options = { .folder = wt_suite_get_folder(sweep->suite),
                                    .picture = picture,
                                    .rerun = rerun,
-                                   .reuse_tab = true };
+                                   .reuse_tab = true,
+                                   .in_suite = true };
     g_autoptr(cJSON) result = wt_engine_run(sweep->list->engine, flow, &options, error);
     return result && record(sweep, job, stem, result, error) ? g_steal_pointer(&result) : NULL;
 }
