@@ -19,7 +19,7 @@ static void flag_free(void *data)
 
 WtArgs *wt_args_new(const char *const *words)
 {
-    WtArgs *args = g_new(WtArgs, 1);
+    WtArgs *args = g_new0(WtArgs, 1);
     args->flags = g_ptr_array_new_with_free_func(flag_free);
     args->values =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
