@@ -95,14 +95,22 @@ void wt_mask_add(const char *secret)
     add_html_forms(secret);
 }
 
+/* A script in the page may have clipped the text in the middle of a secret. */
+static size_t match_form(const char *text, const char *form)
+{
+    size_t length = 0;
+    while (form[length] && text[length] == form[length])
+        length++;
+    return !form[length] || (length >= 4 && wt_text_after(text + length, "…")) ? length : 0;
+}
+
 /* The length of the longest secret that text starts with. */
 static size_t secret_at(const char *text)
 {
     size_t longest = 0;
     if (starts_a_form[(guchar)*text])
         WT_EACH(const char, form, forms)
-            if (wt_text_after(text, form))
-                longest = MAX(longest, strlen(form));
+            longest = MAX(longest, match_form(text, form));
     return longest;
 }
 
