@@ -67,3 +67,6 @@ void wt_routes_set_headers(WtContext *context, const char *origin, const cJSON *
  * mock that matches counts. */
 void wt_routes_add_mock(WtContext *context, const char *glob, int status, const char *content_type,
                         GBytes *body);
+
+/* Fails the documents whose URL it refuses, redirects too, as a mock would and for as long. */
+void wt_routes_refuse_documents(WtContext *context, bool (*refuses)(const char *url));

@@ -14,6 +14,7 @@ struct WtRoutes {
     char *origin;
     cJSON *headers;
     GPtrArray *mocks;
+    bool (*refuses)(const char *url);
 };
 
 static void mock_free(void *data)
@@ -46,8 +47,13 @@ void wt_routes_apply(WtSession *session, bool fresh)
     bool all = routes->mocks->len || (session->page && session->page->state->stub_url);
     g_autofree char *pattern =
         all ? g_strdup("*") : (routes->headers ? g_strconcat(routes->origin, "/*", NULL) : NULL);
+    g_autoptr(cJSON) patterns = cJSON_CreateArray();
     if (pattern)
-        wt_session_send(session, "Fetch.enable", "{patterns:[{urlPattern:%s}]}", pattern);
+        wt_json_push(patterns, "{urlPattern:%s}", pattern);
+    if (routes->refuses)
+        wt_json_push(patterns, "{resourceType:'Document'}");
+    if (patterns->child)
+        wt_session_send(session, "Fetch.enable", "{patterns:%j}", patterns);
     else if (!fresh)
         wt_session_send(session, "Fetch.disable", NULL);
     if (routes->mocks->len)
@@ -63,7 +69,8 @@ static void apply_everywhere(WtContext *context)
 
 void wt_routes_set_headers(WtContext *context, const char *origin, const cJSON *headers)
 {
-    bool had_any = context->routes->headers || context->routes->mocks->len;
+    bool had_any =
+        context->routes->headers || context->routes->mocks->len || context->routes->refuses;
     wt_routes_free(context->routes);
     context->routes = wt_routes_new();
     if (origin && wt_json_first(headers)) {
@@ -87,6 +94,12 @@ void wt_routes_add_mock(WtContext *context, const char *glob, int status, const 
     const guchar *bytes = body ? g_bytes_get_data(body, &size) : NULL;
     Mock mock = { g_strdup(glob), status, g_strdup(content_type), g_base64_encode(bytes, size) };
     g_ptr_array_insert(context->routes->mocks, 0, g_memdup2(&mock, sizeof mock));
+    apply_everywhere(context);
+}
+
+void wt_routes_refuse_documents(WtContext *context, bool (*refuses)(const char *url))
+{
+    context->routes->refuses = refuses;
     apply_everywhere(context);
 }
 
@@ -146,7 +159,12 @@ void wt_routes_handle(WtSession *session, const char *method, const cJSON *param
                &(Mock){ .status = 200, .content_type = "text/html", .body = "IA==" });
         return;
     }
-    WT_EACH(const Mock, mock, session->context->routes->mocks) {
+    const struct WtRoutes *routes = session->context->routes;
+    if (routes->refuses && wt_json_is(params, "resourceType", "Document") && routes->refuses(url)) {
+        answer(session, params, &(Mock){ 0 });
+        return;
+    }
+    WT_EACH(const Mock, mock, routes->mocks) {
         if (matches(mock->glob, url)) {
             answer(session, params, mock);
             return;

@@ -44,6 +44,12 @@ GPtrArray *wt_engine_list_devices(const WtEngine *engine, const WtFlow *flow, GE
 /* Adds the call's --step, --steps-file, --expect and --persist to flow. */
 bool wt_flow_apply_args(WtFlow *flow, const WtArgs *args, GError **error);
 
+/* The call as a shell command, masked. The caller frees. */
+char *wt_args_to_command(const WtArgs *args);
+
+/* Appends one flag to such a command. */
+void wt_flag_append(GString *command, const WtFlag *flag);
+
 /* Finds what would make flow a wrong call, such as an unset secret, with no browser. Each run does
  * this too; a suite does it first for all its flows. */
 bool wt_engine_check(WtEngine *engine, const WtFlow *flow, GError **error);

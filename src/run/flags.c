@@ -102,6 +102,16 @@ static char *mask_flag(const WtFlag *flag)
     return is_path ? g_strdup(flag->value) : wt_mask_text(flag->value);
 }
 
+void wt_flag_append(GString *command, const WtFlag *flag)
+{
+    g_autofree char *masked = mask_flag(flag);
+    g_autofree char *word = wt_text_shell_word(masked);
+    bool bare = flag->option->type == WT_OPT_SWITCH || (flag->option->value_prefix && !*masked);
+    g_string_append_printf(command, " --%s%s%s", flag->option->name,
+                           bare ? "" : (*masked == '-' || flag->option->value_prefix ? "=" : " "),
+                           bare ? "" : word);
+}
+
 char *wt_args_to_command(const WtArgs *args)
 {
     GString *command = g_string_new("web-tester ");
@@ -111,14 +121,7 @@ char *wt_args_to_command(const WtArgs *args)
         g_autofree char *word = wt_text_shell_word(masked);
         g_string_append_printf(command, " %s", word);
     }
-    WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
-        g_autofree char *masked = mask_flag(flag);
-        g_autofree char *word = wt_text_shell_word(masked);
-        bool bare = flag->option->type == WT_OPT_SWITCH || (flag->option->value_prefix && !*masked);
-        g_string_append_printf(command, " --%s%s%s", flag->option->name,
-                               bare ? ""
-                                    : (*masked == '-' || flag->option->value_prefix ? "=" : " "),
-                               bare ? "" : word);
-    }
+    WT_EACH(const WtFlag, flag, wt_args_flags(args))
+        wt_flag_append(command, flag);
     return g_string_free(command, FALSE);
 }

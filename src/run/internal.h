@@ -75,9 +75,6 @@ static inline bool wt_run_has_flag(const WtRun *run, const char *name)
 WtPolicy *wt_engine_make_policy(const WtEngine *engine, const WtFlow *flow, bool aside,
                                 GError **error);
 
-/* flags.c: the call as a shell command, masked. The caller frees. */
-char *wt_args_to_command(const WtArgs *args);
-
 /* perform.c */
 void wt_run_load(WtRun *run);
 void wt_run_phase(WtRun *run, WtPhase phase);
