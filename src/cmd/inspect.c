@@ -1,48 +1,12 @@
-#include "base/interrupt.h"
-#include "base/list.h"
-#include "cmd/command.h"
-#include "report/html.h"
-#include "report/terminal.h"
-#include "run/engine.h"
-
-static bool inspect_on(WtEngine *engine, const WtFlow *flow, const WtDevice *device,
-                       WtOutcome *outcome, GError **error)
-{
-    WtRunOptions options = { wt_evidence_from_args(wt_engine_get_args(engine), false),
-                             .device = device };
-    g_autoptr(cJSON) result = wt_engine_run(engine, flow, &options, error);
-    if (!result)
-        return false;
-    const char *folder = wt_json_text(result, "runDir");
-    g_autofree char *report = g_build_filename(folder, "report.html", NULL);
-    bool written = wt_html_write_report(result, folder, error);
-    wt_terminal_print_run(outcome->text, result, written ? report : NULL);
-    outcome->status = MAX(outcome->status, (int)wt_result_exit_status(result));
-    if (!outcome->image)
-        outcome->image = wt_result_failure_picture(result);
-    cJSON *runs = wt_json_get(outcome->json, "runs");
-    if (runs)
-        cJSON_AddItemToArray(runs, g_steal_pointer(&result));
-    else
-        outcome->json = g_steal_pointer(&result);
-    return written;
-}
+#include "cmd/alone.h"
+#include "suite/save.h"
 
 static bool run_inspect(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
     g_autoptr(WtFlow) flow = wt_flow_new(wt_args_operands(args)[0]);
     g_autoptr(WtEngine) engine =
         wt_flow_apply_args(flow, args, error) ? wt_engine_new(args, error) : NULL;
-    g_autoptr(GPtrArray) devices = engine ? wt_engine_list_devices(engine, flow, error) : NULL;
-    if (!devices)
-        return false;
-    if (devices->len > 1)
-        outcome->json = wt_json_new("{schemaVersion:1,ok:false,runs:[]}");
-    WT_EACH(const WtDevice, device, devices)
-        if (!wt_interrupt_check(error) || !inspect_on(engine, flow, device, outcome, error))
-            return false;
-    wt_json_set(outcome->json, "{ok:%b}", outcome->status == WT_EXIT_PASS);
-    return true;
+    return engine && wt_alone_run(engine, flow, wt_evidence_from_args(args, false), outcome, error);
 }
 
 const WtCommand wt_command_inspect = {
@@ -59,6 +23,6 @@ const WtCommand wt_command_inspect = {
     .min_operands = 1,
     .max_operands = 1,
     .flags = WT_CMD_RUNS_FLOWS | WT_CMD_JSON | WT_CMD_MCP_TOOL,
-    .options = { wt_flow_options },
+    .options = { wt_flow_options, wt_save_options },
     .run = run_inspect,
 };
