@@ -170,6 +170,7 @@ static bool run_suite(WtEngine *engine, GPtrArray *picked, WtOutcome *outcome, G
     wt_json_set(wt_suite_get_json(suite), "{baseUrl:%s,concurrency:%d}",
                 wt_engine_get_base_url(engine), wt_args_int(args, "concurrency", 1));
     bool ran = wt_journeys_run(journeys, error);
+    wt_engine_finish_suite(engine, wt_suite_get_json(suite));
     bool written = wt_suite_finish(suite, outcome->text, &outcome->json, ran ? error : NULL);
     outcome->status = wt_json_true(outcome->json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
     outcome->image = wt_suite_find_picture(outcome->json);

@@ -139,7 +139,8 @@ static WtExit attempt(WtJourneys *journeys, const Job *job, GError **error)
     WtRunOptions options = { .evidence = wt_journeys_choose_evidence(args),
                              .folder = folder,
                              .device = job->device,
-                             .rerun = rerun };
+                             .rerun = rerun,
+                             .in_suite = true };
     g_autoptr(cJSON) result = wt_engine_run(journeys->engine, job->journey->flow, &options, error);
     if (!result || !wt_html_write_report(result, folder, error)) {
         wt_suite_record_error(journeys->suite, job->slot, *error);
