@@ -1,3 +1,4 @@
+#include "assist/heal.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "cmd/alone.h"
@@ -9,6 +10,9 @@ static const WtOption journey_options[] = {
     { "group", WT_OPT_LIST, "NAME", .complete = "group", .common = true,
       .help = "Run the journeys of a group" },
     { "file", WT_OPT_LIST, "FILE", .help = "Run a journey or an ActionPlan from any file" },
+    { .name = "heal",
+      .common = true,
+      .help = "Replace selectors that match nothing, once a replay proves them" },
     { .name = "no-quick", .help = "Keep a video and full-page pictures, as inspect does" },
     { 0 },
 };
@@ -137,12 +141,29 @@ static GPtrArray *pick_journeys(const WtProject *project, const WtArgs *args, GE
     return g_steal_pointer(&picked);
 }
 
+/* Each run replaces the outcome of the one before it. */
+static bool run_healing(WtEngine *engine, const WtJourney *journey, WtEvidence evidence,
+                        WtOutcome *outcome, GError **error)
+{
+    if (!wt_heal_begin(engine, journey, error))
+        return false;
+    for (const WtFlow *flow; (flow = wt_heal_next(engine));) {
+        wt_outcome_clear(outcome);
+        outcome->text = g_string_new(NULL);
+        if (!wt_alone_run(engine, flow, evidence, outcome, error))
+            return false;
+    }
+    return true;
+}
+
 static bool run_alone(WtEngine *engine, const WtJourney *journey, WtOutcome *outcome,
                       GError **error)
 {
     WtEvidence evidence = wt_journeys_choose_evidence(wt_engine_get_args(engine));
+    bool heals = wt_args_has(wt_engine_get_args(engine), "heal");
     if (!wt_journeys_check(engine, journey, error) ||
-        !wt_alone_run(engine, journey->flow, evidence, outcome, error))
+        !(heals ? run_healing(engine, journey, evidence, outcome, error)
+                : wt_alone_run(engine, journey->flow, evidence, outcome, error)))
         return false;
     if (outcome->status == WT_EXIT_FAIL && wt_json_true(journey->flow->extra, "quarantined")) {
         g_string_insert(outcome->text, strchr(outcome->text->str, '\n') - outcome->text->str,
@@ -157,7 +178,8 @@ static bool run_alone(WtEngine *engine, const WtJourney *journey, WtOutcome *out
 static bool run_suite(WtEngine *engine, GPtrArray *picked, WtOutcome *outcome, GError **error)
 {
     const WtArgs *args = wt_engine_get_args(engine);
-    const char *saving = find_flag(args, (const char *[]){ "save-journey", "save-session", NULL });
+    const char *saving =
+        find_flag(args, (const char *[]){ "save-journey", "save-session", "heal", NULL });
     if (saving)
         return wt_fail(error, WT_ERROR_USAGE, "--%s is for one journey, not for a suite", saving);
     g_autoptr(WtSuite) suite = wt_suite_new(wt_engine_get_project(engine), "suite", args, error);
