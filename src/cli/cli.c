@@ -3,6 +3,8 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "cmd/command.h"
+#include "project/ask.h"
+#include "project/project.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -71,8 +73,20 @@ static bool asks_for_help(const char *const *words)
     return g_strv_contains(words, "--help") || g_strv_contains(words, "-h");
 }
 
+static bool is_first_use(void)
+{
+    g_autoptr(WtProject) project = wt_project_find();
+    return wt_ask_possible() && !wt_project_is_home(project) &&
+           !g_file_test(wt_project_get_folder(project), G_FILE_TEST_EXISTS);
+}
+
 int wt_cli_main(const char *const *words)
 {
+    if (!words[0] && is_first_use()) {
+        fputs("This project is not set up yet. Ctrl-C stops; web-tester help lists the commands.\n",
+              stderr);
+        return wt_cli_main((const char *[]){ "init", NULL });
+    }
     if (!words[0] || g_str_equal(words[0], "--help") || g_str_equal(words[0], "-h"))
         return wt_cli_main((const char *[]){ "help", NULL });
     if (g_str_equal(words[0], "--version")) {
