@@ -23,7 +23,7 @@ static void item_free(void *data)
     g_free(data);
 }
 
-static char *describe(const cJSON *result, const cJSON *finding)
+char *wt_result_describe_finding(const cJSON *result, const cJSON *finding)
 {
     const char *message = wt_json_text(finding, "message");
     const char *kind = wt_json_text(finding, "kind");
@@ -58,7 +58,7 @@ static char *shorten(const char *text)
 static void add_items(GPtrArray *items, const cJSON *result, const char *key)
 {
     WT_JSON_EACH(finding, wt_json_get(result, key)) {
-        g_autofree char *described = describe(result, finding);
+        g_autofree char *described = wt_result_describe_finding(result, finding);
         g_autofree char *line = shorten(described);
         GString *text = g_string_new(line);
         if (wt_json_int(finding, "count") > 1)
