@@ -63,6 +63,7 @@ static const WtField fields[] = {
     { "allow", WT_FIELD_ARRAY, .each = &wt_field_allow_rule },
     { "persistMs", WT_FIELD_INT, .max = 60 * 60 * 1000 },
     { "groups", WT_FIELD_ARRAY, .each = &wt_field_string },
+    { "mask", WT_FIELD_ARRAY, .each = &wt_field_string },
     { "device", .types = WT_FIELD_STRING },
     { "account", .types = WT_FIELD_STRING },
     { "session", .types = WT_FIELD_BOOL },

@@ -66,6 +66,9 @@ static void add_settings(cJSON *journey, WtRun *run)
         wt_json_push(wt_json_ensure_array(journey, "allow"), "%s", rule);
     for (const char *const *rule = wt_args_list(args, "allow"); *rule; rule++)
         wt_json_push(wt_json_ensure_array(journey, "allow"), "%s", *rule);
+    wt_json_set(journey, "{mask?:%j}", wt_json_get(flow->extra, "mask"));
+    for (const char *const *selector = wt_args_list(args, "mask"); *selector; selector++)
+        wt_json_push(wt_json_ensure_array(journey, "mask"), "%s", *selector);
     if (flow->persist_ms)
         wt_json_set(journey, "{persistMs:%d}", flow->persist_ms);
     const char *device = wt_args_string(args, "device");
@@ -176,7 +179,7 @@ static bool move_passwords(WtRun *run, cJSON *flow, const char *name, GString *n
 static void warn_of_flags(WtRun *run)
 {
     static const char *const names[] = { "viewport", "header",  "color-scheme", "locale",
-                                         "timezone", "session", "mask",         "insecure" };
+                                         "timezone", "session", "insecure" };
     g_autoptr(GString) given = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), names[i]))
