@@ -8,6 +8,14 @@
 #include "run/recorders.h"
 #include "run/settle.h"
 
+static bool has_problem(const WtRun *run, const char *kind)
+{
+    WT_JSON_EACH(problem, wt_json_get(run->result, "problems"))
+        if (wt_json_is(problem, "kind", kind))
+            return true;
+    return false;
+}
+
 void wt_run_diagnose(WtRun *run, GError **error)
 {
     WtPage *page = wt_run_get_page(run);
@@ -17,19 +25,11 @@ void wt_run_diagnose(WtRun *run, GError **error)
     } else if (wt_error_is(*error, WT_ERROR_CRASHED) ||
                wt_cdp_is_closed(wt_browser_get_cdp(wt_context_get_browser(run->context)))) {
         run->stopped = run->unreachable = true;
-    } else if (!run->aborted && wt_page_thaw(page)) {
+    } else if (!run->aborted && wt_page_thaw(page) && !has_problem(run, "unreachable")) {
         g_clear_error(error);
         wt_fail(error, WT_ERROR_FAILED, "froze the page: a script ran on and on, and was ended");
         run->stopped = run->frozen = true;
     }
-}
-
-static bool has_problem(const WtRun *run, const char *kind)
-{
-    WT_JSON_EACH(problem, wt_json_get(run->result, "problems"))
-        if (wt_json_is(problem, "kind", kind))
-            return true;
-    return false;
 }
 
 void wt_run_fail_with(WtRun *run, const char *kind, const char *subject, const GError *error)
