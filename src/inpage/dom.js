@@ -130,6 +130,8 @@ function concealment(element, style) {
 
 // Stands between boxes that may touch, such as flex items: it reads as a space or as nothing.
 const SEAM = '\u0001';
+// White space that ends a line.
+const BLOCK_EDGE = '\f';
 
 /** @param {Element} element @param {string[]} pieces @param {boolean} inRow */
 function collectText(element, pieces, inRow) {
@@ -137,7 +139,7 @@ function collectText(element, pieces, inRow) {
   if (concealment(element, style) || element.matches('noscript, iframe, textarea, canvas, video, audio, title, desc, defs')) return;
   const shown = style.visibility === 'visible' && style.fontSize !== '0px';
   const flows = /^(inline|contents)$/.test(style.display) && element.localName !== 'br';
-  const edge = flows ? '' : inRow || style.display.startsWith('inline') ? SEAM : ' ';
+  const edge = flows ? '' : inRow || style.display.startsWith('inline') ? SEAM : style.display === 'table-cell' ? ' ' : BLOCK_EDGE;
   pieces.push(edge);
   if (element instanceof HTMLInputElement) {
     if (shown && /^(submit|button|reset)$/.test(element.type)) pieces.push(element.value);

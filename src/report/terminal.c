@@ -119,10 +119,11 @@ static void print_verdict(GString *text, const cJSON *result)
     else if (!g_str_equal(device, "desktop"))
         g_string_append_printf(text, " on %s", device);
 
-    int steps = 0, stopped = 0;
+    int steps = 0, stopped = 0, judged = 0;
     bool skipped = false;
     WT_JSON_EACH(step, wt_json_get(result, "steps")) {
         steps++;
+        judged += wt_json_true(step, "model.judgment");
         stopped = skipped || wt_json_true(step, "skipped") ? stopped : steps;
         skipped |= wt_json_true(step, "skipped");
     }
@@ -144,6 +145,8 @@ static void print_verdict(GString *text, const cJSON *result)
     if (ok && unseen)
         g_string_append_printf(text, ", %d changed file%s not observable", unseen,
                                wt_plural(unseen));
+    if (ok && judged)
+        g_string_append_printf(text, ", %d judged by a model", judged);
     if (skipped && stopped)
         g_string_append_printf(text, ", stopped at step %d of %d", stopped, steps);
     int tenths = (wt_json_int(result, "durationMs") + 50) / 100;
@@ -164,6 +167,8 @@ static void print_outputs(GString *text, const cJSON *result, int *room)
     }
     WT_JSON_EACH(note, wt_json_get(result, "notes"))
         g_string_append_printf(text, "%s\n", note->valuestring);
+    if (wt_json_string(result, "summary"))
+        g_string_append_printf(text, "model's diagnosis: %s\n", wt_json_text(result, "summary"));
 }
 
 void wt_terminal_print_run(GString *text, const cJSON *result, const char *report_path)

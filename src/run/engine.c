@@ -228,5 +228,8 @@ WtExit wt_result_exit_status(const cJSON *result)
     WT_JSON_EACH(problem, wt_json_get(result, "problems"))
         if (wt_json_is(problem, "kind", "tool"))
             return WT_EXIT_TOOL;
+    WT_JSON_EACH(problem, wt_json_get(result, "problems"))
+        if (wt_json_is(problem, "kind", "usage"))
+            return WT_EXIT_USAGE;
     return wt_json_true(result, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
 }
