@@ -102,6 +102,13 @@ static size_t match_form(const char *text, const char *form)
     while (form[length] && text[length] == form[length])
         length++;
     return !form[length] || (length >= 4 && wt_text_after(text + length, "…")) ? length : 0;
+void wt_mask_reset(void)
+{
+    g_autoptr(GRWLockWriterLocker) locker = g_rw_lock_writer_locker_new(&lock);
+    WT_EACH(char, form, forms)
+        g_free(form);
+    g_clear_pointer(&forms, g_ptr_array_unref);
+    memset(starts_a_form, 0, sizeof starts_a_form);
 }
 
 /* The length of the longest secret that text starts with. */

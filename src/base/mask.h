@@ -10,6 +10,9 @@
 /* Also learns secret's URL-encoded, JSON-escaped and HTML-escaped forms. */
 void wt_mask_add(const char *secret);
 
+/* For a front end that outlives a command: the next one starts with no secrets. */
+void wt_mask_reset(void);
+
 /* The caller frees. */
 char *wt_mask_text(const char *text);
 

@@ -1,6 +1,7 @@
 /* The MCP front end. One thread reads, and answers all but tool calls at once. Those run on the
  * main thread, one at a time, since an interrupt reaches every wait in the process. */
 #include "base/interrupt.h"
+#include "base/mask.h"
 #include "base/progress.h"
 #include "mcp/channel.h"
 #include "mcp/tools.h"
@@ -192,6 +193,7 @@ static void run_call(Server *server)
     g_autoptr(cJSON) result = wt_tools_call(wt_tools_find(wt_json_text(request, "params.name")),
                                             wt_json_get(request, "params.arguments"));
     wt_progress_set_sink(NULL, NULL);
+    wt_mask_reset();
 
     g_mutex_lock(&server->lock);
     bool cancelled = server->cancelled;
