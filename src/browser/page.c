@@ -3,7 +3,7 @@
 
 /* A page can cancel a navigation that it asked for, and the browser then says nothing. */
 #define UNSTARTED_MS 500
-#define ANSWER_MS 1000
+#define ANSWER_MS 3000
 
 static const char *const net_errors[][2] = {
     { "ERR_CONNECTION_REFUSED", "connection refused" },

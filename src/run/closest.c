@@ -1,5 +1,6 @@
 #include "run/closest.h"
 
+#include "base/mask.h"
 #include "browser/survey.h"
 #include "model/selector.h"
 #include "run/internal.h"
@@ -63,18 +64,24 @@ static void look_in_frames(const Hints *hints)
     }
 }
 
-static void find_broken_link(const Hints *hints)
+/* Says where a chain stops matching. Returns whether that is before its last part. */
+static bool find_broken_link(const Hints *hints)
 {
     g_autofree char *start = g_strdup(hints->selector);
+    g_autofree char *dead = NULL;
     for (char *link; (link = g_strrstr(start, ">>"));) {
         *link = '\0';
-        int count = count_visible(hints, g_strchomp(start));
-        if (count) {
-            g_string_append_printf(hints->lines, "%s matched %d, but the rest nothing in %s\n",
-                                   start, count, count == 1 ? "it" : "them");
-            return;
-        }
+        g_autoptr(GArray) matches = wt_page_query(hints->page, g_strchomp(start), hints->deadline, NULL);
+        if (matches && matches->len && !dead)
+            g_string_append_printf(hints->lines, "%s matched %u, but the rest nothing there\n", start, matches->len);
+        if (matches && matches->len)
+            break;
+        if (matches)
+            wt_text_set(&dead, start);
     }
+    if (dead)
+        g_string_append_printf(hints->lines, "nor does %s match anything\n", dead);
+    return dead != NULL;
 }
 
 /* Tries each #id and .class with the page's nearest one in its place. */
@@ -184,7 +191,7 @@ static int by_score(const void *left, const void *right)
     return (gap > 0) - (gap < 0);
 }
 
-static void offer_controls(const Hints *hints)
+static void offer_controls(const Hints *hints, bool with_kin)
 {
     g_autoptr(cJSON) parts = wt_selector_parse(hints->selector, NULL);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
@@ -205,12 +212,22 @@ static void offer_controls(const Hints *hints)
     g_ptr_array_sort(ranked, by_score);
     /* Mere kinship is offered only where nothing is alike. */
     double least =
-        hints->offered->len || (ranked->len && wt_json_number(ranked->pdata[0], "score") > 1) ? 1
+        !with_kin || (ranked->len && wt_json_number(ranked->pdata[0], "score") > 1) ? 1
                                                                                               : 0;
     WT_EACH(const cJSON, item, ranked)
         if (wt_json_number(item, "score") > least && !wt_json_is(item, "selector", hints->selector))
             offer(hints, wt_json_text(item, "selector"),
                   wt_json_true(item, "hidden") ? " (hidden)" : "");
+}
+
+static void quote_page(const Hints *hints)
+{
+    g_autoptr(cJSON) text = wt_frame_call(hints->page->main, NULL, "(() => visibleText().slice(0, 2000))", hints->deadline, NULL, NULL);
+    g_autofree char *start = text ? wt_mask_clip(text->valuestring, 120) : NULL;
+    if (start && *start)
+        g_string_append_printf(hints->lines, "the page says: \"%s\"", start);
+    else if (start)
+        g_string_append(hints->lines, "the page is blank");
 }
 
 char *wt_closest_list(WtRun *run, const char *selector, const char *usage,
@@ -219,11 +236,12 @@ char *wt_closest_list(WtRun *run, const char *selector, const char *usage,
     g_autoptr(GPtrArray) offered = g_ptr_array_new_with_free_func(g_free);
     Hints hints = { wt_run_get_page(run), selector, usage, deadline, offered, g_string_new(NULL) };
     look_in_frames(&hints);
-    if (!offered->len) {
-        find_broken_link(&hints);
-        mend_names(&hints);
-    }
+    bool early = !offered->len && find_broken_link(&hints);
     if (!offered->len)
-        offer_controls(&hints);
+        mend_names(&hints);
+    if (!offered->len)
+        offer_controls(&hints, !early);
+    if (!offered->len)
+        quote_page(&hints);
     return g_strchomp(g_string_free(hints.lines, FALSE));
 }

@@ -25,21 +25,13 @@ struct WtConsole {
     bool finished;
 };
 
-static char *name_location(const cJSON *frame)
-{
-    return *wt_json_text(frame, "url")
-               ? g_strdup_printf("%s:%d:%d", wt_json_text(frame, "url"), wt_json_int(frame, "line"),
-                                 wt_json_int(frame, "column"))
-               : NULL;
-}
-
 static cJSON *report(WtRun *run, WtKind kind, const char *message, const char *about,
                      const cJSON *entry)
 {
     g_autofree char *line =
         g_strndup(message, strcspn(message + (*message == '\n'), "\n") + (*message == '\n'));
     cJSON *finding = wt_run_report_about(run, kind, g_strstrip(line), about);
-    g_autofree char *location = name_location(wt_json_first(wt_json_get(entry, "frames")));
+    g_autofree char *location = wt_remote_name_location(wt_json_get(entry, "frames"));
     if (finding && location)
         wt_finding_add_detail(finding, "at %s", location);
     if (finding && run->step_number && wt_json_int(finding, "count") == 1)
@@ -62,7 +54,7 @@ static void add_line(struct WtConsole *console, const char *type, const char *te
 
     g_autofree char *kept = wt_mask_clip(
         text, console->text_size < TEXT_BUDGET * (size_t)(1 + is_error) ? TEXT_LIMIT : SHORT_LIMIT);
-    g_autofree char *location = name_location(wt_json_first(stack));
+    g_autofree char *location = wt_remote_name_location(stack);
     bool with_frames = is_error && console->text_size < TEXT_BUDGET;
     cJSON *entry = wt_log_add(
         &console->lines,

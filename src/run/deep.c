@@ -59,9 +59,7 @@ static void add_throw(struct WtDeep *deep, WtSession *session, const cJSON *para
     cJSON *frames = wt_remote_list_frames(call_frames);
     const cJSON *top = frames->child;
     g_autofree char *location =
-        top ? g_strdup_printf("%s:%d:%d", wt_json_text(top, "url"), wt_json_int(top, "line"),
-                              wt_json_int(top, "column"))
-            : NULL;
+        wt_remote_name_location(frames);
     cJSON *entry = wt_json_push(
         deep->throws,
         "{reason:%s,functionName:%s,location:%s,scopes:[],timestamp:%f,step:%d,frames:%J}", reason,

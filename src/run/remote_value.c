@@ -81,6 +81,14 @@ cJSON *wt_remote_list_frames(const cJSON *call_frames)
     return frames;
 }
 
+char *wt_remote_name_location(const cJSON *frames)
+{
+    WT_JSON_EACH(frame, frames)
+        if (*wt_json_text(frame, "url"))
+            return g_strdup_printf("%s:%d:%d", wt_json_text(frame, "url"), wt_json_int(frame, "line"), wt_json_int(frame, "column"));
+    return NULL;
+}
+
 char *wt_remote_clean_stack(const char *description)
 {
     if (!strstr(description, WT_SCRIPT_SCHEME))

@@ -14,3 +14,6 @@ cJSON *wt_remote_list_frames(const cJSON *call_frames);
 
 /* An error's description, without the frames of our own scripts. */
 char *wt_remote_clean_stack(const char *description);
+
+/* "URL:LINE:COLUMN" of the first of such frames that has a URL, else NULL. */
+char *wt_remote_name_location(const cJSON *frames);

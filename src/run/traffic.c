@@ -9,6 +9,7 @@
 
 #define BODY_LIMIT 8192
 #define URL_LIMIT 2000
+#define SHOWN_URL_LIMIT 110
 #define LARGEST_BODY_READ 1000000
 #define MOST_BODIES_KEPT 1000
 
@@ -38,13 +39,18 @@ static bool is_icon(const char *url)
                                 url, 0, 0);
 }
 
+static char *show_url(const WtRun *run, const char *url)
+{
+    return wt_text_clip(wt_url_shorten(url, run->url), SHOWN_URL_LIMIT);
+}
+
 static cJSON *report(WtRun *run, WtKind kind, const cJSON *entry, const char *before,
                      const char *after)
 {
     const char *url = wt_json_text(entry, "url");
     const char *method = wt_json_text(entry, "method");
-    g_autofree char *message =
-        g_strconcat(before, method, " ", wt_url_shorten(url, run->url), after, NULL);
+    g_autofree char *shown = show_url(run, url);
+    g_autofree char *message = g_strconcat(before, method, " ", shown, after, NULL);
     g_autofree char *about = g_strjoin(" ", method, url, NULL);
     cJSON *finding = wt_run_report_about(run, kind, message, about);
     if (wt_json_int(finding, "count") == 1 && wt_json_int(entry, "step"))
@@ -231,9 +237,8 @@ static int by_start(const void *left, const void *right)
 /* A server's own words on a failed request are often the whole explanation. */
 static void explain_failures(const WtRun *run, const cJSON *entry, cJSON *findings)
 {
-    g_autofree char *message = g_strdup_printf(
-        "%d from %s %s", wt_json_int(entry, "status"), wt_json_text(entry, "method"),
-        wt_url_shorten(wt_json_text(entry, "url"), run->url));
+    g_autofree char *shown = show_url(run, wt_json_text(entry, "url"));
+    g_autofree char *message = g_strdup_printf("%d from %s %s", wt_json_int(entry, "status"), wt_json_text(entry, "method"), shown);
     WT_JSON_EACH(finding, findings)
         if (wt_json_is(finding, "message", message) &&
             !wt_json_first(wt_json_get(finding, "details")))
