@@ -102,6 +102,8 @@ static size_t match_form(const char *text, const char *form)
     while (form[length] && text[length] == form[length])
         length++;
     return !form[length] || (length >= 4 && wt_text_after(text + length, "…")) ? length : 0;
+}
+
 void wt_mask_reset(void)
 {
     g_autoptr(GRWLockWriterLocker) locker = g_rw_lock_writer_locker_new(&lock);
