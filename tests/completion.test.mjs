@@ -30,6 +30,9 @@ const LINES = [
   ['kb gui\t', 'kb|guide'],
   ['sweep --pres\tsmo\t--pack=has-m\t', 'sweep|--preset|smoke|--pack=has-main'],
   ['sweep --urls-file flo\t', 'sweep|--urls-file|flow.txt'],
+  ['inspect --step dblc\ta --expect=no-te\tb', 'inspect|--step|dblclick:a|--expect=no-text=b'],
+  ['inspect --device Galaxy\\ A\t--color-scheme d\t', 'inspect|--device|Galaxy A55|--color-scheme|dark'],
+  [`inspect --step 'wait:a b' --device 'Galaxy A\t`, 'inspect|--step|wait:a b|--device|Galaxy A55'],
   ['export chec\t', 'export|checkout'],
 ];
 

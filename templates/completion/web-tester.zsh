@@ -3,7 +3,7 @@
 _web-tester() {
     local line candidate
     local -a whole open
-    for line in ${(f)"$(${~words[1]} complete "${(@Q)words[2,CURRENT-1]}" "$PREFIX" 2>/dev/null)"}; do
+    for line in ${(f)"$(${~words[1]} complete "${(@Q)words[2,CURRENT-1]}" "${(Q)PREFIX}" 2>/dev/null)"}; do
         candidate=${line%%$'\t'*}
         line=${${line//:/\\:}/$'\t'/:}
         case $candidate in
