@@ -159,8 +159,9 @@ sanitize:
 
 tsan:
 	$(MAKE) $(GOAL) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' WRAPPERS=tests/support/tsan \
-		FILES='$(or $(FILES),$(wildcard tests/browser/threads.test.mjs),tests/help.test.mjs)'
+		FILES='$(or $(FILES),tests/browser/threads.test.mjs)'
 
+# The linker sends GLib's locks through that file's __wrap_ functions.
 ifdef WRAPPERS
 $(PROGRAM): $(BUILD)/$(WRAPPERS).o
 $(PROGRAM): LDLIBS += $$(nm $(BUILD)/$(WRAPPERS).o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
