@@ -9,7 +9,7 @@ import { Project } from './support/project.mjs';
 const RUNS = '.web-tester/runs';
 const idOf = (day) => `2020-01-${String(day).padStart(2, '0')}T10-00-00`;
 const timeOf = (day) => `${idOf(day).slice(0, 10)}T10:00:00.000Z`;
-const problems = (ok) => (ok ? [] : [{ kind: 'step', message: 'step 1 click:#pay matched nothing', count: 1, details: [] }]);
+const problems = (ok) => (ok ? [] : [{ kind: 'step', message: 'click:#pay matched nothing', step: 1, count: 1, details: [] }]);
 
 function run(day, ok, more = {}) {
   const steps = [{ index: 1, text: 'click:#pay', ok }];
@@ -108,7 +108,7 @@ function shards(t, second = {}, outcome = 'passed') {
 test('runs merge joins shards in their first order, with their files', async (t) => {
   const project = shards(t, {}, 'failed');
   const merged = await project.run(['runs', 'merge', 'ci', '--junit', 'out/junit.xml']);
-  assertHas(merged, { status: 1, stdout: /^FAIL 1 of 3 journeys failed \(2\.0 s\)\n1\. step 1 .*\n {3}in b\n/ });
+  assertHas(merged, { status: 1, stdout: /^FAIL 1 of 3 journeys failed \(2\.0 s\)\n1\. click:#pay .*\n {3}in b\n/ });
   fs.rmSync(project.path('ci'), { recursive: true });
   const { entries } = project.json(join(merged.dir, 'suite.json'));
   assert.deepEqual(entries.map(({ name }) => name), ['a', 'b', 'c']);

@@ -30,11 +30,17 @@ function takeInventory(wholePage, limit) {
   /** @param {Element} element @param {string} scope The nearest id above it. */
   function visit(element, scope) {
     if (items.length >= limit) return;
-    // A form's controls shadow its properties by their names, so ask for attributes.
     const id = element.getAttribute('id');
     let text = '';
-    for (const node of element.childNodes) if (node.nodeType === Node.TEXT_NODE) text += `${node.nodeValue} `;
-    text = element.localName === 'textarea' ? '' : text.trim().slice(0, 2000);
+    let gap = '';
+    for (let node = element.localName === 'textarea' ? null : element.firstChild; node; node = node.nextSibling) {
+      if (node.nodeType === Node.ELEMENT_NODE && text) gap = ' … ';
+      if (!(node instanceof Text && (text || node.data.trim()))) continue;
+      // Frameworks split one sentence into many nodes; an element within it has an item of its own.
+      if (node.data.trim()) [text, gap] = [text + gap + node.data, ''];
+      else text += ' ';
+    }
+    text = text.trim().slice(0, 2000);
     const rect = element.getBoundingClientRect();
     const pictured = element !== document.body && (wholePage || (rect.bottom > 0 && rect.top < innerHeight));
     if ((text || pictured) && rect.width > 1 && rect.height > 1 && element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {

@@ -138,6 +138,6 @@ GBytes *wt_image_thumbnail(const char *path, int width, int height, GError **err
     if (!image)
         return NULL;
     image->height = (int)MIN(image->height, (gint64)height * MAX(image->width, width) / width);
-    g_autoptr(WtImage) small = wt_image_fit(image, width, height);
-    return wt_jpeg_encode(small, THUMBNAIL_QUALITY);
+    g_autoptr(WtImage) small = image->width > width ? wt_image_fit(image, width, height) : NULL;
+    return wt_jpeg_encode(small ? small : image, THUMBNAIL_QUALITY);
 }

@@ -35,9 +35,10 @@ static bool start_codec(WtVp8 *vp8, int width, int height, GError **error)
     config.g_timebase = (vpx_rational_t){ 1, 1000 };
     config.g_lag_in_frames = 0;
     config.kf_mode = VPX_KF_DISABLED;
-    /* The default quantizers smear text, and a block is not refined until it changes again. */
-    config.rc_target_bitrate = 2000;
-    config.rc_min_quantizer = 8;
+    /* The default quantizers smear text and tint flat areas, and a block is not refined until it
+     * changes again. Only constant motion reaches this rate. */
+    config.rc_target_bitrate = 8000;
+    config.rc_min_quantizer = 4;
     config.rc_max_quantizer = 30;
     return check(vpx_codec_enc_init(&vp8->codec, vpx_codec_vp8_cx(), &config, 0), error) &&
            check(vpx_codec_control(&vp8->codec, VP8E_SET_CPUUSED, -4), error);

@@ -1,7 +1,6 @@
 #include "report/causes.h"
 
 #include "base/list.h"
-#include "base/text.h"
 #include "base/url.h"
 
 typedef struct {
@@ -16,28 +15,13 @@ static void cause_free(void *data)
     g_free(cause);
 }
 
-const char *wt_cause_get_gist(const cJSON *finding)
-{
-    const char *message = wt_json_text(finding, "message");
-    const char *number = wt_text_after(message, "step ");
-    const char *rest = number ? number + strspn(number, G_CSET_DIGITS) : NULL;
-    if (!rest || rest == number)
-        return message;
-    /* What a step threw is the page's fault, whichever step set it off. */
-    const char *thrown =
-        wt_json_is(finding, "kind", "page-errors") ? strstr(rest, " threw ") : NULL;
-    return thrown ? thrown + 1 : rest + strspn(rest, ": ");
-}
-
 /* Ten pages that each answer 404 have one cause, so a page's own address is no part of the key. */
 static char *key_of(const cJSON *finding, const cJSON *entry)
 {
-    const char *gist = wt_cause_get_gist(finding);
-    const char *thrown = wt_json_is(finding, "kind", "page-errors") ? strstr(gist, "threw ") : NULL;
     GString *key = g_string_new(NULL);
     const char *url = wt_json_text(entry, "finalUrl");
     const char *own[] = { wt_json_text(entry, "name"), url, wt_url_shorten(url, url), NULL };
-    g_auto(GStrv) words = g_strsplit(thrown ? thrown : gist, " ", 0);
+    g_auto(GStrv) words = g_strsplit(wt_json_text(finding, "message"), " ", 0);
     for (char **word = words; *word; word++) {
         g_autofree char *bare = g_strndup(*word, strlen(*word) - g_str_has_suffix(*word, ":"));
         if (!wt_json_is(entry, "kind", "page") || !g_strv_contains(own, bare))

@@ -2,9 +2,6 @@
 #pragma once
 #include "base/json.h"
 
-/* What a finding's message says, without the step that it happened at. Borrowed from finding. */
-const char *wt_cause_get_gist(const cJSON *finding);
-
 /* Sets a suite's `failureCauses` and `warningCauses`, the most widespread first. Each is the first
  * such finding, with `entries`: the positions, from 0, of the entries that have it. */
 void wt_causes_group(cJSON *suite);

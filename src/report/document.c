@@ -11,8 +11,8 @@
 
 #define EMBED_LIMIT ((gint64)100 * 1024 * 1024)
 #define BASE64_CHUNK ((gsize)3 * 16384)
-#define THUMBNAIL_WIDTH 400
-#define THUMBNAIL_HEIGHT 300
+#define THUMBNAIL_WIDTH 320 /* a quarter of the desktop's, which libjpeg decodes at once */
+#define THUMBNAIL_HEIGHT 240
 
 typedef struct {
     char *key, *path;
@@ -23,6 +23,7 @@ typedef struct {
 struct WtDocument {
     char *folder; /* in templates/ */
     char *title;
+    char *plain_text;
     const cJSON *data;
     GPtrArray *embeds;
     GHashTable *keys;
@@ -55,7 +56,14 @@ void wt_document_free(WtDocument *document)
     g_ptr_array_unref(document->embeds);
     g_free(document->folder);
     g_free(document->title);
+    g_free(document->plain_text);
     g_free(document);
+}
+
+void wt_document_set_plain_text(WtDocument *document, const char *text)
+{
+    g_free(document->plain_text);
+    document->plain_text = wt_text_printable(text);
 }
 
 static const char *media_type(const char *path)
@@ -207,9 +215,11 @@ static void put_files(FILE *out, const GPtrArray *embeds)
 
 static void put_slot(FILE *out, const WtDocument *document, const char *slot)
 {
-    if (g_str_equal(slot, "title")) {
-        g_autofree char *title = g_markup_escape_text(document->title, -1);
-        put(out, title, -1);
+    if (g_str_equal(slot, "title") || g_str_equal(slot, "text")) {
+        bool plain = g_str_equal(slot, "text") && document->plain_text;
+        g_autofree char *text =
+            g_markup_escape_text(plain ? document->plain_text : document->title, -1);
+        put(out, text, -1);
     } else if (g_str_equal(slot, "styles")) {
         put_styles(out, "shared/");
         put_styles(out, document->folder);

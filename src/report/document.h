@@ -13,6 +13,9 @@ WtDocument *wt_document_new(const char *name, const char *title, const cJSON *da
 void wt_document_free(WtDocument *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtDocument, wt_document_free)
 
+/* Text to show where scripts do not run, as in a mail preview or under a CI server's policy. */
+void wt_document_set_plain_text(WtDocument *document, const char *text);
+
 /* Embeds the .png, .jpg or .webm file at folder/path, which scripts reach as fileUrl(path). Other
  * paths, and those that leave folder, are ignored. Past 100 MB in all, fileUrl gives the path
  * itself, so embed what matters most first. */

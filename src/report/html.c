@@ -2,6 +2,7 @@
 
 #include "report/document.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 
 /* How many pictures a suite's page holds, failures first. It finds the others beside it. */
 #define WHOLE_PICTURES 20
@@ -18,13 +19,36 @@ static void embed_named_files(WtDocument *document, const char *folder, const cJ
             embed_named_files(document, folder, member);
 }
 
+/* A copy in which each finding also reads as in the terminal. It only refers to the other members.
+ */
+static cJSON *with_sentences(const cJSON *result)
+{
+    cJSON *data = cJSON_CreateObject();
+    WT_JSON_EACH(member, result) {
+        if (!g_str_equal(member->string, "problems") && !g_str_equal(member->string, "warnings")) {
+            cJSON_AddItemReferenceToObject(data, member->string, member);
+            continue;
+        }
+        cJSON *list = cJSON_AddArrayToObject(data, member->string);
+        WT_JSON_EACH(finding, member) {
+            g_autofree char *text = wt_result_describe_finding(result, finding);
+            wt_json_set(wt_json_push(list, "%j", finding), "{text:%s}", text);
+        }
+    }
+    return data;
+}
+
 bool wt_html_write_run(const cJSON *result, const char *path, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     const char *name = wt_json_string(result, "name");
     g_autofree char *title = g_strconcat(wt_json_true(result, "ok") ? "PASS " : "FAIL ",
                                          name ? name : wt_json_text(result, "target"), NULL);
-    g_autoptr(WtDocument) document = wt_document_new("report", title, result);
+    g_autoptr(cJSON) data = with_sentences(result);
+    g_autoptr(WtDocument) document = wt_document_new("report", title, data);
+    g_autoptr(GString) verdict = g_string_new(NULL);
+    wt_terminal_print_run(verdict, result, NULL);
+    wt_document_set_plain_text(document, verdict->str);
     WT_JSON_EACH(step, wt_json_get(result, "steps"))
         if (!wt_json_true(step, "ok"))
             wt_document_embed(document, folder, wt_json_string(step, "screenshot"));
@@ -44,6 +68,9 @@ bool wt_html_write_suite(const cJSON *suite, const char *path, GError **error)
     g_autofree char *title = wt_summary_headline(suite);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(WtDocument) document = wt_document_new("suite", title, suite);
+    g_autoptr(GString) verdict = g_string_new(NULL);
+    wt_summary_append_terminal(verdict, suite, NULL);
+    wt_document_set_plain_text(document, verdict->str);
     int whole = 0;
     WT_JSON_EACH(entry, wt_json_get(suite, "entries"))
         if (wt_json_is(entry, "outcome", "failed") && whole++ < WHOLE_PICTURES)

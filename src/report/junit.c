@@ -43,7 +43,7 @@ static void append_failure(GString *xml, const char *tag, const cJSON *problems)
 {
     bool retry = !g_str_equal(tag, "failure");
     g_string_append_printf(xml, "      <%s", tag);
-    append_attribute(xml, "message", wt_json_text(wt_json_first(problems), "message"));
+    append_attribute(xml, "message", wt_summary_get_text(wt_json_first(problems)));
     append_attribute(xml, "type", wt_json_text(wt_json_first(problems), "kind"));
     g_string_append(xml, retry ? "><stackTrace>" : ">");
     append_findings(xml, "", problems);
@@ -84,7 +84,7 @@ static void append_case(GString *xml, const cJSON *suite, const cJSON *entry)
     bool quarantined = wt_json_is(entry, "outcome", "quarantined");
     if (quarantined || wt_json_is(entry, "outcome", "skipped")) {
         g_autofree char *why =
-            g_strconcat("quarantined: ", wt_json_text(wt_json_first(problems), "message"), NULL);
+            g_strconcat("quarantined: ", wt_summary_get_text(wt_json_first(problems)), NULL);
         g_string_append(xml, "      <skipped");
         append_attribute(xml, "message", quarantined ? why : "the suite stopped before it");
         g_string_append(xml, "/>\n");

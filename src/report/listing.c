@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/text.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 
 #define RECENT_MARKS 10
 
@@ -107,14 +108,16 @@ static void add_row(cJSON *rows, const WtPastRun *run, const cJSON *json)
     g_autofree char *subject = subject_of(run, json);
     g_autofree char *page = wt_past_run_find_page(run);
     const cJSON *problem = wt_json_first(wt_json_get(json, "problems"));
-    problem = problem ? problem : wt_json_first(wt_json_get(json, "failureCauses"));
+    const cJSON *cause = wt_json_first(wt_json_get(json, "failureCauses"));
+    g_autofree char *why = problem ? wt_result_describe_finding(json, problem)
+                                   : g_strdup(wt_json_string(cause, "text"));
     wt_json_push(
         rows,
         "{id:%s,kind:%s,subject:%s,ok:%j,interrupted?:%j,startedAt?:%s,durationMs?:%j,git?:%j,"
         "problem?:%s,runDir:%s,report?:%s}",
         run->id, run->kind, subject, wt_json_get(json, "ok"), wt_json_get(json, "interrupted"),
         wt_json_string(json, "startedAt"), wt_json_get(json, "durationMs"),
-        wt_json_get(json, "git"), wt_json_string(problem, "message"), run->folder, page);
+        wt_json_get(json, "git"), why, run->folder, page);
 }
 
 static int compare_names(const void *left, const void *right, void *data G_GNUC_UNUSED)

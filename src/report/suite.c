@@ -9,6 +9,7 @@
 #include "report/causes.h"
 #include "report/html.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 
 #include <glib/gstdio.h>
 
@@ -201,21 +202,23 @@ static void set_files(const WtSuite *suite, cJSON *entry, const char *folder, co
     }
 }
 
-static cJSON *first_findings(const cJSON *findings)
+static cJSON *first_findings(const cJSON *result, const char *key)
 {
     cJSON *kept = cJSON_CreateArray();
     int count = 0;
-    WT_JSON_EACH(finding, findings)
-        if (count++ < FINDINGS_KEPT)
-            wt_json_push(kept, "%j", finding);
+    WT_JSON_EACH(finding, wt_json_get(result, key)) {
+        if (count++ == FINDINGS_KEPT)
+            break;
+        g_autofree char *text = wt_result_describe_finding(result, finding);
+        wt_json_set(wt_json_push(kept, "%j", finding), "{text:%s}", text);
+    }
     return kept;
 }
 
 static const char *telling_picture(const cJSON *result)
 {
     WT_JSON_EACH(step, wt_json_get(result, "steps"))
-        if (!wt_json_true(step, "ok") && !wt_json_true(step, "optional") &&
-            wt_json_string(step, "screenshot"))
+        if (!wt_json_true(step, "ok") && wt_json_string(step, "screenshot"))
             return wt_json_string(step, "screenshot");
     const char *last = wt_json_string(result, "final.screenshot");
     return last ? last : wt_json_string(result, "initial.screenshot");
@@ -249,8 +252,7 @@ void wt_suite_record(WtSuite *suite, int slot, const cJSON *result, cJSON *field
                 wt_json_true(result, "ok") && !wt_json_true(result, "interrupted"),
                 outcome_of(entry, result), attempts + 1, wt_json_number(result, "durationMs"),
                 wt_json_string(result, "title"), wt_json_string(result, "finalUrl"),
-                first_findings(wt_json_get(result, "problems")),
-                first_findings(wt_json_get(result, "warnings")));
+                first_findings(result, "problems"), first_findings(result, "warnings"));
     g_autoptr(cJSON) files =
         wt_json_new("{screenshot:%s,report:'report.html'}", telling_picture(result));
     set_files(suite, entry, wt_json_string(result, "runDir"), files);

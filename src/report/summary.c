@@ -84,9 +84,14 @@ char *wt_summary_places(const cJSON *suite, const cJSON *cause, int shown)
     return g_string_free(text, FALSE);
 }
 
+const char *wt_summary_get_text(const cJSON *finding)
+{
+    return wt_json_text(finding, wt_json_string(finding, "text") ? "text" : "message");
+}
+
 char *wt_summary_describe(const cJSON *finding)
 {
-    g_autofree char *message = wt_text_line(wt_json_text(finding, "message"), 1000);
+    g_autofree char *message = wt_text_line(wt_summary_get_text(finding), 1000);
     g_autoptr(GString) text = g_string_new(message);
     WT_JSON_EACH(detail, wt_json_get(finding, "details"))
         if (cJSON_IsString(detail))
@@ -175,7 +180,7 @@ static void append_asides(GString *text, size_t limit, const cJSON *suite)
         g_autofree char *whole =
             g_strdup_printf("%s: %s %s: %s", wt_json_text(entry, "outcome"), label,
                             flaky ? "passed only on a retry" : "failed",
-                            wt_json_text(wt_json_first(wt_summary_get_problems(entry)), "message"));
+                            wt_summary_get_text(wt_json_first(wt_summary_get_problems(entry))));
         g_autofree char *brief = wt_text_line(whole, DETAIL_BYTES);
         g_autofree char *line = g_strconcat(brief, "\n", NULL);
         offer(&section, line);

@@ -20,7 +20,10 @@ char *wt_summary_label(const cJSON *entry);
 /* "/a, /b and 7 more": the labels of a cause's first entries. */
 char *wt_summary_places(const cJSON *suite, const cJSON *cause, int shown);
 
-/* A finding's message, place and details, a line for each. */
+/* A finding's sentence: its `text` if it is an entry's, else its message. Borrowed. */
+const char *wt_summary_get_text(const cJSON *finding);
+
+/* That sentence, the place and the details, a line for each. */
 char *wt_summary_describe(const cJSON *finding);
 
 /* What went wrong in the entry's last failed attempt. Borrowed; NULL if none failed. */

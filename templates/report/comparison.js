@@ -1,7 +1,9 @@
 // What changed since an earlier run or a baseline, with a slider between the two pictures.
-import { date, el, fileUrl, plural } from '../shared/dom.js';
-import { badge, table } from '../shared/widgets.js';
+import { data, date, el, fileUrl, plural } from '../shared/dom.js';
+import { badge, fold, table } from '../shared/widgets.js';
 import { addSection } from './extend.js';
+
+const ROWS_UNFOLDED = 6;
 
 /** @param {number} part @param {number} whole */
 const percent = (part, whole) => `${(100 * part) / whole}%`;
@@ -38,7 +40,7 @@ function slider({ before, after, regions, regionCount }, labels) {
   if (regions.length) requestAnimationFrame(() => reveal(regions[0]));
   const outlined = el('input', { type: 'checkbox', checked: true, onchange: () => (marks.hidden = !outlined.checked) });
   const whole = (/** @type {string} */ label, /** @type {number} */ share) => el('button', { onclick: () => moveTo(share) }, label);
-  return el('div', { class: 'comparison', style: `--shape:${width / height}` },
+  return el('div', { class: 'comparison', style: `--widest:${data.viewport?.width ?? width}px` },
     el('div', 'card slider', el('div', 'row', whole(labels[0], 1), range, whole(labels[1], 0)), view),
     el('div', 'card rows',
       el('div', 'row', el('b', 'grow', `${plural(regionCount, 'region')} changed`), el('label', 'muted', outlined, ' Outline')),
@@ -50,6 +52,10 @@ function slider({ before, after, regions, regionCount }, labels) {
 /** @param {any} picture */
 const canSlide = (picture) => picture?.before.screenshot && picture.after.screenshot;
 
+/** @param {any[]} changes */
+const textTable = (changes) => table(['Element', 'Before', 'After'], changes.map(({ element, before, after }) =>
+  [el('code', '', element), before && el('del', 'fail', before), after && el('ins', 'pass', after)]));
+
 /** @param {any} comparison */
 function facts({ errors, requests, text = [] }) {
   const error = (/** @type {string} */ tone, /** @type {string} */ label) => (/** @type {any} */ { message }) =>
@@ -59,8 +65,7 @@ function facts({ errors, requests, text = [] }) {
     listed.length > 0 && [el('h3', '', 'Errors'), el('div', 'card rows', listed)],
     requests.length > 0 && [el('h3', '', 'Requests'), table(['Request', 'Before', 'After'],
       /** @type {any[]} */ (requests).map(({ request, before, after }) => [el('code', '', request), before ?? '–', after ?? '–']))],
-    text.length > 0 && [el('h3', '', 'Text'), table(['Element', 'Before', 'After'],
-      /** @type {any[]} */ (text).map(({ element, before, after }) => [el('code', '', element), before && el('del', 'fail', before), after && el('ins', 'pass', after)]))],
+    text.length > 0 && [el('h3', '', 'Text'), text.length > ROWS_UNFOLDED ? fold(plural(text.length, 'change'), () => textTable(text)) : textTable(text)],
   ];
 }
 

@@ -1,5 +1,5 @@
 // Page errors, console and network: for each step, and for the whole run.
-import { duration, el, nodes, plural } from '../shared/dom.js';
+import { duration, el, nodes, plural, shortUrl } from '../shared/dom.js';
 import { badge, code, filterable, fold, table } from '../shared/widgets.js';
 import { addSection, addStepDetail } from './extend.js';
 
@@ -15,7 +15,7 @@ export const requestFailed = (request) => request.status >= 400 || Boolean(reque
 export const isConsoleError = (entry) => CONSOLE_TONES[entry.type] === 'fail';
 
 /** @param {any} entry */
-const place = ({ source, location }) => (source ? `${source.file}:${source.line}` : location);
+const place = ({ source, location }) => (source ? `${source.file}:${source.line}` : location && shortUrl(location));
 
 /** @param {any} entry */
 const when = ({ step }) => (step === undefined ? '' : step ? `step ${step}` : 'first load');
@@ -42,7 +42,7 @@ function requestRow(request) {
   const tone = requestFailed(request) ? 'fail' : request.status ? 'pass' : 'warn';
   return el('div', '',
     el('div', 'row', badge(tone, request.status || (request.failureText ? 'failed' : 'open')),
-      el('code', 'grow log-text', `${request.method} ${request.url}`),
+      el('code', 'grow log-text', `${request.method} ${shortUrl(request.url)}`),
       note(request.failureText, request.resourceType, request.fromCache && 'cached', duration(request.durationMs ?? 0), when(request))),
     bodies.map(([label, body]) => el('details', '', el('summary', 'muted', label), code(body))));
 }

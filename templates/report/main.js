@@ -1,7 +1,8 @@
 // report.html: the verdict and its causes, then what the other modules of this folder added.
-import { data, el, link, plural } from '../shared/dom.js';
+import { data, el, link, plural, shortUrl } from '../shared/dom.js';
 import { addSection, renderSections } from '../shared/sections.js';
-import { command, findings, runFacts, showPage } from '../shared/widgets.js';
+import { code, command, findings, runFacts, showPage } from '../shared/widgets.js';
+import { steps } from './steps.js';
 import { goToStep } from './timeline.js';
 
 /** @param {import('../shared/widgets.js').Finding} finding */
@@ -11,16 +12,16 @@ function stepLink({ step }) {
 
 /** @param {any[]} checks @param {string} noun */
 function tally(checks, noun) {
-  const passed = checks.filter((check) => check.ok && !check.skipped).length;
+  const passed = checks.filter((check) => check.ok && check.tone !== 'fail').length;
   return checks.length > 0 && `${passed < checks.length ? `${passed} of ` : ''}${plural(checks.length, noun)} passed`;
 }
 
 /** @param {any} result */
-function summary({ interrupted, problems = [], warnings = [], steps = [], expectations = [] }) {
+function summary({ interrupted, problems = [], warnings = [], expectations = [] }) {
   const parts = [
     interrupted && 'Interrupted',
     problems.length > 0 && plural(problems.length, 'problem'),
-    tally(steps, 'step'),
+    tally(steps.slice(1), 'step'),
     tally(expectations, 'expectation'),
     warnings.length > 0 && plural(warnings.length, 'warning'),
   ];
@@ -30,10 +31,17 @@ function summary({ interrupted, problems = [], warnings = [], steps = [], expect
 addSection('Why it failed', (result) => findings(result.problems, 'fail', stepLink), 0);
 addSection('Warnings', (result) => findings(result.warnings, 'warn', stepLink), 1);
 addSection('Summary', (result) => result.summary && el('p', 'card prose', result.summary), 2);
+// A comparison's note has a section of its own.
+addSection('Notes', ({ notes = [], comparison }) => {
+  const rest = /** @type {string[]} */ (notes).filter((note) => !comparison || !note.includes(` since ${comparison.before.runId}`));
+  return rest.length > 0 && code(rest.join('\n'));
+}, 11);
 addSection('Run it again', (result) => result.rerun && command(result.rerun), 11);
 
+const moved = !data.name && data.finalUrl !== data.requestedUrl;
+
 showPage({
-  title: data.name ?? data.target,
+  title: [data.name ?? data.target, moved && el('span', 'journey-end', ` → ${shortUrl(data.finalUrl).split('?')[0]}`)],
   ok: data.ok,
   summary: summary(data),
   facts: [

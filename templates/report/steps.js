@@ -30,7 +30,7 @@ function toneOf(step) {
 /** The first load, then the flow's steps, each with its `tone` and the `viewport` that it had. @type {any[]} */
 export const steps = [firstLoad, ...flowSteps].map((step) => ({ viewport: data.viewport, ...step, tone: toneOf(step) }));
 
-/** A ring on the place that the step clicked, for a parent with the viewport's shape. @param {any} step */
+/** The pointer, where the step left it, for a parent with the viewport's shape. @param {any} step */
 export function pointMark({ point, viewport: { width, height } = {} }) {
   return point && el('span', {
     class: 'point',

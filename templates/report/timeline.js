@@ -1,5 +1,5 @@
 // The list of steps beside the player. Choosing a step moves the player, and the reverse.
-import { data, duration, el, fileUrl, link, nodes } from '../shared/dom.js';
+import { data, duration, el, fileUrl, link, nodes, shortUrl } from '../shared/dom.js';
 import { openLightbox } from '../shared/lightbox.js';
 import { badge, code } from '../shared/widgets.js';
 import { addSection, renderStepDetails } from './extend.js';
@@ -29,7 +29,7 @@ function details(step) {
     step.output && code(step.output),
     step.evalResult !== undefined && [el('h3', '', 'Value'), code(JSON.stringify(step.evalResult, null, 2))],
     step.screenshot && stepPicture(step),
-    step.url && el('p', 'muted', link(step.url)),
+    step.url && el('p', 'muted', 'On ', link(step.url, shortUrl(step.url))),
     ...renderStepDetails(step, data));
 }
 
@@ -70,7 +70,7 @@ function onKey(event) {
 /** @param {any} expectation */
 function expectationItem({ ok, skipped, text, detail }) {
   return el('li', 'expectation', mark(skipped ? 'skipped' : ok ? 'pass' : 'fail'),
-    el('div', 'grow', el('code', '', text), detail && el('p', 'muted', detail)));
+    el('div', 'grow', el('code', '', text), detail && el('p', 'muted detail', detail)));
 }
 
 addSection('Steps', ({ expectations = [] }) => {

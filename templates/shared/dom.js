@@ -50,6 +50,12 @@ export function link(url, label = url) {
   return /^https?:\/\//i.test(url) ? el('a', { href: url, rel: 'noreferrer' }, label) : el('span', '', label);
 }
 
+/** A URL of the run's own site from its path on. @param {string} url */
+export function shortUrl(url) {
+  const [origin] = /^https?:\/\/[^/]+/.exec(data.requestedUrl ?? data.baseUrl ?? '') ?? [];
+  return origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
+}
+
 /** The URL of a file, by its path from the page's folder. @param {string} path */
 export function siblingUrl(path) {
   return `./${path.split('/').map(encodeURIComponent).join('/')}`;

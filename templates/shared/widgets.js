@@ -5,6 +5,7 @@ import { date, duration, el, filesLeftOut, nodes, plural } from './dom.js';
 /**
  * @typedef {object} Finding A problem or warning.
  * @property {string} message
+ * @property {string} [text] The message as a sentence, shown in its place.
  * @property {string} [kind]
  * @property {number} [count]
  * @property {number} [step]
@@ -22,7 +23,7 @@ export function badge(tone, label = tone) {
 /**
  * Fills the page: a header with the verdict, then the content.
  * @param {object} top
- * @param {string} top.title
+ * @param {Child} top.title
  * @param {boolean} [top.ok] Left out, the page has no verdict.
  * @param {Child} [top.summary]
  * @param {Child[]} [top.facts]
@@ -98,7 +99,8 @@ export function stats(figures) {
 export function findings(list, tone, action) {
   if (!list?.length) return null;
   return el('ol', `findings ${tone}`, list.map((finding) => {
-    const { message, kind, count = 1, details = [], source } = finding;
+    const { kind, count = 1, details = [], source } = finding;
+    const message = finding.text ?? finding.message;
     const place = source && `${source.file}:${source.line}`;
     return el('li', '',
       el('div', 'row', el('p', 'grow', message), count > 1 && badge(tone, `${count} times`), kind && el('span', 'muted', kind), action?.(finding)),

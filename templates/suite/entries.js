@@ -29,10 +29,10 @@ function facts({ status, attempts, durationMs, warnings = [], detailJson }) {
 /** @param {any} entry */
 function story({ problems = [], warnings = [], failedAttempts = [], reasons = [] }) {
   const attempts = /** @type {any[]} */ (failedAttempts).map(({ problems: [first], report }, index) => el('p', 'muted',
-    report ? el('a', { href: siblingUrl(report) }, `Attempt ${index + 1}`) : `Attempt ${index + 1}`, ` failed: ${first?.message ?? ''}`));
+    report ? el('a', { href: siblingUrl(report) }, `Attempt ${index + 1}`) : `Attempt ${index + 1}`, ` failed: ${first?.text ?? ''}`));
   const gist = problems[0] ?? warnings[0];
   return [
-    gist && el('details', problems.length ? 'fail' : 'warn', el('summary', 'toned gist', gist.message), findings(problems, 'fail'), findings(warnings, 'warn')),
+    gist && el('details', problems.length ? 'fail' : 'warn', el('summary', 'toned gist', gist.text ?? gist.message), findings(problems, 'fail'), findings(warnings, 'warn')),
     attempts,
     /** @type {string[]} */ (reasons).map((reason) => el('p', 'muted', reason)),
   ];

@@ -104,16 +104,17 @@ static void test_causes(void)
     g_auto(Fixture) test = start("sweep", NULL);
     static const char *const rows[][3] = {
         { "/gone", "document-4xx", "GET /gone answered 404" },
-        { "/a", "page-errors", "step 1 click:#a threw TypeError: x" },
-        { "/b", "page-errors", "step 4 click:#b threw TypeError: x" },
-        { "/c", "page-errors", "the page threw TypeError: x" },
-        { "/d", "page-errors", "the page threw TypeError: y" },
+        { "/a", "page-errors", "TypeError: x" },
+        { "/b", "page-errors", "TypeError: x" },
+        { "/c", "page-errors", "TypeError: x" },
+        { "/d", "page-errors", "TypeError: y" },
         { "/lost", "document-4xx", "GET /lost answered 404" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
         record(&test, wt_suite_add(test.suite, "page", rows[i][0], NULL), rows[i][1], rows[i][2]);
     finish(&test,
-           "FAIL 6 of 6 pages failed (*)\n1. *TypeError: x\n   a detail\n   in /a, /b, /c\n"
+           "FAIL 6 of 6 pages failed (*)\n1. the page threw TypeError: x\n   a detail\n   in /a, "
+           "/b, /c\n"
            "2. *404\n   a detail\n   in /gone, /lost\n3. *TypeError: y\n   a detail\n   in /d\n/*");
 }
 
