@@ -190,7 +190,7 @@ static void free_run(void *state)
 
 static const WtStepKind steps[] = {
     { .grammar = { AWAIT,
-                   AWAIT "[:link|code] [--as NAME] [--to HANDLE] [--subject "
+                   AWAIT ":[link|code] [--as NAME] [--to HANDLE] [--subject "
                          "TEXT] [--from TEXT] "
                          "[--link TEXT] [--deadline S]",
                    "Wait for mail to {{inbox_address}}; keep its link or code as "

@@ -117,9 +117,9 @@ static const Field *find_field(const Form *form, const char *key)
 
 static const Form *find_form(const cJSON *step, GError **error)
 {
-    const char *action = wt_json_string(step, "action");
-    const char *kind = wt_json_text(step, "expect_kind");
-    if (!action) {
+    g_autofree char *action = g_strstrip(g_ascii_strdown(wt_json_text(step, "action"), -1));
+    g_autofree char *kind = g_strstrip(g_ascii_strdown(wt_json_text(step, "expect_kind"), -1));
+    if (!*action) {
         wt_fail(error, WT_ERROR_USAGE, "a step is a string, or an object with an \"action\"");
         return NULL;
     }
@@ -137,9 +137,12 @@ static const Form *find_form(const cJSON *step, GError **error)
         wt_fail(error, WT_ERROR_USAGE,
                 "action \"%s\" runs only in Beryl's cloud; use: web-tester remote runs trigger",
                 action);
+    else if (is_expect && !*kind)
+        wt_fail(error, WT_ERROR_USAGE, "expect needs an \"expect_kind\": %s", known);
     else
         wt_fail(error, WT_ERROR_USAGE, "unknown %s \"%s\"; those that run here are %s",
-                is_expect ? "expect_kind" : "action", is_expect ? kind : action, known);
+                is_expect ? "expect_kind" : "action",
+                wt_json_text(step, is_expect ? "expect_kind" : "action"), known);
     return NULL;
 }
 
@@ -375,6 +378,24 @@ static void parse_fields(cJSON *step, const Form *form, const char *text)
     }
 }
 
+/* A slip in a flag would become part of a selector, and be found only at the deadline. */
+static bool check_flags(const Form *form, const char *text, GError **error)
+{
+    const char *names[G_N_ELEMENTS(form->fields)] = { NULL };
+    size_t count = 0;
+    for (const Field *field = form->fields; field->key; field++)
+        if (field->flag)
+            names[count++] = field->flag;
+    for (const char *at = text; count && (at = strstr(at, "--")); at += 2) {
+        g_autofree char *word = g_strndup(at + 2, strcspn(at + 2, " \t\n="));
+        bool starts = at == text || g_ascii_isspace(at[-1]);
+        const char *nearest = starts && strlen(word) > 2 ? wt_text_nearest(word, names) : NULL;
+        if (nearest && !g_strv_contains(names, word))
+            return wt_fail(error, WT_ERROR_USAGE, "--%s looks like a slip for --%s", word, nearest);
+    }
+    return true;
+}
+
 /* What follows the form's prefix, whose ":" may be left out when nothing is next. */
 static const char *after_prefix(const Form *form, const char *text)
 {
@@ -399,7 +420,8 @@ cJSON *wt_action_from_text(const char *text, GError **error)
         parse_fields(step, form, rest);
         if (tried)
             wt_json_set(step, "{optional:true}");
-        return check_fields(form, step, error) ? g_steal_pointer(&step) : NULL;
+        bool valid = check_flags(form, rest, error) && check_fields(form, step, error);
+        return valid ? g_steal_pointer(&step) : NULL;
     }
     wt_fail(error, WT_ERROR_USAGE, "Beryl has no such step");
     return NULL;

@@ -24,6 +24,7 @@ typedef struct {
     GHashTable *captures;
     GHashTable *people; /* those that have a tab */
     double waits_ms;
+    bool acted; /* since the page last settled */
 } Spec;
 
 static void add_line(Spec *spec, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -100,8 +101,17 @@ static void add_sign_in(Spec *spec, const char *name)
     add_line(spec, "});");
 }
 
+/* Leaving the page at once could cut off the request of the step before. */
+static void add_settle(Spec *spec)
+{
+    if (spec->acted)
+        add_line(spec, "await settle(page);");
+    spec->acted = false;
+}
+
 static void add_switch(Spec *spec, const char *name)
 {
+    add_settle(spec);
     bool is_start = wt_json_is(spec->flow->extra, "account", name) || g_str_equal(name, "start");
     bool is_account = !is_start && !wt_action_inbox_number(name);
     spec->account = is_account ? name : wt_credentials_account(spec->project, spec->flow);
@@ -122,6 +132,9 @@ static void add_step(Spec *spec, const WtStep *step, bool in_login)
         add_switch(spec, wt_step_get(step, "account"));
         return;
     }
+    if (step->kind->flags & WT_STEP_NAVIGATES)
+        add_settle(spec);
+    spec->acted |= step->kind->flags & WT_STEP_ACTS;
     g_autoptr(GError) error = NULL;
     g_autofree char *code = wt_playwright_step(&spec->scope, step, &error);
     if (!code)
@@ -157,13 +170,12 @@ static void add_phase(Spec *spec, const WtFlow *flow, WtPhase phase)
 
 static void add_flow(Spec *spec, const WtFlow *flow)
 {
-    gsize start = spec->code->len;
     add_phase(spec, flow, WT_PHASE_BEFORE);
-    if (spec->code->len > start)
-        add_line(spec, "await settle(page);");
+    add_settle(spec);
     add_goto(spec, flow);
     add_phase(spec, flow, WT_PHASE_MAIN);
-    add_line(spec, "await settle(page);");
+    spec->acted = true;
+    add_settle(spec);
     bool persists = flow->persist_ms && flow->expectations->len;
     if (persists)
         add_line(spec, "await persist(page, %d, async (expect) => {", flow->persist_ms);
@@ -203,8 +215,7 @@ static void add_tests(Spec *spec)
     add_line(spec, "});\n\ntest.afterEach(async (%s) => {", cleans_up ? "{ page }" : "");
     spec->account = wt_credentials_account(spec->project, flow);
     add_phase(spec, flow, WT_PHASE_AFTER);
-    if (cleans_up)
-        add_line(spec, "await settle(page);");
+    add_settle(spec);
     add_line(spec, "expect(problems).toEqual([]);\n});");
 }
 
@@ -277,10 +288,11 @@ static bool mentions(const char *code, const char *name, const char *followed_by
 static void append_helpers(GString *code)
 {
     g_auto(GStrv) helpers = g_strsplit(wt_asset_get("templates/export/helpers.ts"), "\n\n", 0);
+    g_autoptr(GRegex) head = g_regex_new("function (\\w+)\\(", 0, 0, NULL);
     for (char **helper = helpers; *helper;) {
-        size_t skip = strlen("function ");
-        const char *start = strstr(*helper, "function ");
-        g_autofree char *name = start ? g_strndup(start + skip, strcspn(start + skip, "(")) : NULL;
+        g_autoptr(GMatchInfo) match = NULL;
+        g_autofree char *name =
+            g_regex_match(head, *helper, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
         if (name && mentions(code->str, name, "\\(")) {
             g_string_append_printf(code, "\n%s\n", g_strchomp(*helper));
             **helper = '\0';

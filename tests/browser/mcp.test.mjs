@@ -51,11 +51,11 @@ test('a wrong message or call gets an error, and the server goes on', async (t) 
   assert.equal((await child.done).status, 130);
 });
 
-test('a cancelled call stops and gets no answer, and the next one runs', async (t) => {
-  const site = await serve(t, { '/': 'Hello' });
+test('a cancelled call stops and gets no answer, and the next one starts afresh', async (t) => {
+  const site = await serve(t, { '/': 'Hello<input type=password oninput="fetch(`/reply`)">' });
   const { send, ask, call, child } = connect(new Project(t, {}, { WEB_TESTER_BASE_URL: site.origin }));
-  send({ id: 'slow', method: 'tools/call', params: { name: 'inspect', arguments: { url: '/', quick: true, step: 'wait-until:#never --deadline 3000' } } });
-  await once(site.server, 'request');
+  send({ id: 'slow', method: 'tools/call', params: { name: 'inspect', arguments: { url: '/', quick: true, step: ['fill:input=Hello', 'wait-until:#never --deadline 3000'] } } });
+  while ((await once(site.server, 'request'))[0].url !== '/reply');
   assert.deepEqual(await ask({ id: 1, method: 'ping' }), { id: 1, result: {}, jsonrpc: '2.0' });
   send({ method: 'notifications/cancelled', params: { requestId: 'slow' } });
   const { isError, content } = await call('inspect', { url: '/', quick: true, expect: 'text=Hello', json: true });

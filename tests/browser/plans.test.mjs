@@ -78,6 +78,19 @@ test('two commands at once each create a fresh account, and close it', async (t)
   assert.doesNotMatch(JSON.stringify(one.result), /Wt7!/);
 });
 
+test('journeys side by side share the catcher, and one with no alias reads the login address', async (t) => {
+  const { app, project } = await teamProject(t);
+  const journey = (email) => ({
+    url: '/join',
+    steps: [`fill:#email=${email}`, 'fill:#password={{created_password}}', 'click:button', 'await-email:code --from APP@', 'fill:#code={{code}}', 'click:button'],
+    expectations: [`text=Boards of ${email}`],
+  });
+  project.write({ '.web-tester/journeys/alias.json': journey('{{inbox_address}}'), '.web-tester/journeys/fixed.json': journey('{{login_email}}') });
+  const run = await project.run(['journey', 'alias', 'fixed', '--concurrency', '2'], { env: { LOGIN_EMAIL: 'Fixed@Example.test' } });
+  assert.equal(run.status, 0, run.output);
+  assert.deepEqual([...app.users.values()].map(({ verified }) => verified), [true, true, true]);
+});
+
 test('wait_until reloads until the report is ready, and stops when it fails', async (t) => {
   const { run } = await teamProject(t);
   const plan = (url) => ({
@@ -98,9 +111,9 @@ test('after restores a captured value although a step failed, as the account tha
     steps: [
       goto('/profile'), { action: 'capture_value', selector: '#title', capture_as: 'was' }, fill('#title', 'Title {{unique}}'), click('text=Save'),
       goto('/members'), fill('#guest', 'guest@example.test'), click('text=Invite'),
-      'await-email:link --to inbox_address --deadline 0.2',
+      'await-email:link --to inbox_address --deadline 0.2', 'capture-value:skipped=#draft',
     ],
-    after: [goto('/profile'), 'expect:url=/login', 'sign-in-as:owner', goto('/profile'), fill('#title', '{{was}}'), click('text=Save')],
+    after: [goto('/profile'), 'expect:url=/login', 'sign-in-as:owner', goto('/profile'), fill('#title', '{{was}}'), 'try:fill:#title={{skipped}}', click('text=Save')],
   }, 1);
   assert.match(stdout, /1 problem[^]*got no mail for wt\w+-1@example.test in 0.2 s\n +mail came for guest@example.test/);
   assert.equal(app.users.get('owner@example.test').title, 'Boss ');
@@ -113,6 +126,7 @@ test('a plan that cannot run is refused before the browser starts', async (t) =>
     [click('a', { force: true }), /unknown field "force"/],
     [{ action: 'send_third_party' }, /web-tester remote/],
     [{ action: 'sign_in_as', account: 'ownr' }, /did you mean owner/],
+    ['wait-until:text=Done --dedline 3', /slip for --deadline/],
     [{ action: 'await_email' }, /no step types/],
     [fill('a', '{{login_password}}'), /LOGIN_PASSWORD/],
     [{ action: 'wait_until', selector: 'a', fail_on: ['a['] }, /bad selector/],

@@ -78,6 +78,8 @@ static void test_plans(void)
           "{'url':'/','steps':['click:b'],'account':'admin','device':'mobile'}" },
         { "{'requires_auth':true,'auth_mode':'inline','steps':['goto:/in']}",
           "{'url':'/in','steps':[],'account':'default','session':false}" },
+        { "{'url':'/a','steps':[{'action':'Expect','expect_kind':' GONE ','selector':'b'}]}",
+          "{'url':'/a','steps':['expect:gone=b']}" },
         { "{'url':'/a','steps':[{'action':'check','selector':'b','value':null}]}",
           "{'url':'/a','steps':['check:b']}" },
     };
