@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import { execFile, execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { npmPackages } from '../support/packages.mjs';
+import { Project, REPO } from '../support/project.mjs';
+import { serve } from '../support/server.mjs';
+import { startTeamApp } from '../support/team-app.mjs';
+
+const SHOP = join(REPO, 'tests/shop');
+const ODD = 'it\'s "odd" `${1}` \\ >> (a';
+
+function shopRoutes() {
+  const files = fs.readdirSync(SHOP, { recursive: true }).filter((name) => fs.statSync(join(SHOP, name)).isFile());
+  return Object.fromEntries(files.map((name) => [`/${name.replace(/index\.html$/, '')}`, fs.readFileSync(join(SHOP, name), 'utf8')]));
+}
+
+const CONTROLS = `<title>All controls</title><p hidden>Twin</p><p onclick="log('twin')">Twin</p><output style="display:block;height:3em"></output>
+  <button id=b ondblclick="log('double')" oncontextmenu="log('right')" onmouseover="log('over'); this.onmouseover = null">Save</button>
+  <label>Name <input onkeydown="event.key == 'Enter' && log('enter')"></label><input type=checkbox id=c><input placeholder=Notes data-testid=notes>
+  <select><option>One<option value=2>Two</select><input type=file hidden onchange="log(files[0].name)"><a id=file href=/reply download=a.txt>File</a>
+  <button id=ask onclick="log(prompt())">Ask</button><button id=get onclick="fetch('/api').then((reply) => log(reply.status))">Get</button>
+  <a id=tab href=/reply?body=Second target=_blank>Tab</a><iframe id=pay srcdoc="<input>"></iframe><q></q>
+  <div draggable=true id=from>From</div><div id=to ondragover="return false" ondrop="log('dropped')">To</div>
+  <i data-attr-name=size data-attr-selected-value=L data-attr-selected-label=Large></i><div style="height:3000px"></div>
+  <script>const log = (word) => (document.querySelector('output').textContent += word + ';')</script>`;
+
+const EVERY_STEP = {
+  description: 'Every kind of step\u2028throw 1',
+  url: '/controls',
+  steps: [
+    'wait:load', 'wait:networkidle', 'wait:10', 'wait:#b', 'wait:text=Twin', 'wait:js:document.body', 'wait:url-contains:/controls', 'settle',
+    'click:text=Twin', 'click:nth=0:text=Twin', 'force-click:#b', 'hover:#b', 'dblclick:role=button[name=/^save$/i]', 'right-click:button:has-text("Save") >> nth=0',
+    'fill:label=Name={{secret.ODD}}', 'press:label=Name=Enter', 'capture:typed=label=Name', 'type:placeholder=Notes=ab', 'expect:value=testid=notes=ab',
+    'check:#c', 'expect:selector=role=checkbox[checked]', 'uncheck:#c', 'select:select=Two', 'capture-value:chosen=select', 'upload:[type=file]=note.txt', 'download:#file',
+    'dialog:accept=yes', 'click:#ask', 'mock:**/api=503', 'click:#get', 'drag:#from=#to', 'fill:iframe#pay >> input=42',
+    'eval:Object.assign(document.querySelector("q"), { textContent: "{{typed}}", title: "{{typed}}" }).id',
+    'capture-text:quoted=q', 'wait-until:q[title="{{quoted}}"] --deadline 5 --fail-on text=Broken',
+    'click:#tab', 'tab:last', 'expect:text=Second', 'tab:1', 'scroll:bottom', 'scroll:100', 'expect:js=scrollY === 100', 'scroll:top', 'viewport:700x600', 'screenshot:shot',
+  ],
+  expectations: [
+    'text=twin;twin;over;double;', 'text=right;enter;note.txt;yes;503;dropped;', 'selector=text="{{typed}}"', 'selector=text=/^{{typed}}$/', 'js="{{chosen}}" === "2"', 'js=innerWidth === 700',
+    'url=/controls', 'title=All con', 'count=p=1', 'gone=u', 'no-text=Broken', 'no-selector=[type=file]', 'attr=size:L', 'request=GET /api 503', 'no-request=POST /api',
+  ],
+  persistMs: 100,
+  after: ['goto:/reply', 'back', 'forward', 'reload', 'clear-state', 'try:eval:missing()'],
+};
+
+test('exported journeys have the same verdict under @playwright/test', async (t) => {
+  const modules = join(await npmPackages('@playwright/test@1.66.1'), 'node_modules');
+  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/throws': 'Fine<script>missing()</script>' });
+  const team = await startTeamApp(t);
+  const examples = fs.readdirSync(join(REPO, 'journeys')).filter((name) => name.endsWith('.json'));
+  const journeys = {
+    ...Object.fromEntries(examples.map((name) => [name.slice(0, -5), fs.readFileSync(join(REPO, 'journeys', name), 'utf8')])),
+    'every-step': EVERY_STEP,
+    login: { url: `${team.origin}/login`, steps: ['fill:#email={{login_email}}', 'fill:#password={{login_password}}', 'click:button'] },
+    people: {
+      account: 'owner',
+      url: `${team.origin}/boards`,
+      steps: ['sign-in-as:inbox_address', `goto:${team.origin}/boards`, 'expect:url=/login', 'sign-in-as:owner'],
+      expectations: ['text=Boards of owner@'],
+    },
+    'fails-on-error': { url: '/throws', steps: [], expectations: ['text=Fine'] },
+    'fails-on-text': { url: '/reply?body=Broken', steps: [], expectations: ['no-text=Broken'] },
+    'passes-when-excused': { url: '/throws', steps: [], allow: ['page-errors=missing'] },
+  };
+  const browser = execFileSync('sh', ['-c', 'command -v chromium-headless-shell || command -v chromium'], { encoding: 'utf8' }).trim();
+  const project = new Project(t, {
+    ...Object.fromEntries(Object.entries(journeys).map(([name, json]) => [`.web-tester/journeys/${name}.json`, json])),
+    '.web-tester/config.json': { baseUrl: site.origin, accounts: { owner: { login: 'login', email: 'owner@example.test', probe: { url: '/', expect: 'text=Boards' } } } },
+    'playwright.config.mjs': `export default ${JSON.stringify({ workers: 1, reporter: 'json', use: { launchOptions: { executablePath: browser } } })};`,
+    'note.txt': 'A note',
+  }, { ODD, LOGIN_PASSWORD_OWNER: 'owner-pass-1' });
+  fs.symlinkSync(modules, project.path('node_modules'));
+
+  const names = Object.keys(journeys);
+  const exported = await project.run(['export', ...names]);
+  assert.equal(exported.status, 0, exported.output);
+  assert.deepEqual([...project.grep('owner-pass-1', project.path('e2e')), ...project.grep('odd', project.path('e2e'))], []);
+
+  const stdout = await new Promise((resolve) => {
+    execFile(process.execPath, [join(modules, '@playwright/test/cli.js'), 'test'], { cwd: project.dir, env: project.env }, (error, output) => resolve(output));
+  });
+  const { suites, errors } = JSON.parse(stdout);
+  assert.deepEqual(errors, []);
+  const specs = suites.flatMap((suite) => suite.specs);
+  assert.deepEqual(specs.map(({ title }) => title).sort(), names.sort());
+  for (const { title, ok, tests } of specs) assert.equal(ok, !title.startsWith('fails-'), `${title}: ${tests[0].results[0].error?.message}\n${tests[0].results[0].error?.snippet}`);
+
+  const own = await project.run(['journey', 'every-step']);
+  assert.equal(own.status, 0, own.output);
+});
