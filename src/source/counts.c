@@ -1,0 +1,190 @@
+#include "source/counts.h"
+
+#include "source/unwind.h"
+
+typedef struct {
+    WtSpan span;
+    char *name;
+    bool ran;
+    const cJSON *taken; /* its entry in the take at hand */
+} Function;
+
+struct WtCounts {
+    const WtServed *served;
+    GTree *functions; /* a set of Function, outer ones first */
+    double *totals;   /* for each point */
+    GArray *ranges;   /* each WtSpan of the last take, outer ones first */
+    int *owners;      /* for each point, the index of its innermost range */
+};
+
+static int compare_functions(const void *left, const void *right, void *data G_GNUC_UNUSED)
+{
+    const Function *first = left;
+    const Function *second = right;
+    if (first->span.start != second->span.start)
+        return first->span.start - second->span.start;
+    /* A script that is one function has that function's span. */
+    return first->span.end != second->span.end ? second->span.end - first->span.end
+                                               : strcmp(first->name, second->name);
+}
+
+static void free_function(void *data)
+{
+    g_free(((Function *)data)->name);
+    g_free(data);
+}
+
+#define EACH_FUNCTION(node, counts)                                                                \
+    for (GTreeNode *node = g_tree_node_first((counts)->functions); node; /* NOLINT */              \
+         node = g_tree_node_next(node))
+
+WtCounts *wt_counts_new(const WtServed *served)
+{
+    WtCounts *counts = g_new(WtCounts, 1);
+    *counts = (WtCounts){ served, g_tree_new_full(compare_functions, NULL, free_function, NULL),
+                          g_new0(double, served->points->len + 1),
+                          g_array_new(FALSE, FALSE, sizeof(WtSpan)),
+                          g_new0(int, served->points->len + 1) };
+    return counts;
+}
+
+void wt_counts_free(WtCounts *counts)
+{
+    g_tree_unref(counts->functions);
+    g_array_unref(counts->ranges);
+    g_free(counts->totals);
+    g_free(counts->owners);
+    g_free(counts);
+}
+
+static WtSpan read_span(const WtCounts *counts, const cJSON *range)
+{
+    int length = counts->served->length;
+    return (WtSpan){ CLAMP(wt_json_int(range, "startOffset"), 0, length),
+                     CLAMP(wt_json_int(range, "endOffset"), 0, length) };
+}
+
+static void paint(WtCounts *counts, double *now, WtSpan span, double count)
+{
+    guint end = wt_served_seek(counts->served, span.end);
+    for (guint i = wt_served_seek(counts->served, span.start); i < end; i++) {
+        now[i] = count;
+        counts->owners[i] = (int)counts->ranges->len;
+    }
+    g_array_append_val(counts->ranges, span);
+}
+
+void wt_counts_add_take(WtCounts *counts, const cJSON *functions, bool blocks)
+{
+    WT_JSON_EACH(entry, functions) {
+        const cJSON *whole = wt_json_first(wt_json_get(entry, "ranges"));
+        Function key = { .span = read_span(counts, whole),
+                         .name = (char *)wt_json_text(entry, "functionName") };
+        Function *function = g_tree_lookup(counts->functions, &key);
+        if (!function) {
+            function = g_memdup2(&key, sizeof key);
+            function->name = g_strdup(key.name);
+            g_tree_insert(counts->functions, function, function);
+        }
+        function->ran = function->ran || wt_json_number(whole, "count") > 0;
+        function->taken = !blocks || wt_json_true(entry, "isBlockCoverage") ? entry : NULL;
+    }
+
+    /* A later take leaves out functions that have not run since the last one. */
+    g_autofree double *now = g_new0(double, counts->served->points->len + 1);
+    g_array_set_size(counts->ranges, 0);
+    EACH_FUNCTION(node, counts)
+    {
+        Function *function = g_tree_node_key(node);
+        if (!function->taken)
+            paint(counts, now, function->span, 0);
+        WT_JSON_EACH(range, wt_json_get(function->taken, "ranges"))
+            paint(counts, now, read_span(counts, range), wt_json_number(range, "count"));
+        function->taken = NULL;
+    }
+    for (guint i = 0; i < counts->served->points->len; i++)
+        counts->totals[i] += now[i];
+}
+
+static bool holds(WtSpan span, int offset)
+{
+    return span.start <= offset && offset < span.end;
+}
+
+bool wt_counts_add_throw(WtCounts *counts, int offset)
+{
+    const WtServed *served = counts->served;
+    const Function *thrower = NULL;
+    EACH_FUNCTION(node, counts)
+    {
+        const Function *function = g_tree_node_key(node);
+        thrower = holds(function->span, offset) ? function : thrower;
+    }
+    int owner = (int)counts->ranges->len - 1;
+    while (owner >= 0 && !holds(g_array_index(counts->ranges, WtSpan, owner), offset))
+        owner--;
+    if (!thrower || owner < 0)
+        return false;
+
+    g_autoptr(GArray) skipped = g_array_new(FALSE, FALSE, sizeof(WtSpan));
+    bool caught = wt_unwind(served->units, offset, thrower->span.end, skipped);
+    for (guint i = 0; i < skipped->len; i++) {
+        WtSpan span = g_array_index(skipped, WtSpan, i);
+        guint end = wt_served_seek(served, span.end);
+        /* Inner ranges have counters of their own, which are right. */
+        for (guint point = wt_served_seek(served, span.start); point < end; point++)
+            counts->totals[point] -= counts->owners[point] == owner;
+    }
+    return !caught && !g_str_has_prefix(served->units + thrower->span.start, "async");
+}
+
+/* A bundler wraps each module in a function that has no name, or its path as one. */
+static bool is_wrapper(const WtServed *served, const Function *function, WtSpan module)
+{
+    bool script = function->span.start == 0 && function->span.end == served->length;
+    bool around = function->span.start < module.start && function->span.end > module.end;
+    return (script && !*function->name) ||
+           (around &&
+            (!*function->name || strchr(function->name, '/') || g_ascii_isdigit(*function->name)));
+}
+
+/* modules has, for each origin, the offsets of its first and last point. */
+static void report_function(const WtServed *served, const Function *function, const WtSpan *modules,
+                            WtFileCoverage **files)
+{
+    int origin = -1;
+    WtSpan lines = { G_MAXINT, 0 };
+    guint end = wt_served_seek(served, function->span.end);
+    for (guint i = wt_served_seek(served, function->span.start); i < end; i++) {
+        const WtPoint *point = wt_served_point(served, i);
+        if (point->origin < 0 || point->repeat || (origin >= 0 && point->origin != origin))
+            continue;
+        origin = point->origin;
+        lines = (WtSpan){ MIN(lines.start, point->line), MAX(lines.end, point->line) };
+    }
+    if (origin >= 0 && !is_wrapper(served, function, modules[origin]))
+        wt_file_coverage_add_function(files[origin], function->name, lines.start, lines.end,
+                                      function->ran);
+}
+
+void wt_counts_report(const WtCounts *counts, WtCoverage *coverage)
+{
+    const WtServed *served = counts->served;
+    g_autofree WtFileCoverage **files = g_new(WtFileCoverage *, served->origins->len);
+    g_autofree WtSpan *modules = g_new(WtSpan, served->origins->len);
+    for (guint i = 0; i < served->origins->len; i++) {
+        files[i] = wt_coverage_add(coverage, served->origins->pdata[i]);
+        modules[i] = (WtSpan){ G_MAXINT, 0 };
+    }
+    for (guint i = 0; i < served->points->len; i++) {
+        const WtPoint *point = wt_served_point(served, i);
+        if (point->origin < 0 || point->repeat)
+            continue;
+        wt_file_coverage_mark(files[point->origin], point->line, point->column,
+                              counts->totals[i] > 0);
+        WtSpan *module = &modules[point->origin];
+        *module = (WtSpan){ MIN(module->start, point->offset), point->offset };
+    }
+    EACH_FUNCTION(node, counts)
+    report_function(served, g_tree_node_key(node), modules, files);
+}

@@ -1,0 +1,21 @@
+/* source/counts.h: V8's counts for one script, turned into coverage of its sources. */
+#pragma once
+#include "base/json.h"
+#include "source/coverage.h"
+
+typedef struct WtCounts WtCounts;
+
+/* served must outlive it. */
+WtCounts *wt_counts_new(const WtServed *served);
+void wt_counts_free(WtCounts *counts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtCounts, wt_counts_free)
+
+/* Adds the `functions` of one Profiler.takePreciseCoverage. With blocks, a function that has no
+ * counts for its blocks proves nothing. */
+void wt_counts_add_take(WtCounts *counts, const cJSON *functions, bool blocks);
+
+/* Takes back what the last take counted for the code that an exception at offset passed over.
+ * Returns whether the exception went on to the function's caller. */
+bool wt_counts_add_throw(WtCounts *counts, int offset);
+
+void wt_counts_report(const WtCounts *counts, WtCoverage *coverage);

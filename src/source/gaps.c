@@ -1,0 +1,167 @@
+#include "source/gaps.h"
+
+static int compare_offsets(const void *left, const void *right)
+{
+    return ((const WtPoint *)left)->offset - ((const WtPoint *)right)->offset;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const WtPoint *first = left;
+    const WtPoint *second = right;
+    if (first->origin != second->origin)
+        return first->origin - second->origin;
+    if (first->line != second->line)
+        return first->line - second->line;
+    return first->column != second->column ? first->column - second->column
+                                           : first->offset - second->offset;
+}
+
+static int indent_of(const char *line)
+{
+    return (int)strspn(line, " \t");
+}
+
+/* Moves *from past the line's first word, if that is in the text before end. */
+static bool pass_first_word(const char *line, const char **from, const char *end)
+{
+    while (*line && !g_ascii_isalnum(*line))
+        line++;
+    size_t length = 0;
+    while (g_ascii_isalnum(line[length]))
+        length++;
+    const char *found = length ? memmem(*from, (size_t)(end - *from), line, length) : NULL;
+    if (found)
+        *from = found + length;
+    return found || !length;
+}
+
+/* The unmapped lines after a point belong to it while their words are in its served text. */
+static void add_continuations(const WtServed *served, const WtPoint *point, int next_line,
+                              GArray *added)
+{
+    const WtLines *file = wt_served_origin(served, point->origin)->file;
+    guint next = wt_served_seek(served, point->offset + 1);
+    int end = next < served->points->len ? wt_served_point(served, next)->offset : point->offset;
+    const char *from = served->units + point->offset;
+    if (!strchr("\"'`", *from))
+        return;
+    for (int line = point->line + 1; line < next_line; line++) {
+        const char *text = wt_lines_get(file, line);
+        if (!pass_first_word(text, &from, served->units + end))
+            return;
+        WtPoint more = { point->offset, point->origin, line, indent_of(text), false };
+        g_array_append_val(added, more);
+    }
+}
+
+/* In development Svelte lists the places of a template's elements, and calls the template where
+ * it shows them:  var root_1 = $.add_locations(…, Counter[$.FILENAME], [[18, 2], [19, 2]]); */
+static void add_svelte_elements(const WtServed *served, int index, GArray *added)
+{
+    const WtOrigin *origin = wt_served_origin(served, index);
+    g_autoptr(GRegex) templates =
+        g_regex_new("var (\\w+) = \\$\\.add_locations\\(.*?\\[\\$\\.FILENAME\\],([\\s\\d,\\[\\]]*)",
+                    G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(templates, served->units, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *places = g_match_info_fetch(match, 2);
+        g_autofree char *call = g_strdup_printf("= %s()", name);
+        int end;
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+        const char *use = strstr(served->units + end, call);
+        for (char *at = places; use && (at = strpbrk(at, "0123456789"));) {
+            int line = wt_diff_to_new(origin->drift, (int)MIN(strtol(at, &at, 10), 1 << 24));
+            at += strspn(at, ", \t\n");
+            WtPoint point = { (int)(use - served->units), index, line,
+                              (int)MIN(strtol(at, &at, 10), 1 << 24), false };
+            if (line >= 1 && line <= origin->file->count)
+                g_array_append_val(added, point);
+        }
+    }
+}
+
+/* Text and attributes on the lines below a Svelte element's tag are shown with it. */
+static void add_svelte_text(const WtServed *served, const WtPoint *tag, int next_line,
+                            GArray *added)
+{
+    const WtLines *file = wt_served_origin(served, tag->origin)->file;
+    int indent = indent_of(wt_lines_get(file, tag->line));
+    for (int line = tag->line + 1; line < next_line; line++) {
+        const char *text = wt_lines_get(file, line);
+        WtPoint more = { tag->offset, tag->origin, line, indent_of(text), false };
+        if (*text && (more.column <= indent || text[more.column] == '{'))
+            return;
+        g_array_append_val(added, more);
+    }
+}
+
+static bool is_hoisted(const WtServed *served, int offset, const char *first, const char *last)
+{
+    const char *at = served->units + offset;
+    return first && at >= first && at < last;
+}
+
+/* Vue builds an element's fixed attributes once, at load, whether or not it is ever shown. */
+static void lower_hoisted(const WtServed *served, GArray *by_place)
+{
+    const char *first = strstr(served->units, "\nconst _hoisted_");
+    const char *last = first ? strstr(first, "render(_ctx") : NULL;
+    const WtPoint *tag = NULL;
+    for (guint i = 0; last && i < by_place->len; i++) {
+        WtPoint *point = &g_array_index(by_place, WtPoint, i);
+        if (point->origin < 0)
+            continue;
+        const WtLines *file = wt_served_origin(served, point->origin)->file;
+        if (is_hoisted(served, point->offset, first, last))
+            point->offset = tag && tag->origin == point->origin ? tag->offset : point->offset;
+        else if (*wt_units_skip(wt_lines_get(file, point->line), point->column) == '<')
+            tag = point;
+    }
+}
+
+static bool has_suffix(const WtServed *served, int origin, const char *suffix)
+{
+    return g_str_has_suffix(wt_served_origin(served, origin)->path, suffix);
+}
+
+void wt_served_fill_gaps(WtServed *served)
+{
+    g_autoptr(GArray) all = g_array_copy(served->points);
+    bool alone = served->origins->len == 1;
+    if (alone && has_suffix(served, 0, ".svelte"))
+        add_svelte_elements(served, 0, all);
+    g_array_sort(all, compare_places);
+    if (alone && has_suffix(served, 0, ".vue"))
+        lower_hoisted(served, all);
+
+    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(WtPoint));
+    WtPoint *points = (WtPoint *)all->data;
+    for (guint i = 0; i < all->len; i++) {
+        WtPoint *point = &points[i];
+        if (point->origin < 0)
+            continue;
+        point->repeat = i && point[-1].origin == point->origin && point[-1].line == point->line &&
+                        point[-1].column == point->column;
+        const WtLines *file = wt_served_origin(served, point->origin)->file;
+        bool last = i + 1 == all->len || point[1].origin != point->origin;
+        int next_line = last ? file->count + 1 : point[1].line;
+        if (next_line <= point->line + 1)
+            continue;
+        const WtPoint *first = point;
+        while (first->repeat)
+            first--;
+        const char *text = wt_lines_get(file, point->line);
+        if (has_suffix(served, point->origin, ".svelte") && text[indent_of(text)] == '<' &&
+            !strstr(text, "script"))
+            add_svelte_text(served, first, next_line, added);
+        else
+            add_continuations(served, first, next_line, added);
+    }
+    g_array_append_vals(all, added->data, added->len);
+    g_array_sort(all, compare_offsets);
+    g_array_unref(served->points);
+    served->points = g_steal_pointer(&all);
+}

@@ -1,0 +1,113 @@
+#include "source/kind.h"
+
+WtFileKind wt_file_kind(const char *path)
+{
+    static const struct {
+        WtFileKind kind;
+        const char *extensions;
+    } rows[] = {
+        { WT_FILE_SCRIPT, ".js.mjs.cjs.jsx.ts.mts.cts.tsx.coffee." },
+        { WT_FILE_STYLE, ".css.scss.sass.less.styl.pcss." },
+        { WT_FILE_COMPONENT, ".vue.svelte.astro." },
+        { WT_FILE_PAGE, ".html.htm.xhtml.tmpl.gohtml.erb.php.jinja.jinja2.j2.twig.ejs.hbs.njk."
+                        "liquid.cshtml.jsp.heex." },
+    };
+    const char *dot = strrchr(wt_path_base(path), '.');
+    if (!dot || g_str_has_suffix(path, ".d.ts"))
+        return WT_FILE_OTHER;
+    g_autofree char *lower = g_ascii_strdown(dot, -1);
+    g_autofree char *extension = g_strconcat(lower, ".", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (strstr(rows[i].extensions, extension))
+            return rows[i].kind;
+    return WT_FILE_OTHER;
+}
+
+bool wt_is_vendor(const char *name)
+{
+    static const char *const marks[] = {
+        "node_modules",      "bower_components/",  "/@vite/",      "/@react-refresh", "/@id/",
+        "/.vite/",           "[turbopack]",        "%5Bturbopack", "/turbopack-",     "_next_dist_",
+        "/webpack/runtime/", "/webpack/bootstrap", "(webpack)",    "-extension://",
+    };
+    size_t length = strcspn(name, "?");
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (g_strstr_len(name, (gssize)length, marks[i]))
+            return true;
+    return false;
+}
+
+char *wt_name_to_path(const char *name)
+{
+    const char *scheme_end = g_strstr_len(name, (gssize)strcspn(name, "?"), "://");
+    const char *start = scheme_end ? scheme_end + 3 + strcspn(scheme_end + 3, "/") : name;
+    if (g_str_has_prefix(start, "/@fs/"))
+        start += strlen("/@fs");
+    g_autofree char *raw = g_strndup(start, strcspn(start, "?#"));
+    char *path = g_uri_unescape_string(raw, NULL);
+    return path ? path : g_steal_pointer(&raw);
+}
+
+const char *wt_path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* *closer ends the comment that is open, before and after the line. */
+static bool has_code(const char *line, bool signs, const char **closer)
+{
+    for (const char *at = line; *at; at++) {
+        if (*closer) {
+            at = strstr(at, *closer);
+            if (!at)
+                return false;
+            at += strlen(*closer) - 1;
+            *closer = NULL;
+        } else if (g_str_has_prefix(at, "//")) {
+            return false;
+        } else if (g_str_has_prefix(at, "/*") || g_str_has_prefix(at, "<!--")) {
+            *closer = *at++ == '/' ? "*/" : "-->";
+        } else if (signs && !g_ascii_isspace(*at)) {
+            return true;
+        } else if (g_str_has_prefix(at, "</") || g_str_has_prefix(at, "{/if") ||
+                   g_str_has_prefix(at, "{/each")) {
+            at += strcspn(at, ">}") - 1;
+        } else if (g_ascii_isalnum(*at) || *at & 0x80) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool *wt_lines_find_code(const WtLines *lines, bool signs)
+{
+    bool *code = g_new0(bool, lines->count + 2);
+    const char *closer = NULL;
+    for (int line = 1; line <= lines->count; line++)
+        code[line] = has_code(wt_lines_get(lines, line), signs, &closer);
+    return code;
+}
+
+char *wt_units_new(const char *text)
+{
+    char *units = g_malloc(strlen(text) + 1);
+    char *out = units;
+    for (const guchar *in = (const guchar *)text; *in; in++) {
+        if (*in < 0x80)
+            *out++ = (char)*in;
+        else if (*in >= 0xc0)
+            *out++ = '_';
+        if (*in >= 0xf0 && (in[1] & 0xc0) == 0x80)
+            *out++ = '_';
+    }
+    *out = '\0';
+    return units;
+}
+
+const char *wt_units_skip(const char *text, int units)
+{
+    for (; *text && units > 0; text = g_utf8_next_char(text))
+        units -= (guchar)*text >= 0xf0 ? 2 : 1;
+    return text;
+}

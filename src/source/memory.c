@@ -1,0 +1,120 @@
+#include "source/memory.h"
+
+#include "base/file.h"
+#include "project/folders.h"
+
+#include <glib/gstdio.h>
+
+/* A version is "PATH'S HASH-TEXT'S HASH", and names a file in sources/. */
+
+static char *hash(const char *text)
+{
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    digest[20] = '\0';
+    return digest;
+}
+
+/* It is only a cache, so no write waits for the disk. */
+static bool write_entry(const char *path, const char *text, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *draft = g_strdup_printf("%s.%08x", path, g_random_int());
+    if (!wt_file_make_folder(folder, error) ||
+        !g_file_set_contents_full(draft, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
+        return false;
+    return g_rename(draft, path) == 0 ||
+           wt_fail(error, WT_ERROR_TOOL, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static cJSON *describe_file(const char *folder, WtFileCoverage *file, GError **error)
+{
+    g_autofree char *path_hash = hash(file->path);
+    g_autofree char *text_hash = hash(file->text->text);
+    g_autofree char *version = g_strconcat(path_hash, "-", text_hash, NULL);
+    g_autofree char *copy = g_build_filename(folder, "sources", version, NULL);
+    /* A template may hold keys, so it is remembered as a whole. */
+    if (file->whole && !g_file_test(copy, G_FILE_TEST_EXISTS) &&
+        !write_entry(copy, file->text->text, error))
+        return NULL;
+
+    wt_file_coverage_sort(file);
+    cJSON *functions = cJSON_CreateArray();
+    for (guint i = 0; i < file->functions->len; i++) {
+        const WtFunction *function = &g_array_index(file->functions, WtFunction, i);
+        wt_json_push(functions, "[%d,%d,%b,%s]", function->first, function->last, function->ran,
+                     function->ran ? function->name : "");
+    }
+    return wt_json_new("{version:%s,functions:%J}", version, functions);
+}
+
+bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, WtCoverage *coverage,
+                     GError **error)
+{
+    const char *journey = wt_json_string(flow, "journey");
+    g_autofree char *key = hash(journey ? journey : wt_json_text(flow, "url"));
+    g_autofree char *path =
+        wt_project_path(project, "cache/impact/flows/%s-%s.json", journey ? "journey" : "url", key);
+    bool known = g_file_test(path, G_FILE_TEST_EXISTS);
+    /* A site that is built from other sources, such as production, teaches nothing. */
+    if ((known && !passed) || !g_hash_table_size(coverage->files))
+        return true;
+    g_autofree char *folder = wt_project_make_cache_path(project, "impact", error);
+    if (!folder)
+        return false;
+
+    g_autoptr(cJSON) entry = cJSON_Duplicate(flow, true);
+    cJSON *files = cJSON_AddObjectToObject(entry, "files");
+    GHashTableIter loaded;
+    g_hash_table_iter_init(&loaded, coverage->files);
+    for (WtFileCoverage *file; g_hash_table_iter_next(&loaded, NULL, (void **)&file);) {
+        cJSON *described = describe_file(folder, file, error);
+        if (!described)
+            return false;
+        cJSON_AddItemToObject(files, file->path, described);
+    }
+    g_autofree char *text = wt_json_print(entry);
+    return write_entry(path, text, error);
+}
+
+void wt_memory_each(const WtProject *project, void (*visit)(const cJSON *flow, void *data),
+                    void *data)
+{
+    g_autofree char *folder = wt_project_path(project, "cache/impact/flows");
+    g_auto(GStrv) names = wt_file_list(folder, ".json");
+    for (int i = 0; names[i]; i++) {
+        g_autofree char *path = g_build_filename(folder, names[i], NULL);
+        g_autoptr(cJSON) flow = wt_json_read(path, NULL);
+        if (wt_json_string(flow, "journey") || wt_json_string(flow, "url"))
+            visit(flow, data);
+    }
+}
+
+WtLines *wt_memory_read_version(const WtProject *project, const char *version)
+{
+    g_autofree char *path = wt_project_path(project, "cache/impact/sources/%s", version);
+    return strchr(version, '/') ? NULL : wt_lines_read(path);
+}
+
+bool wt_memory_knows(const WtProject *project, const char *path)
+{
+    g_autofree char *folder = wt_project_path(project, "cache/impact/sources");
+    g_autofree char *prefix = hash(path);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        if (g_str_has_prefix(name, prefix))
+            return true;
+    return false;
+}
+
+void wt_memory_prune(const WtProject *project, GHashTable *versions)
+{
+    g_autofree char *folder = wt_project_path(project, "cache/impact/sources");
+    g_auto(GStrv) names = wt_file_list(folder, "");
+    for (int i = 0; names[i]; i++) {
+        g_autofree char *path = g_build_filename(folder, names[i], NULL);
+        GStatBuf status;
+        if (!g_hash_table_contains(versions, names[i]) && g_stat(path, &status) == 0 &&
+            status.st_mtime < time(NULL) - 3600)
+            g_unlink(path);
+    }
+}

@@ -1,0 +1,24 @@
+/* source/memory.h: which functions each journey and swept page ran, kept in
+ * .web-tester/cache/impact/. Any thread, and several processes at once. */
+#pragma once
+#include "project/project.h"
+#include "source/coverage.h"
+
+/* Replaces what is known of flow, which is {journey} or {url}. A run that failed
+ * may have stopped early, and so replaces nothing. */
+bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, WtCoverage *coverage,
+                     GError **error);
+
+/* Calls visit for each flow: that object with files{PATH:{version, functions[[first, last, ran,
+ * name]]}}, where outer functions come first. Unreadable entries are passed over. */
+void wt_memory_each(const WtProject *project, void (*visit)(const cJSON *flow, void *data),
+                    void *data);
+
+/* The text that such line numbers are for, or NULL. The caller frees. */
+WtLines *wt_memory_read_version(const WtProject *project, const char *version);
+
+/* Whether a browser has ever been seen to load the file. */
+bool wt_memory_knows(const WtProject *project, const char *path);
+
+/* Removes the texts that are not in versions, a set, unless they were written just now. */
+void wt_memory_prune(const WtProject *project, GHashTable *versions);

@@ -1,0 +1,277 @@
+#include "source/served.h"
+
+#include "base/list.h"
+#include "source/gaps.h"
+
+static void free_origin(void *data)
+{
+    WtOrigin *origin = data;
+    wt_lines_free(origin->copy);
+    g_array_unref(origin->drift);
+    g_free(origin);
+}
+
+static WtServed *served_new(const char *text)
+{
+    WtServed *served = g_atomic_rc_box_new0(WtServed);
+    served->units = wt_units_new(text);
+    served->length = (int)strlen(served->units);
+    served->line_starts = g_array_new(FALSE, FALSE, sizeof(int));
+    served->origins = g_ptr_array_new_with_free_func(free_origin);
+    served->points = g_array_new(FALSE, FALSE, sizeof(WtPoint));
+    for (int start = 0; start <= served->length;
+         start += (int)strcspn(served->units + start, "\n") + 1)
+        g_array_append_val(served->line_starts, start);
+    return served;
+}
+
+static void clear_served(void *data)
+{
+    WtServed *served = data;
+    g_free(served->units);
+    g_array_unref(served->line_starts);
+    g_ptr_array_unref(served->origins);
+    g_array_unref(served->points);
+}
+
+WtServed *wt_served_ref(WtServed *served)
+{
+    return served ? g_atomic_rc_box_acquire(served) : NULL;
+}
+
+void wt_served_unref(WtServed *served)
+{
+    if (served)
+        g_atomic_rc_box_release_full(served, clear_served);
+}
+
+/* Takes over copy. */
+static WtOrigin *add_origin(WtServed *served, WtTree *tree, const char *path, WtLines *copy)
+{
+    WtOrigin *origin = g_new(WtOrigin, 1);
+    *origin = (WtOrigin){ .path = path, .file = wt_tree_read(tree, path), .copy = copy };
+    origin->drift = wt_diff(copy ? copy : origin->file, origin->file);
+    g_ptr_array_add(served->origins, origin);
+    return origin;
+}
+
+bool wt_map_source_is_vendor(const WtMapSource *source)
+{
+    return source->ignored || wt_is_vendor(source->name);
+}
+
+static WtLines *copy_content(const WtMapSource *source)
+{
+    if (!source->content)
+        return NULL;
+    g_autoptr(GString) text = g_string_new(source->content);
+    /* Vite's plugin for Svelte adds this rule to the source, for hot updates. */
+    if (strstr(source->name, ".svelte"))
+        g_string_replace(text, " *{}</style>", "</style>", 1);
+    return wt_lines_new(text->str);
+}
+
+/* The index of the source's origin, or -1. */
+static int add_source(WtServed *served, WtTree *tree, const WtMapSource *source, const char *base)
+{
+    if (wt_map_source_is_vendor(source))
+        return -1;
+    bool relative = source->name[0] != '/' && !strstr(source->name, "://");
+    g_autofree char *address = wt_name_to_path(base);
+    g_autofree char *folder = g_path_get_dirname(*address == '/' ? address : "/");
+    g_autofree char *name =
+        relative ? g_canonicalize_filename(source->name, folder) : g_strdup(source->name);
+    g_autoptr(WtLines) copy = copy_content(source);
+    const char *path = wt_tree_find(tree, name, copy);
+    if (!path)
+        return -1;
+    WtOrigin *origin = add_origin(served, tree, path, g_steal_pointer(&copy));
+    /* Loaders give the parts of a component, such as its template, as "App.vue?5f2c". */
+    origin->exact = origin->copy && !(wt_file_kind(path) != WT_FILE_SCRIPT && strchr(name, '?'));
+    origin->part = wt_file_kind(path) == WT_FILE_PAGE;
+    return (int)served->origins->len - 1;
+}
+
+static void date_origins(WtServed *served, WtTree *tree, const char *url, const char *text)
+{
+    WT_EACH(WtOrigin, origin, served->origins) {
+        if (origin->copy)
+            continue;
+        g_autoptr(WtLines) lines = wt_lines_new(text);
+        const char *built = wt_tree_find(tree, url, lines);
+        origin->outdated =
+            built && wt_tree_get_time(tree, built) < wt_tree_get_time(tree, origin->path);
+    }
+}
+
+WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text, const WtMap *map,
+                               const char *base)
+{
+    g_autoptr(WtServed) served = served_new(text);
+    g_autofree int *origins = g_new(int, map->sources->len + 1);
+    for (guint i = 0; i < map->sources->len; i++)
+        origins[i] = add_source(served, tree, map->sources->pdata[i], base);
+    if (!served->origins->len)
+        return NULL;
+    date_origins(served, tree, url, text);
+
+    int previous = -1;
+    for (guint i = 0; i < map->mappings->len; i++) {
+        const WtMapping *mapping = &g_array_index(map->mappings, WtMapping, i);
+        WtPoint point = { wt_served_get_offset(served, mapping->line, mapping->column),
+                          mapping->source < 0 ? -1 : origins[mapping->source], 0,
+                          mapping->source_column, false };
+        if (point.origin >= 0) {
+            const WtOrigin *origin = wt_served_origin(served, point.origin);
+            point.line = wt_diff_to_new(origin->drift, mapping->source_line + 1);
+            if (point.line > origin->file->count)
+                point.origin = -1;
+        }
+        if (point.offset < 0 || (point.origin < 0 && previous < 0))
+            continue;
+        g_array_append_val(served->points, point);
+        previous = point.origin;
+    }
+    wt_served_fill_gaps(served);
+    return g_steal_pointer(&served);
+}
+
+static bool is_word(char unit)
+{
+    return g_ascii_isalnum(unit) || unit == '_' || unit == '$';
+}
+
+/* A point for each word and sign of a served line (from 0), which is line of the only origin. */
+static void add_line(WtServed *served, int served_line, int line, int shift)
+{
+    int start = g_array_index(served->line_starts, int, served_line);
+    const char *units = served->units + start;
+    for (int at = 0; units[at] && units[at] != '\n'; at++) {
+        WtPoint point = { start + at, 0, line, MAX(at + shift, 0), false };
+        if (!g_ascii_isspace(units[at]) && !(at && is_word(units[at]) && is_word(units[at - 1])))
+            g_array_append_val(served->points, point);
+    }
+}
+
+WtServed *wt_served_new_plain(WtTree *tree, const char *url, const char *text)
+{
+    g_autoptr(WtLines) copy = wt_lines_new(text);
+    const char *path = wt_tree_find(tree, url, copy);
+    if (!path)
+        return NULL;
+    WtServed *served = served_new(text);
+    WtOrigin *origin = add_origin(served, tree, path, g_steal_pointer(&copy));
+    origin->exact = !g_str_has_prefix(url, "webpack") && wt_file_kind(path) != WT_FILE_COMPONENT &&
+                    origin->copy->count < 2 * origin->file->count + 20;
+    guint next = 0;
+    for (int line = 1; line <= origin->copy->count; line++) {
+        const WtHunk *hunks = (WtHunk *)origin->drift->data;
+        while (next < origin->drift->len && hunks[next].old_start + hunks[next].old_count <= line)
+            next++;
+        /* Lines that a bundler put in stand for no line of the file. */
+        bool foreign = next < origin->drift->len && hunks[next].old_start <= line &&
+                       hunks[next].old_count != hunks[next].new_count && !origin->exact;
+        int now = wt_diff_to_new(origin->drift, line);
+        if (!foreign && now <= origin->file->count)
+            add_line(served, line - 1, now, 0);
+    }
+    return served;
+}
+
+WtServed *wt_served_new_from(WtTree *tree, const char *path, const char *text)
+{
+    if (!wt_tree_read(tree, path))
+        return NULL;
+    WtServed *served = served_new(text);
+    add_origin(served, tree, path, NULL)->copy = wt_lines_new(text);
+    return served;
+}
+
+/* Where part starts in a page's text, as far as its longest line that the page has can tell. */
+static const char *find_start(const char *page, const WtLines *part)
+{
+    const char *found = strstr(page, part->text);
+    if (found)
+        return found;
+    size_t longest = 0;
+    for (int i = 0; i < part->count; i++) {
+        g_autofree char *line = g_strstrip(g_strdup(part->lines[i]));
+        const char *at = strlen(line) > longest ? strstr(page, line) : NULL;
+        if (at) {
+            found = at;
+            longest = strlen(line);
+        }
+    }
+    const char *script = found ? g_strrstr_len(page, found - page, "<script") : NULL;
+    const char *style = found ? g_strrstr_len(page, found - page, "<style") : NULL;
+    return MAX(script ? script : page, style ? style : page);
+}
+
+WtServed *wt_served_new_inline(WtTree *tree, const char *url, const char *text)
+{
+    g_autoptr(WtLines) copy = wt_lines_new(text);
+    const char *path = wt_tree_find_page(tree, url, copy);
+    if (!path)
+        return NULL;
+    WtServed *served = served_new(text);
+    WtOrigin *origin = add_origin(served, tree, path, NULL);
+    origin->copy = g_steal_pointer(&copy);
+    origin->part = true;
+
+    const char *line_start = origin->file->text;
+    const char *from = find_start(line_start, origin->copy);
+    for (int i = 0, line = 1; i < origin->copy->count; i++) {
+        g_autofree char *wanted = g_strstrip(g_strdup(origin->copy->lines[i]));
+        const char *at = *wanted ? strstr(from, wanted) : NULL;
+        if (!at) /* a template filled this line in */
+            continue;
+        from = at + strlen(wanted);
+        for (const char *end; (end = memchr(line_start, '\n', (size_t)(at - line_start))); line++)
+            line_start = end + 1;
+        int indent = (int)strspn(origin->copy->lines[i], " \t");
+        add_line(served, i, line, (int)g_utf8_strlen(line_start, at - line_start) - indent);
+    }
+    return served;
+}
+
+int wt_served_get_offset(const WtServed *served, int line, int column)
+{
+    if (line < 0 || column < 0 || line >= (int)served->line_starts->len)
+        return -1;
+    const int *starts = (int *)served->line_starts->data;
+    int end = line + 1 < (int)served->line_starts->len ? starts[line + 1] - 1 : served->length;
+    return starts[line] + MIN(column, end - starts[line]);
+}
+
+guint wt_served_seek(const WtServed *served, int offset)
+{
+    guint low = 0;
+    for (guint high = served->points->len; low < high;) {
+        guint middle = (low + high) / 2;
+        if (wt_served_point(served, middle)->offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool share_line(const WtServed *served, int first, int second)
+{
+    return !memchr(served->units + MIN(first, second), '\n', (size_t)ABS(second - first));
+}
+
+const WtPoint *wt_served_find(const WtServed *served, int offset)
+{
+    if (offset < 0)
+        return NULL;
+    guint index = wt_served_seek(served, offset + 1);
+    if (index && share_line(served, wt_served_point(served, index - 1)->offset, offset))
+        index = wt_served_seek(served, wt_served_point(served, index - 1)->offset);
+    /* A map that has only lines starts each one after its indentation. */
+    const WtPoint *point = index < served->points->len ? wt_served_point(served, index) : NULL;
+    while (point && point->origin < 0 && ++index < served->points->len &&
+           point[1].offset == point->offset)
+        point++;
+    return point && point->origin >= 0 && share_line(served, point->offset, offset) ? point : NULL;
+}

@@ -1,0 +1,73 @@
+/* source/served.h: a script or style sheet as a browser got it, tied to the project's files.
+ * Read-only once made. Offsets and columns are UTF-16 units from 0. */
+#pragma once
+#include "source/map.h"
+#include "source/tree.h"
+
+/* A file that some of the text was made from. */
+typedef struct {
+    const char *path;
+    const WtLines *file; /* as it is now */
+    WtLines *copy;       /* as the server had it; NULL if a map leaves it out */
+    bool exact;          /* the copy should equal the file */
+    bool part;           /* only a part of the file reaches the browser */
+    bool outdated;       /* built before the file was last written, by a map with no copy */
+    GArray *drift;       /* the hunks from copy to file */
+} WtOrigin;
+
+typedef struct {
+    int offset;
+    int origin;       /* an index of origins, or -1 for other code */
+    int line, column; /* in that file as it is now; lines count from 1 */
+    bool repeat;      /* an earlier point has the same place; bundlers pin their own code so */
+} WtPoint;
+
+typedef struct {
+    char *units; /* see wt_units_new */
+    int length;
+    GArray *line_starts; /* of int */
+    GPtrArray *origins;  /* of WtOrigin */
+    GArray *points;      /* of WtPoint, by offset */
+} WtServed;
+
+/* These return NULL where nothing of text comes from the tree, which must outlive the result. */
+
+/* base is the URL that the map's names are relative to. */
+WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text, const WtMap *map,
+                               const char *base);
+
+/* A file with no map, served as it is or nearly so. */
+WtServed *wt_served_new_plain(WtTree *tree, const char *url, const char *text);
+
+/* A style sheet that a tool may have made from path. It has no points. */
+WtServed *wt_served_new_from(WtTree *tree, const char *path, const char *text);
+
+/* The inside of a script or style element of the document at url. */
+WtServed *wt_served_new_inline(WtTree *tree, const char *url, const char *text);
+
+/* Both take NULL. Any thread. */
+WtServed *wt_served_ref(WtServed *served);
+void wt_served_unref(WtServed *served);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtServed, wt_served_unref)
+
+/* For wt_map_parse. */
+bool wt_map_source_is_vendor(const WtMapSource *source);
+
+/* line counts from 0. -1 outside the text. */
+int wt_served_get_offset(const WtServed *served, int line, int column);
+
+/* The index of the first point at or after offset. */
+guint wt_served_seek(const WtServed *served, int offset);
+
+/* The point that covers offset within its line, or NULL where that is other code. Borrowed. */
+const WtPoint *wt_served_find(const WtServed *served, int offset);
+
+static inline const WtPoint *wt_served_point(const WtServed *served, guint index)
+{
+    return &g_array_index(served->points, WtPoint, index);
+}
+
+static inline const WtOrigin *wt_served_origin(const WtServed *served, int index)
+{
+    return served->origins->pdata[index];
+}

@@ -1,0 +1,264 @@
+#include "source/tally.h"
+
+#include "base/list.h"
+#include "base/mask.h"
+#include "base/text.h"
+
+#define CONTEXT_LINES 2
+#define DIFF_LIMIT 2000 /* lines for each file */
+#define NAMED_LIMIT 200 /* files that cannot be observed */
+
+typedef enum {
+    LINE_PLAIN, /* unchanged, or no code */
+    LINE_RAN,
+    LINE_PARTLY,
+    LINE_NOT_RUN,
+    LINE_UNOBSERVED,
+} LineState;
+
+static const char *const state_names[] = { NULL, "ran", "partlyRun", "notRun", "unobserved" };
+
+typedef struct {
+    int start, end;
+} Columns;
+
+/* The columns in which a line differs from the old line that is most like it, or all of them. */
+static Columns find_edit(const WtChange *change, const WtHunk *hunk, int line, const char *units)
+{
+    int length = (int)strlen(units);
+    int indent = (int)strspn(units, " \t");
+    Columns edit = { 0, length };
+    int most = (length - indent) / 3;
+    int near = line - hunk->new_start;
+    for (int i = MAX(0, near - 20); i < MIN(hunk->old_count, near + 20); i++) {
+        g_autofree char *old =
+            g_strstrip(wt_units_new(wt_lines_get(change->old, hunk->old_start + i)));
+        int old_length = (int)strlen(old);
+        int room = MIN(old_length, length - indent);
+        int head = 0;
+        int tail = 0;
+        while (head < room && old[head] == units[indent + head])
+            head++;
+        while (tail < room - head && old[old_length - 1 - tail] == units[length - 1 - tail])
+            tail++;
+        if (head == old_length && head == length - indent) /* only moved, as into a new block */
+            return (Columns){ 0, length };
+        if (head + tail > most) {
+            most = head + tail;
+            edit = (Columns){ indent + head, length - tail };
+        }
+    }
+    return edit;
+}
+
+/* The brace of `if (x) {` belongs to the block, and says nothing about the line. */
+static bool is_telling(char unit)
+{
+    return g_ascii_isalnum(unit) || (unit && strchr("_$\"'`<.#", unit));
+}
+
+/* `?? []`, `|| ''` and `?.name` are rarely what an edit is about. */
+static bool is_fallback(const char *units, int column)
+{
+    while (column && units[column - 1] == ' ')
+        column--;
+    const char *before = units + MAX(column - 2, 0);
+    return g_str_has_prefix(before, "??") || g_str_has_prefix(before, "||") ||
+           g_str_has_prefix(before, "?.") || (column && g_str_has_prefix(units + column - 1, "?."));
+}
+
+static LineState judge_line(const WtMark *marks, guint count, const char *units, Columns edit)
+{
+    int length = (int)strlen(units);
+    const WtMark *covering = NULL;
+    for (guint i = 0; i < count && marks[i].column <= edit.start; i++)
+        if (marks[i].column < length && is_telling(units[marks[i].column]))
+            covering = &marks[i];
+
+    bool ran = false;
+    bool idle = false;
+    bool in_fallback = false;
+    for (const WtMark *mark = covering ? covering : marks; mark < marks + count; mark++) {
+        if (mark->column >= length || !is_telling(units[mark->column]))
+            continue;
+        if (mark->column >= edit.end && (ran || idle))
+            break;
+        in_fallback = !mark->ran && ran && (in_fallback || is_fallback(units, mark->column));
+        ran = ran || mark->ran;
+        idle = idle || (!mark->ran && !in_fallback);
+    }
+    if (!ran && !idle) /* `} else {` is mapped at its braces */
+        return marks[count - 1].ran ? LINE_RAN : LINE_NOT_RUN;
+    return ran && idle ? LINE_PARTLY : ran ? LINE_RAN : LINE_NOT_RUN;
+}
+
+/* A state for each line. With no file, all changed code is unrun. */
+static LineState *judge_lines(const WtChange *change, const WtFileCoverage *file)
+{
+    LineState *states = g_new0(LineState, change->new->count + 2);
+    g_autofree bool *code = wt_lines_find_code(change->new, false);
+    const WtMark *marks = file ? (WtMark *)file->marks->data : NULL;
+    guint total = file && !file->stale ? file->marks->len : 0;
+    guint first = 0;
+    for (int line = 1; line <= change->new->count; line++) {
+        const WtHunk *hunk = code[line] ? wt_diff_find(change->hunks, line) : NULL;
+        if (!hunk)
+            continue;
+        while (first < total && marks[first].line < line)
+            first++;
+        guint count = 0;
+        while (first + count < total && marks[first + count].line == line)
+            count++;
+        g_autofree char *units = g_strchomp(wt_units_new(wt_lines_get(change->new, line)));
+        states[line] = !file    ? LINE_NOT_RUN
+                       : !count ? LINE_UNOBSERVED
+                                : judge_line(marks + first, count, units,
+                                             find_edit(change, hunk, line, units));
+    }
+    return states;
+}
+
+static void add_row(cJSON *rows, const char *sign, int line, const char *text, LineState state)
+{
+    g_autofree char *clipped = wt_mask_clip(text, 400);
+    wt_json_push(rows, "{sign:%s,line:%d,text:%s,state?:%s}", sign, line, clipped,
+                 state_names[state]);
+}
+
+/* Of a page or template, only lines that the browser is known to have got. */
+static cJSON *list_diff(const WtChange *change, const LineState *states, bool whole)
+{
+    cJSON *rows = cJSON_CreateArray();
+    const WtHunk *hunks = (WtHunk *)change->hunks->data;
+    int line = 1;
+    int room = DIFF_LIMIT;
+    for (guint i = 0; i < change->hunks->len; i++) {
+        const WtHunk *hunk = &hunks[i];
+        for (line = MAX(line, hunk->new_start - CONTEXT_LINES); line < hunk->new_start; line++)
+            if (whole && room-- > 0)
+                add_row(rows, " ", line, wt_lines_get(change->new, line), LINE_PLAIN);
+        for (int old = hunk->old_start; old < hunk->old_start + hunk->old_count; old++)
+            if (whole && room-- > 0)
+                add_row(rows, "-", old, wt_lines_get(change->old, old), LINE_PLAIN);
+        for (; line < hunk->new_start + hunk->new_count; line++)
+            if ((whole || (states[line] && states[line] != LINE_UNOBSERVED)) && room-- > 0)
+                add_row(rows, "+", line, wt_lines_get(change->new, line), states[line]);
+        int next = i + 1 < change->hunks->len ? hunk[1].new_start : change->new->count + 1;
+        for (int end = MIN(line + CONTEXT_LINES, next); line < end; line++)
+            if (whole && room-- > 0)
+                add_row(rows, " ", line, wt_lines_get(change->new, line), LINE_PLAIN);
+    }
+    return rows;
+}
+
+/* Unrun lines with no other code between them are one range. */
+static void add_ranges(cJSON *entry, const WtChange *change, const LineState *states)
+{
+    g_autofree bool *code = wt_lines_find_code(change->new, false);
+    cJSON *ranges = wt_json_ensure_array(entry, "unrunRanges");
+    cJSON *open = NULL;
+    for (int line = 1; line <= change->new->count; line++) {
+        bool partly = states[line] == LINE_PARTLY;
+        if (partly || states[line] == LINE_NOT_RUN) {
+            if (!open)
+                open = wt_json_push(ranges, "{first:%d,partly:true}", line);
+            wt_json_set(open, "{last:%d,partly:%b}", line, partly && wt_json_true(open, "partly"));
+        } else if (code[line] && states[line] != LINE_UNOBSERVED) {
+            open = NULL;
+        }
+    }
+}
+
+static void add_lines(cJSON *entry, const WtChange *change, const WtFileCoverage *file)
+{
+    g_autofree LineState *states = judge_lines(change, file);
+    cJSON *lists[G_N_ELEMENTS(state_names)] = { NULL };
+    for (size_t state = LINE_RAN; state < G_N_ELEMENTS(state_names); state++)
+        lists[state] = wt_json_ensure_array(entry, state_names[state]);
+    for (int line = 1; line <= change->new->count; line++) {
+        if (states[line])
+            wt_json_push(lists[states[line]], "%d", line);
+        if (states[line] == LINE_PARTLY)
+            wt_json_push(lists[LINE_NOT_RUN], "%d", line);
+    }
+    add_ranges(entry, change, states);
+    wt_json_set(entry, "{observable:true,loaded:%b}", file != NULL);
+    if (file && file->stale)
+        wt_json_set(entry, "{stale:true}");
+    if (file)
+        wt_json_set(entry, "{diff:%J}", list_diff(change, states, file->whole));
+}
+
+static const char *why_unobservable(const WtChange *change)
+{
+    if (change->deleted)
+        return "deleted";
+    WtFileKind kind = wt_file_kind(change->path);
+    return kind == WT_FILE_PAGE ? "markup, or a server's template"
+           : kind               ? "the browser did not load it: server code, or for another page"
+                                : "not code that a browser runs";
+}
+
+cJSON *wt_tally(WtCoverage *coverage, const char *base, WtIsClient is_client, void *data)
+{
+    WtChanges *changes = coverage->changes;
+    cJSON *files = cJSON_CreateArray();
+    int ran = 0;
+    int not_run = 0;
+    int hidden = 0;
+    WT_EACH(WtChange, change, changes->files) {
+        if (wt_change_is_own(change) || wt_is_vendor(change->path))
+            continue;
+        WtFileCoverage *file = g_hash_table_lookup(coverage->files, change->path);
+        bool observable = file || (!change->deleted && is_client(change, data));
+        if (!observable && hidden++ >= NAMED_LIMIT)
+            continue;
+        cJSON *entry = wt_json_push(files, "{path:%s,status:%s,observable:false,ran:[],notRun:[]}",
+                                    change->path, wt_change_status(change));
+        if (file)
+            wt_file_coverage_sort(file);
+        if (observable)
+            add_lines(entry, wt_changes_load(changes, change->path), file);
+        else
+            wt_json_set(entry, "{reason:%s}", why_unobservable(change));
+        ran += cJSON_GetArraySize(wt_json_get(entry, "ran"));
+        not_run += cJSON_GetArraySize(wt_json_get(entry, "notRun"));
+    }
+    return wt_json_new("{base:%s,commit:%s,totals:{ran:%d,notRun:%d,notObservable:%d},files:%J}",
+                       base, changes->commit, ran, not_run, hidden, files);
+}
+
+static void add_range_finding(cJSON *findings, const cJSON *file, const cJSON *range)
+{
+    const char *path = wt_json_text(file, "path");
+    int first = wt_json_int(range, "first");
+    int last = wt_json_int(range, "last");
+    g_autoptr(GString) message = g_string_new(NULL);
+    if (wt_file_kind(path) == WT_FILE_STYLE)
+        g_string_append(message, "changed CSS never matched");
+    else
+        g_string_append_printf(message, "changed line%s %s", last > first ? "s" : "",
+                               wt_json_true(range, "partly") ? "ran only in part" : "never ran");
+    g_string_append_printf(message, ": %s:", path);
+    wt_span_print(message, first, last);
+    if (!wt_json_true(file, "loaded"))
+        g_string_append(message, " (the file was not loaded)");
+    wt_json_push(findings, "{message:%s,source:{file:%s,line:%d}}", message->str, path, first);
+}
+
+cJSON *wt_tally_list_findings(const cJSON *tally)
+{
+    cJSON *findings = cJSON_CreateArray();
+    WT_JSON_EACH(file, wt_json_get(tally, "files")) {
+        if (!wt_json_true(file, "stale"))
+            continue;
+        g_autofree char *message = g_strdup_printf(
+            "the server is stale: its %s differs from your file; rebuild or restart it",
+            wt_json_text(file, "path"));
+        wt_json_push(findings, "{message:%s}", message);
+    }
+    WT_JSON_EACH(file, wt_json_get(tally, "files"))
+        WT_JSON_EACH(range, wt_json_get(file, "unrunRanges"))
+            add_range_finding(findings, file, range);
+    return findings;
+}

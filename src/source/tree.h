@@ -1,0 +1,27 @@
+/* source/tree.h: the project's source files, and which of them a browser was served. Any thread.
+ *
+ * Paths start at the tree's root. Each file is read once, and results last as long as the tree.
+ * Only scripts, styles and pages are ever found, whatever name a source map gives. */
+#pragma once
+#include "source/kind.h"
+
+typedef struct WtTree WtTree;
+
+/* Reads nothing. folders (ending with NULL) are absolute, and are where a server may have its root,
+ * the likeliest first. */
+WtTree *wt_tree_new(const char *root, const char *const *folders);
+void wt_tree_free(WtTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtTree, wt_tree_free)
+
+/* NULL if it is missing, binary or too large. */
+const WtLines *wt_tree_read(WtTree *tree, const char *path);
+
+/* When it was last written, in microseconds; 0 if it is missing. */
+gint64 wt_tree_get_time(const WtTree *tree, const char *path);
+
+/* The file that a URL, a path or a source map's name stands for, or NULL. With served, the text
+ * that the browser got, the file must be much like it. */
+const char *wt_tree_find(WtTree *tree, const char *name, const WtLines *served);
+
+/* The page or template that holds most of an inline script or style of the document at url. */
+const char *wt_tree_find_page(WtTree *tree, const char *url, const WtLines *part);
