@@ -170,8 +170,8 @@ static void report_function(const WtServed *served, const Function *function, co
 void wt_counts_report(const WtCounts *counts, WtCoverage *coverage)
 {
     const WtServed *served = counts->served;
-    g_autofree WtFileCoverage **files = g_new(WtFileCoverage *, served->origins->len);
-    g_autofree WtSpan *modules = g_new(WtSpan, served->origins->len);
+    g_autofree WtFileCoverage **files = g_new0(WtFileCoverage *, served->origins->len);
+    g_autofree WtSpan *modules = g_new0(WtSpan, served->origins->len);
     for (guint i = 0; i < served->origins->len; i++) {
         files[i] = wt_coverage_add(coverage, served->origins->pdata[i]);
         modules[i] = (WtSpan){ G_MAXINT, 0 };

@@ -68,13 +68,11 @@ static bool has_code(const char *line, bool signs, const char **closer)
             return false;
         } else if (g_str_has_prefix(at, "/*") || g_str_has_prefix(at, "<!--")) {
             *closer = *at++ == '/' ? "*/" : "-->";
-        } else if (signs && !g_ascii_isspace(*at)) {
+        } else if (g_ascii_isalnum(*at) || *at & 0x80 || (signs && !g_ascii_isspace(*at))) {
             return true;
         } else if (g_str_has_prefix(at, "</") || g_str_has_prefix(at, "{/if") ||
                    g_str_has_prefix(at, "{/each")) {
             at += strcspn(at, ">}") - 1;
-        } else if (g_ascii_isalnum(*at) || *at & 0x80) {
-            return true;
         }
     }
     return false;
