@@ -121,11 +121,8 @@ static char *name_part(const WtImpact *plan, const cJSON *part)
 {
     g_autofree char *path =
         cJSON_IsString(part) ? wt_journey_path(plan->project, part->valuestring, NULL) : NULL;
-    if (path && g_file_test(path, G_FILE_TEST_EXISTS)) {
-        char *name = g_path_get_basename(path);
-        name[strlen(name) - strlen(".json")] = '\0';
-        return name;
-    }
+    if (path && g_file_test(path, G_FILE_TEST_EXISTS))
+        return wt_journey_name_of(path);
     GString *name = g_string_new(NULL);
     append_values(name, part);
     return g_string_free(name, FALSE);

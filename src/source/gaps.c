@@ -55,6 +55,12 @@ static void add_continuations(const WtServed *served, const WtPoint *point, int 
     }
 }
 
+static int take_number(char **at)
+{
+    long number = strtol(*at, at, 10);
+    return (int)MIN(number, 1 << 24);
+}
+
 /* In development Svelte lists the places of a template's elements, and calls the template where
  * it shows them:  var root_1 = $.add_locations(…, Counter[$.FILENAME], [[18, 2], [19, 2]]); */
 static void add_svelte_elements(const WtServed *served, int index, GArray *added)
@@ -73,10 +79,9 @@ static void add_svelte_elements(const WtServed *served, int index, GArray *added
         g_match_info_fetch_pos(match, 0, NULL, &end);
         const char *use = strstr(served->units + end, call);
         for (char *at = places; use && (at = strpbrk(at, "0123456789"));) {
-            int line = wt_diff_to_new(origin->drift, (int)MIN(strtol(at, &at, 10), 1 << 24));
+            int line = wt_diff_to_new(origin->drift, take_number(&at));
             at += strspn(at, ", \t\n");
-            WtPoint point = { (int)(use - served->units), index, line,
-                              (int)MIN(strtol(at, &at, 10), 1 << 24), false };
+            WtPoint point = { (int)(use - served->units), index, line, take_number(&at), false };
             if (line >= 1 && line <= origin->file->count)
                 g_array_append_val(added, point);
         }

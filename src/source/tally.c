@@ -22,6 +22,25 @@ typedef struct {
     int start, end;
 } Columns;
 
+/* A line's units with its comments blanked, since some maps have points in them. */
+static char *read_code(const WtLines *lines, int line)
+{
+    char *units = wt_units_new(wt_lines_get(lines, line));
+    char quote = '\0';
+    for (char *at = units; *at; at++) {
+        bool apart = at == units || strchr(" \t;,{(", at[-1]);
+        if (quote) {
+            quote = *at == quote && at[-1] != '\\' ? '\0' : quote;
+        } else if (strchr("\"'`", *at)) {
+            quote = *at;
+        } else if (apart && at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
+            const char *close = at[1] == '*' ? strstr(at + 2, "*/") : NULL;
+            memset(at, ' ', close ? (size_t)(close + 2 - at) : strlen(at));
+        }
+    }
+    return g_strchomp(units);
+}
+
 /* The columns in which a line differs from the old line that is most like it, or all of them. */
 static Columns find_edit(const WtChange *change, const WtHunk *hunk, int line, const char *units)
 {
@@ -31,8 +50,7 @@ static Columns find_edit(const WtChange *change, const WtHunk *hunk, int line, c
     int most = (length - indent) / 3;
     int near = line - hunk->new_start;
     for (int i = MAX(0, near - 20); i < MIN(hunk->old_count, near + 20); i++) {
-        g_autofree char *old =
-            g_strstrip(wt_units_new(wt_lines_get(change->old, hunk->old_start + i)));
+        g_autofree char *old = g_strchug(read_code(change->old, hunk->old_start + i));
         int old_length = (int)strlen(old);
         int room = MIN(old_length, length - indent);
         int head = 0;
@@ -87,6 +105,8 @@ static LineState judge_line(const WtMark *marks, guint count, const char *units,
         ran = ran || mark->ran;
         idle = idle || (!mark->ran && !in_fallback);
     }
+    while (count > 1 && marks[count - 1].column >= length)
+        count--;
     if (!ran && !idle) /* `} else {` is mapped at its braces */
         return marks[count - 1].ran ? LINE_RAN : LINE_NOT_RUN;
     return ran && idle ? LINE_PARTLY : ran ? LINE_RAN : LINE_NOT_RUN;
@@ -109,7 +129,7 @@ static LineState *judge_lines(const WtChange *change, const WtFileCoverage *file
         guint count = 0;
         while (first + count < total && marks[first + count].line == line)
             count++;
-        g_autofree char *units = g_strchomp(wt_units_new(wt_lines_get(change->new, line)));
+        g_autofree char *units = read_code(change->new, line);
         states[line] = !file    ? LINE_NOT_RUN
                        : !count ? LINE_UNOBSERVED
                                 : judge_line(marks + first, count, units,

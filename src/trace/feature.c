@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/mask.h"
 #include "base/url.h"
+#include "project/journey.h"
 #include "source/memory.h"
 #include "source/tally.h"
 #include "trace/builds.h"
@@ -257,7 +258,8 @@ static void learn(const Watch *watch)
     const WtFlow *flow = wt_run_get_flow(run);
     bool passed = wt_json_true(wt_run_get_result(run), "ok");
     const char *saved = wt_args_string(wt_engine_get_args(wt_run_get_engine(run)), "save-journey");
-    const char *journey = saved ? saved : flow->name;
+    g_autofree char *path = saved ? wt_journey_path(watch->sight.project, saved, NULL) : NULL;
+    g_autofree char *journey = path ? wt_journey_name_of(path) : g_strdup(flow->name);
     /* A URL that holds a secret is not written down, and a page with steps cannot be replayed. */
     if (saved ? !passed : !journey && (wt_mask_finds(flow->url) || flow->steps->len))
         return;

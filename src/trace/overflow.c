@@ -74,12 +74,13 @@ static cJSON *read_styles(const WtSleuth *sleuth, const char *selector)
         return NULL;
     WtSession *session = element->frame->session;
     wt_sheets_watch(sleuth->sheets, session);
+    cJSON_Delete(wt_session_call(session, &deadline, NULL, "CSS.enable", NULL));
     wt_session_send(session, "DOM.getDocument", "{depth:0}");
     g_autoptr(cJSON) node =
         wt_session_call(session, &deadline, NULL, "DOM.requestNode", "{objectId:%s}", object);
-    /* Sheets are announced some time after CSS.enable, and at the latest before this reply. */
     cJSON *styles = wt_session_call(session, &deadline, NULL, "CSS.getMatchedStylesForNode",
                                     "{nodeId:%d}", wt_json_int(node, "nodeId"));
+    /* This reply follows the texts of the sheets. */
     cJSON_Delete(wt_session_call(session, &deadline, NULL, "DOM.getDocument", "{depth:0}"));
     return styles;
 }

@@ -313,7 +313,12 @@ static void replay_throw(const WtScripts *scripts, const Record *record)
 
 static void load(WtScripts *scripts, Script *script, GHashTable *neighbours)
 {
-    if (script->text && !wt_repo_recall(scripts->repo, script->key, &script->served))
+    bool due = script->wanted && !script->served &&
+               !wt_repo_recall(scripts->repo, script->key, &script->served);
+    /* Its tab may have closed before it could answer. */
+    if (due && !script->text && !script->is_inline)
+        script->text = wt_run_fetch_text(scripts->run, script->url);
+    if (due && script->text)
         script->served = wt_repo_load(scripts->repo, scripts->run,
                                       &(WtResource){ script->url, script->text, script->map_url,
                                                      script->is_inline, script->key });
