@@ -7,8 +7,6 @@
 #include "base/text.h"
 
 #define CHECK_LIMIT 5
-/* The model has just seen a quiet page, so what it claims holds at once or not at all. */
-#define CHECK_MS 1500
 
 typedef struct {
     const char *brief;
@@ -44,7 +42,7 @@ static bool held_at_first(const WtView *first, const WtScope *scope, const cJSON
 static bool try_check(WtRun *run, const char *text, GError **error)
 {
     g_autoptr(WtExpectation) expectation = wt_expectation_parse(text, error);
-    WtDeadline deadline = wt_deadline_in(MIN(CHECK_MS, wt_run_get_timeouts(run)->expect_ms));
+    WtDeadline deadline = wt_deadline_in(wt_run_get_timeouts(run)->expect_ms);
     g_autoptr(GError) cause = NULL;
     if (!expectation || wt_run_expect(run, expectation, &deadline, &cause))
         return expectation != NULL;

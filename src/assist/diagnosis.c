@@ -2,6 +2,7 @@
 
 #include "assist/answer.h"
 #include "base/assets.h"
+#include "base/interrupt.h"
 #include "base/list.h"
 #include "base/mask.h"
 #include "base/progress.h"
@@ -169,7 +170,10 @@ static bool summarize(WtRun *run, GError **error G_GNUC_UNUSED)
                                                   : wt_llm_new_command(USUAL_COMMAND);
     if (llm)
         llm->timeout_ms = MIN(llm->timeout_ms, TIME_LIMIT_MS);
+    /* The wrap-up ignores a first Ctrl-C, but this wait is no clean-up. */
+    wt_interrupt_shield(false);
     g_autofree char *summary = llm ? wt_diagnosis_ask(llm, result, &cause) : NULL;
+    wt_interrupt_shield(true);
     if (summary)
         wt_json_set(result, "{summary:%s}", summary);
     else

@@ -4,6 +4,7 @@
 #include "assist/outcome.h"
 #include "assist/rewrite.h"
 #include "assist/suggest.h"
+#include "assist/targets.h"
 #include "base/interrupt.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -17,6 +18,7 @@ typedef struct {
     WtJourney *trial;          /* with all changes so far; NULL in the first run */
     WtJourney *next;
     bool begun;
+    int trials;
     cJSON *changes;    /* [{step, from, to, why, by}] */
     cJSON *suggestion; /* for the current run's first failure, with its `place` and `index` */
 } Healing;
@@ -148,7 +150,7 @@ static const char *find_objection(WtRun *run, const Healing *healing)
         return "the journey checks no outcome after that step, so a replay would prove nothing";
     if (!wt_json_string(suggestion, "step"))
         return wt_json_text(suggestion, "why");
-    if (cJSON_GetArraySize(healing->changes) == CHANGE_LIMIT)
+    if (healing->trials == CHANGE_LIMIT)
         return "more than " G_STRINGIFY(CHANGE_LIMIT) " selectors are broken";
     WT_JSON_EACH(change, healing->changes)
         if (wt_json_int(change, "step") == wt_json_int(suggestion, "index"))
@@ -156,22 +158,49 @@ static const char *find_objection(WtRun *run, const Healing *healing)
     return NULL;
 }
 
+static bool change_step(Healing *healing, int place, const char *text, GError **error)
+{
+    const WtJourney *before = healing->next ? healing->next : get_current(healing);
+    WtJourney *after = wt_journey_replace_step(before, place, text, error);
+    if (!after)
+        return false;
+    after->flow->persist_ms = before->flow->persist_ms;
+    wt_json_push(healing->changes, "{step:%d,from:%s,to:%s,why:%s,by:%s}", place + 1,
+                 ((const WtStep *)before->flow->steps->pdata[place])->text, text,
+                 wt_json_text(healing->suggestion, "why"), wt_json_text(healing->suggestion, "by"));
+    wt_journey_free(healing->next);
+    healing->next = after;
+    return true;
+}
+
+/* Later steps with that selector and that element would otherwise cost a replay each. */
+static void change_repeats(WtRun *run, Healing *healing, int first)
+{
+    const WtFlow *original = healing->original->flow, *flow = wt_run_get_flow(run);
+    g_autofree char *old = g_strdup(wt_step_get(flow->steps->pdata[first], "selector"));
+    g_autofree char *selector =
+        g_strdup(wt_step_get(healing->next->flow->steps->pdata[first], "selector"));
+    g_autoptr(cJSON) target = wt_targets_recall(run, original, first, "selector");
+    for (int place = first + 1; !g_str_equal(old, selector) && place < (int)flow->steps->len;
+         place++) {
+        const WtStep *step = flow->steps->pdata[place];
+        if (!wt_json_is(step->fields, "selector", old) || !wt_flow_checks_after(flow, place))
+            continue;
+        g_autoptr(cJSON) other = wt_targets_recall(run, original, place, "selector");
+        g_autofree char *text = wt_step_retarget(step, "selector", selector);
+        if (text && cJSON_Compare(target, other, true))
+            change_step(healing, place, text, NULL);
+    }
+}
+
 static bool prepare_trial(WtRun *run, Healing *healing, GError **error)
 {
-    const cJSON *suggestion = healing->suggestion;
-    const WtJourney *current = get_current(healing);
-    int place = wt_json_int(suggestion, "place");
-    const char *text = wt_json_text(suggestion, "step");
-    healing->next = wt_journey_replace_step(current, place, text, error);
-    if (!healing->next)
+    int place = wt_json_int(healing->suggestion, "place");
+    if (!change_step(healing, place, wt_json_text(healing->suggestion, "step"), error))
         return false;
-    healing->next->flow->persist_ms = wt_run_get_flow(run)->persist_ms;
-    wt_json_push(healing->changes, "{step:%d,from:%s,to:%s,why:%s,by:%s}",
-                 wt_json_int(suggestion, "index"),
-                 ((const WtStep *)current->flow->steps->pdata[place])->text, text,
-                 wt_json_text(suggestion, "why"), wt_json_text(suggestion, "by"));
-    wt_progress_note("step %d matched nothing; replaying with a new selector",
-                     wt_json_int(suggestion, "index"));
+    change_repeats(run, healing, place);
+    healing->trials++;
+    wt_progress_note("step %d matched nothing; replaying with a new selector", place + 1);
     return true;
 }
 

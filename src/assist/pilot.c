@@ -28,8 +28,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flight, clear_flight)
 
 bool wt_pilot_can_recover(const GError *error)
 {
-    return wt_error_is(error, WT_ERROR_FAILED) || wt_error_is(error, WT_ERROR_TIMEOUT) ||
-           wt_error_is(error, WT_ERROR_NO_MATCH) || wt_error_is(error, WT_ERROR_STALE);
+    return wt_error_is(error, WT_ERROR_FAILED) || wt_error_is(error, WT_ERROR_NO_MATCH) ||
+           wt_error_is(error, WT_ERROR_STALE);
 }
 
 static void log_line(Flight *flight, const char *text, const char *outcome)

@@ -24,5 +24,6 @@ struct WtPilot {
 /* Passes once the model has seen the goal reached. */
 bool wt_pilot_fly(WtPilot *pilot, GError **error);
 
-/* Whether a step's error leaves a page that another step could still work on. */
+/* Whether the model may carry on after a step's error. Not after a timeout: the step may have had
+ * its effect, which the saved steps would then lack. */
 bool wt_pilot_can_recover(const GError *error);

@@ -16,7 +16,7 @@ extern const WtFeature wt_feature_targets;
 
 typedef struct {
     char *journey;
-    cJSON *seen; /* [{selector, nth, target}] */
+    cJSON *known, *seen; /* targets by their keys: the file's, and this run's */
 } State;
 
 /* What differs from run to run. */
@@ -89,6 +89,13 @@ cJSON *wt_targets_list_candidates(WtRun *run, const cJSON *target, bool plain,
     return candidates;
 }
 
+/* For text that may spell a secret out, and has only to be recognized. */
+static char *hash_text(const char *text)
+{
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    return g_strndup(hash, 12);
+}
+
 /* One selector may mean another element on each page, so its uses are counted. */
 static char *new_key(const WtFlow *flow, int place, const char *field)
 {
@@ -96,10 +103,8 @@ static char *new_key(const WtFlow *flow, int place, const char *field)
     int nth = 0;
     for (int i = 0; selector && i < place; i++)
         nth += wt_json_is(((const WtStep *)flow->steps->pdata[i])->fields, field, selector);
-    /* It may spell a secret out, and has only to be recognized. */
     g_autofree char *use = g_strdup_printf("%s %d %s", field, nth, selector ? selector : "");
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, use, -1);
-    return g_strndup(hash, 16);
+    return hash_text(use);
 }
 
 static char *name_file(WtRun *run, const char *journey)
@@ -130,9 +135,12 @@ static bool start_run(WtRun *run, void **data, GError **error G_GNUC_UNUSED)
     g_autofree char *path = saved_as && !wt_run_get_options(run)->aside
                                 ? wt_journey_path(wt_engine_get_project(engine), saved_as, NULL)
                                 : g_strdup(wt_json_string(wt_run_get_flow(run)->extra, "path"));
-    if (path)
-        *data =
-            g_memdup2(&(State){ wt_journey_name_of(path), cJSON_CreateObject() }, sizeof(State));
+    if (!path)
+        return true;
+    State *state = *data = g_new0(State, 1);
+    state->journey = wt_journey_name_of(path);
+    state->known = read_file(run, state->journey);
+    state->seen = cJSON_CreateObject();
     return true;
 }
 
@@ -146,22 +154,43 @@ static bool is_drop_target(WtRun *run, const WtStep *step, const WtElement *elem
 }
 
 /* As wt_match_find wants them. */
-static cJSON *describe_twins(WtRun *run, const WtElement *element, const cJSON *item,
+static cJSON *describe_twins(WtFrame *frame, const cJSON *nearest, const cJSON *item,
                              const WtDeadline *deadline)
 {
-    g_autoptr(cJSON) nearest = wt_element_call(element, WT_VIEW_MODULE, "findTwins", deadline, NULL,
-                                               "[%s]", get_test_id_attribute(run));
-    cJSON *twins = nearest ? cJSON_CreateObject() : NULL;
+    cJSON *twins = cJSON_CreateObject();
     WT_JSON_EACH(trait, nearest) {
         bool beside = false;
         WT_JSON_EACH(handle, trait) {
-            g_autoptr(cJSON) twin = beside ? NULL : survey_handle(element->frame, handle, deadline);
+            g_autoptr(cJSON) twin = beside ? NULL : survey_handle(frame, handle, deadline);
             beside =
                 !twin || g_str_equal(wt_json_text(twin, "within"), wt_json_text(item, "within"));
         }
         cJSON_AddBoolToObject(twins, trait->string, beside);
     }
     return twins;
+}
+
+/* A survey takes several round trips and the accessibility tree, in every step of every journey. An
+ * element that looks as it did last time costs one. */
+static cJSON *study(WtRun *run, const WtElement *element, const cJSON *known,
+                    const WtDeadline *deadline)
+{
+    g_autoptr(cJSON) sketch = wt_element_call(element, WT_VIEW_MODULE, "sketchTarget", deadline,
+                                              NULL, "[%s]", get_test_id_attribute(run));
+    if (!sketch)
+        return NULL;
+    g_autoptr(cJSON) values = list_values(run);
+    g_autofree char *likeness = wt_values_abstract(values, wt_json_text(sketch, "likeness"));
+    g_autofree char *hash = hash_text(likeness);
+    if (wt_json_is(known, "likeness", hash))
+        return cJSON_Duplicate(known, true);
+    g_autoptr(cJSON) item = wt_element_survey(element, deadline, NULL);
+    cJSON *target = item ? describe(item, values) : NULL;
+    if (target)
+        wt_json_set(target, "{twins:%J,likeness:%s}",
+                    describe_twins(element->frame, wt_json_get(sketch, "twins"), item, deadline),
+                    hash);
+    return target;
 }
 
 static void note_target(WtRun *run, const WtStep *step, const WtElement *element,
@@ -175,15 +204,11 @@ static void note_target(WtRun *run, const WtStep *step, const WtElement *element
     /* A step such as act: performs others, which are not in the journey's file. */
     if (place < 0 || ((const WtStep *)flow->steps->pdata[place])->kind != step->kind)
         return;
-    g_autoptr(cJSON) item = wt_element_survey(element, deadline, NULL);
-    g_autoptr(cJSON) twins = item ? describe_twins(run, element, item, deadline) : NULL;
-    if (!twins)
-        return;
-    g_autoptr(cJSON) values = list_values(run);
-    cJSON *target = describe(item, values);
-    wt_json_set(target, "{twins:%j}", twins);
     g_autofree char *key =
         new_key(flow, place, is_drop_target(run, step, element, deadline) ? "to" : "selector");
+    cJSON *target = study(run, element, wt_json_get(state->known, key), deadline);
+    if (!target)
+        return;
     cJSON_DeleteItemFromObjectCaseSensitive(state->seen, key);
     cJSON_AddItemToObject(state->seen, key, target);
 }
@@ -196,8 +221,7 @@ static bool remember(WtRun *run, GError **error G_GNUC_UNUSED)
         return true;
     /* A password may have been typed since the page showed it. */
     wt_mask_json(state->seen);
-    g_autoptr(cJSON) old = read_file(run, state->journey);
-    if (cJSON_Compare(old, state->seen, true))
+    if (cJSON_Compare(state->known, state->seen, true))
         return true;
     g_autofree char *name = name_file(run, state->journey);
     g_autofree char *path =
@@ -211,6 +235,7 @@ static void free_state(void *data)
 {
     State *state = data;
     g_free(state->journey);
+    cJSON_Delete(state->known);
     cJSON_Delete(state->seen);
     g_free(state);
 }

@@ -11,6 +11,7 @@
 #define ITEMS_LIMIT 16000
 #define TEXT_LIMIT 16000
 #define OPTIONS_LIMIT 40
+#define PLAIN_LIMIT 20
 #define SURVEY_LIMIT 400 /* as in inpage/survey.js */
 
 void wt_view_quote(GString *out, const char *words)
@@ -107,18 +108,50 @@ static void print_text(WtView *view, GString *out)
     }
 }
 
-/* A survey has a limit, past which only a narrower one reaches. */
+static bool has_selector(const cJSON *items, const char *selector)
+{
+    WT_JSON_EACH(item, items)
+        if (wt_json_is(item, "selector", selector))
+            return true;
+    return false;
+}
+
+/* A survey has only controls, but a page may answer a double click on any of its words. */
+static void add_plain_text(cJSON *items, WtPage *page, const char *text, const WtDeadline *deadline)
+{
+    g_autofree char *selector = g_strconcat("text=", text, NULL);
+    g_autoptr(GArray) matches = wt_page_query(page, selector, deadline, NULL);
+    int room = PLAIN_LIMIT;
+    for (guint i = 0; matches && i < matches->len && room > 0; i++) {
+        const WtElement *element = &g_array_index(matches, WtElement, i);
+        g_autoptr(cJSON) item = element->visible && element->frame == page->main
+                                    ? wt_element_survey(element, deadline, NULL)
+                                    : NULL;
+        room -= item != NULL;
+        if (item && !*wt_json_text(item, "role") &&
+            !has_selector(items, wt_json_text(item, "selector")))
+            wt_json_push(items, "%j", item);
+    }
+}
+
 static cJSON *survey(WtPage *page, const char *words, const WtDeadline *deadline, GError **error)
 {
-    g_autoptr(cJSON) items = wt_page_survey(page, NULL, false, deadline, error);
-    if (!words || cJSON_GetArraySize(items) < SURVEY_LIMIT)
-        return g_steal_pointer(&items);
+    cJSON *items = wt_page_survey(page, NULL, false, deadline, error);
+    if (!items || !words)
+        return items;
     g_autofree char *text = wt_literal_protect(words);
-    g_autofree char *scope =
-        g_strdup_printf(":is(a, button, label, summary, li, tr):has-text(\"%s\"), "
-                        "[aria-label*=\"%s\" i], [placeholder*=\"%s\" i]",
-                        text, text, text);
-    return wt_page_survey(page, scope, false, deadline, error);
+    /* Past a survey's limit, only a narrower one reaches. */
+    if (cJSON_GetArraySize(items) >= SURVEY_LIMIT) {
+        g_autofree char *scope =
+            g_strdup_printf(":is(a, button, label, summary, li, tr):has-text(\"%s\"), "
+                            "[aria-label*=\"%s\" i], [placeholder*=\"%s\" i]",
+                            text, text, text);
+        cJSON_Delete(items);
+        items = wt_page_survey(page, scope, false, deadline, error);
+    }
+    if (items)
+        add_plain_text(items, page, text, deadline);
+    return items;
 }
 
 static bool read_page(WtView *view, WtPage *page, const char *words, const WtDeadline *deadline,

@@ -11,7 +11,7 @@ typedef struct {
     bool cut;                 /* printed leaves some of the page out */
 } WtView;
 
-/* With words, only the elements that mention them are printed. */
+/* With words, only the elements that mention them are printed, plain text among them. */
 WtView *wt_view_take(WtRun *run, const char *words, GError **error);
 WtView *wt_view_take_when_quiet(WtRun *run, const char *words, GError **error);
 void wt_view_free(WtView *view);

@@ -27,6 +27,8 @@ function raiseFence(origins) {
   /** @type {any} */ (window).navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
     if (event.downloadRequest === null) stop(event, event.destination.url);
   }, options);
+  // `back` may restore this document, which then must not stop a later step.
+  window.addEventListener('pagehide', lowerFence, options);
   // A link that opens a new tab is no navigation of this document.
   window.addEventListener('click', (event) => {
     const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
@@ -79,6 +81,19 @@ function findTwins(element, testIdAttribute) {
     if (alike.length > 1) twins[key] = [alike[place - 1], alike[place + 1]].filter(Boolean).map(handleOf);
   }
   return twins;
+}
+
+/**
+ * Its twins, and a text that changes when the element or its surroundings do.
+ * @param {Element} element @param {string} testIdAttribute
+ */
+function sketchTarget(element, testIdAttribute) {
+  const twins = findTwins(element, testIdAttribute);
+  const lineage = lineageOf(element);
+  const row = element.closest('li, tr, article, [role=row], [role=listitem]') ?? lineage[1];
+  const likeness = [roughTraits(element, testIdAttribute), Object.keys(twins), squeeze(row?.textContent).slice(0, 300),
+    lineage.map((above) => above.getAttribute('aria-label') ?? above.localName)];
+  return { twins, likeness: JSON.stringify(likeness) };
 }
 
 /**

@@ -20,7 +20,7 @@ async function setUp(t, ...turns) {
     taken.add(name);
   };
   const [site, model] = [await serve(t, { '/join': FORM, '/joined': joined }), await scriptedModel(t, ...turns)];
-  return { model, project: new Project(t, { 'brief.md': 'Names start with ada.' }, { WEB_TESTER_BASE_URL: site.origin, EXPECT_TIMEOUT_MS: '1000', ...model.env }) };
+  return { model, project: new Project(t, { 'brief.md': 'Names start with ada.' }, { WEB_TESTER_BASE_URL: site.origin, ...model.env }) };
 }
 
 describe('author', { concurrency: 3 }, () => {
@@ -33,7 +33,7 @@ describe('author', { concurrency: 3 }, () => {
     assert.deepEqual(project.json(FILE), {
       description: 'Signs a new member up',
       url: '/join',
-      steps: ['fill:role=textbox[name="Name"]=ada{{unique}}', 'fill:label=Password={{secret.SIGN_UP_PASSWORD}}', 'click:role=button[name="Join"]'],
+      steps: ['fill:role=textbox[name="Name"]=ada{{unique}}', 'fill:role=textbox[name="Password"]={{secret.SIGN_UP_PASSWORD}}', 'click:role=button[name="Join"]'],
       expectations: ['text=Welcome ada{{unique}}'],
       session: false,
     });

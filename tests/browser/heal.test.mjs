@@ -47,7 +47,7 @@ async function runOn(t, page, { flags = ['--heal'], journey = JOURNEY, env } = {
   const cache = await (remembered ??= passOnce(t));
   const routes = { '/': page };
   const site = await serve(t, routes);
-  const project = new Project(t, { ...cache, [FILE]: journey }, { WEB_TESTER_BASE_URL: site.origin, STEP_TIMEOUT_MS: '1500', EXPECT_TIMEOUT_MS: '1000', ...env });
+  const project = new Project(t, { ...cache, [FILE]: journey }, { WEB_TESTER_BASE_URL: site.origin, ...env });
   return { run: await project.run(['journey', 'note', ...flags]), project, site };
 }
 
@@ -127,7 +127,7 @@ describe('healing', { concurrency: 3 }, () => {
         response.end(edited([SAVE, RENAMED]));
       },
     });
-    const project = new Project(t, { ...cache, [FILE]: JOURNEY }, { WEB_TESTER_BASE_URL: site.origin, STEP_TIMEOUT_MS: '1500' });
+    const project = new Project(t, { ...cache, [FILE]: JOURNEY }, { WEB_TESTER_BASE_URL: site.origin });
     path = project.path(FILE);
     const run = await project.run(['journey', 'note', '--heal']);
     assert.match(run.stderr, /was edited during the run/);

@@ -64,8 +64,9 @@ describe('a model that judges', { concurrency: 3 }, () => {
         finished.then(() => response.write('data: x\n\n'));
       },
     });
-    const run = await inspect(['wait-for:it is ready', 'wait-for:it is sent'], ['--quick'], { WAIT_FOR_TIMEOUT_MS: '2500' });
-    assertHas(run.result.steps, [{ ok: true, model: { calls: 2 } }, { ok: false, error: /did not come true in 2500 ms/, model: { calls: 1 } }]);
+    assertHas((await inspect(['wait-for:it is ready'], ['--quick'])).result.steps, [{ ok: true, model: { calls: 2 } }]);
+    const never = await inspect(['wait:text=Ready', 'wait-for:it is sent'], ['--quick'], { WAIT_FOR_TIMEOUT_MS: '700' });
+    assertHas(never.result.steps[1], { ok: false, error: /did not come true in 700 ms/, model: { calls: 1 } });
     assert.equal(model.prompts.length, 3);
   });
 
