@@ -61,10 +61,22 @@ test('a run is found by last, an id, a part of one or a path, in true order', as
   const names = { last: 2, 'last~1': 11, [idOf(11)]: 11, '01-02': 2, [`${RUNS}/${idOf(11)}/report.html`]: 11 };
   for (const [name, day] of Object.entries(names)) assertHas(await json(project, 'runs', 'show', name), { runId: idOf(day), runDir: project.path(`${RUNS}/${idOf(day)}`) });
   const shown = await project.run(['runs', 'show']);
-  assertHas(shown, { status: 0, stdout: /^FAIL \/cart.*matched nothing.*failed +click:#pay\n.*again: web-tester inspect \/cart\n.*report\.html\n$/s });
+  assertHas(shown, { status: 0, stdout: /^FAIL \/cart.*matched nothing.*failed +1\. click:#pay\n.*again: web-tester inspect \/cart\n.*report\.html\n$/s });
   const wrong = { 'last~2': /has 2/, 2020: /part of 2 runs/, nope: /no run "nope"/, [idOf(13)]: /still running/, '': /no run/ };
   for (const [name, stderr] of Object.entries(wrong)) assertHas(await project.run(['runs', 'show', name]), { status: 2, stderr });
   assertHas(await new Project(t).run(['runs', 'show']), { status: 2, stderr: /no runs yet/ });
+});
+
+test('runs of web-tester-for-claude are listed and shown', async (t) => {
+  const project = new Project(t, {
+    [`${RUNS}/sweep-${idOf(1)}/sweep.json`]: { sweepId: idOf(1), startedAt: timeOf(1), baseUrl: 'http://localhost:3000', total: 2, failed: 1, entries: [] },
+    [`${RUNS}/${idOf(2)}/result.json`]: {
+      startedAt: timeOf(2), requestedUrl: 'http://localhost:3000/cart', device: 'desktop', ok: false,
+      verdictTriggers: ['1 step(s) failed'], steps: [{ index: 1, label: 'click (error)', ok: false }],
+    },
+  });
+  assert.deepEqual((await json(project, 'runs', 'list')).runs.map(({ ok }) => ok), [false, false]);
+  assert.match((await project.run(['runs', 'show'])).stdout, /^FAIL http:\/\/localhost:3000\/cart.*\n1\. 1 step\(s\) failed\n +failed +1\. click \(error\)/);
 });
 
 test('runs open hands the report to the desktop', async (t) => {

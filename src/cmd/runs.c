@@ -66,27 +66,33 @@ static WtPastRun *find_run(const WtArgs *args, GError **error)
     return project ? wt_history_find(project, name ? name : "last", error) : NULL;
 }
 
-static void append_row(GString *text, const char *state, const char *label)
+static const char *state_of(const cJSON *check, const cJSON *run)
 {
-    g_autofree char *line = wt_text_line(label, 160);
-    g_string_append_printf(text, "  %-7s %s\n", state, line);
+    if (wt_json_string(check, "outcome"))
+        return wt_json_string(check, "outcome");
+    if (wt_json_true(check, "skipped"))
+        return "skipped";
+    /* A click that made the page throw was carried out, and still failed the run. */
+    WT_JSON_EACH(problem, wt_json_get(run, "problems"))
+        if (wt_json_int(check, "index") &&
+            wt_json_int(problem, "step") == wt_json_int(check, "index"))
+            return "failed";
+    return wt_json_true(check, "ok") ? "passed" : "failed";
 }
 
-static void append_checks(GString *text, const cJSON *checks)
+static void append_checks(GString *text, const cJSON *run, const char *list)
 {
     int count = 0;
-    WT_JSON_EACH(check, checks) {
-        const char *usual = wt_json_true(check, "skipped") ? "skipped"
-                            : wt_json_true(check, "ok")    ? "passed"
-                                                           : "failed";
-        const char *state = wt_json_string(check, "outcome");
-        g_autofree char *name = wt_summary_label(check);
-        const char *label = wt_json_string(check, "text");
-        if (count++ < ROWS_SHOWN)
-            append_row(text, state ? state : usual,
-                       label   ? label
-                       : *name ? name
-                               : wt_json_text(check, "label"));
+    WT_JSON_EACH(check, wt_json_get(run, list)) {
+        if (count++ >= ROWS_SHOWN)
+            continue;
+        const char *typed = wt_json_string(check, "text");
+        g_autofree char *label = typed ? wt_text_line(typed, 160) : wt_summary_label(check);
+        if (g_str_equal(list, "expectations"))
+            g_string_append_printf(text, "  %-11s  expect %s\n", state_of(check, run), label);
+        else
+            g_string_append_printf(text, "  %-11s  %d. %s\n", state_of(check, run),
+                                   wt_json_int(check, "index"), label);
     }
     if (count > ROWS_SHOWN)
         g_string_append_printf(text, "  and %d more\n", count - ROWS_SHOWN);
@@ -102,12 +108,12 @@ static bool run_show(const WtArgs *args, WtOutcome *outcome, GError **error)
     if (g_str_equal(run->kind, "run")) {
         wt_terminal_print_run(text, json, NULL);
         outcome->image = wt_result_failure_picture(json);
-        append_checks(text, wt_json_get(json, "steps"));
-        append_checks(text, wt_json_get(json, "expectations"));
+        append_checks(text, json, "steps");
+        append_checks(text, json, "expectations");
     } else if (wt_json_get(json, "failureCauses")) {
         wt_summary_append_terminal(text, json, NULL);
         outcome->image = wt_suite_find_picture(json);
-        append_checks(text, wt_json_get(json, "entries"));
+        append_checks(text, json, "entries");
     } else {
         const cJSON *ok = wt_json_get(json, "ok");
         g_string_append_printf(text, "%s%s\n",

@@ -1,6 +1,7 @@
 /* The expectations screenshot=NAME and screenshot-full=NAME, against .web-tester/baselines/. */
 #include "base/list.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "browser/picture.h"
 #include "compare/inventory.h"
 #include "compare/pictures.h"
@@ -44,12 +45,20 @@ static bool is_updating(const WtRun *run)
     return wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), "update-baselines");
 }
 
-/* One expectation serves every screen, so all but the usual one add to the file's name. */
+/* One expectation serves every page of a sweep and every screen, so those add to the file's name.
+ */
 static char *file_name(const WtRun *run, const char *name, bool whole_page)
 {
     const WtDevice *device = wt_run_get_device(run);
     const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
     GString *file = g_string_new(name);
+    if (wt_run_get_options(run)->picture) {
+        const char *url = wt_url_shorten(wt_run_get_flow(run)->url,
+                                         wt_engine_get_base_url(wt_run_get_engine(run)));
+        g_autofree char *page = wt_text_slug(url, "", 60);
+        g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA1, url, -1);
+        g_string_append_printf(file, ".%s-%.6s", *page ? page : "home", sum);
+    }
     g_autofree char *slug = wt_text_slug(device->name, "", 60);
     if (!g_str_equal(slug, "desktop") && !g_str_equal(slug, "custom"))
         g_string_append_printf(file, ".%s", slug);

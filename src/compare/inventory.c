@@ -24,10 +24,10 @@ WtRect wt_inventory_read_box(const cJSON *box)
 
 WtRect wt_inventory_locate(const cJSON *inventory, const cJSON *box, bool whole_page)
 {
-    const cJSON *scroll = whole_page ? wt_json_get(inventory, "scroll") : NULL;
-    double scale = CLAMP(wt_json_number(inventory, "scale"), 0.1, 10);
-    double x = (number_at(box, 0) + number_at(scroll, 0)) * scale;
-    double y = (number_at(box, 1) + number_at(scroll, 1)) * scale;
+    const cJSON *view = wt_json_get(inventory, whole_page ? "views.page" : "views.viewport");
+    double scale = CLAMP(number_at(view, 2), 0.1, 10);
+    double x = (number_at(box, 0) + number_at(view, 0)) * scale;
+    double y = (number_at(box, 1) + number_at(view, 1)) * scale;
     return (WtRect){ (int)floor(x), (int)floor(y),
                      (int)(ceil(x + number_at(box, 2) * scale) - floor(x)),
                      (int)(ceil(y + number_at(box, 3) * scale) - floor(y)) };
@@ -116,8 +116,7 @@ cJSON *wt_inventory_take(WtRun *run, bool with_items, bool whole_page, const WtD
     if (!top)
         return NULL;
     g_autoptr(cJSON) inventory =
-        wt_json_new("{scroll:%j,scale:%f,masks:[],items:[]}", wt_json_get(top, "scroll"),
-                    wt_json_number(top, "scale"));
+        wt_json_new("{views:%j,masks:[],items:[]}", wt_json_get(top, "views"));
     cJSON *items = wt_json_get(inventory, "items");
     room -= add_items(items, top, (WtRect){ 0 });
 

@@ -1,8 +1,8 @@
 /* compare/inventory.h: what a page showed and where, as a run keeps it in page.json.
  *
- * {items[{element, text?, box}], masks[box], scroll, scale, partial?}. A box is [x, y, width,
- * height] in CSS pixels from the viewport's corner, and scale turns those into a picture's pixels.
- */
+ * {items[{element, text?, box}], masks[box], views{viewport, page}, partial?}. A box is [x, y,
+ * width, height] in CSS pixels from the viewport's corner. A view is [x, y, scale]: what to add and
+ * then multiply by, to get the pixels of that picture. */
 #pragma once
 #include "media/image.h"
 #include "run/run.h"

@@ -54,5 +54,8 @@ function takeInventory(wholePage, limit) {
   }
 
   if (document.body) visit(document.body, '');
-  return { items, scroll: [scrollX, scrollY], scale: devicePixelRatio * (visualViewport?.scale ?? 1) };
+  // A phone zooms out of a wide page, and a picture of the whole page is taken without that zoom.
+  const { offsetLeft = 0, offsetTop = 0, scale = 1 } = visualViewport ?? {};
+  const views = { viewport: [-offsetLeft, -offsetTop, devicePixelRatio * scale], page: [scrollX, scrollY, devicePixelRatio] };
+  return { items, views };
 }

@@ -201,6 +201,24 @@ WtPastRun *wt_history_find(const WtProject *project, const char *name, GError **
     return recent ? find_recent(history, back, error) : find_by_part(history, name, error);
 }
 
+/* Gives a result of web-tester-for-claude the members that ours are read by. */
+static void modernise(cJSON *json)
+{
+    if (wt_json_get(json, "sweepId") && !wt_json_get(json, "ok"))
+        wt_json_set(json, "{ok:%b}", wt_json_int(json, "failed") == 0);
+    if (!wt_json_get(json, "verdictTriggers") || wt_json_get(json, "problems"))
+        return;
+    wt_json_set(json, "{target:%s,problems:[]}", wt_json_text(json, "requestedUrl"));
+    WT_JSON_EACH(trigger, wt_json_get(json, "verdictTriggers"))
+        wt_json_push(wt_json_get(json, "problems"), "{kind:'trigger',message:%j}", trigger);
+    WT_JSON_EACH(step, wt_json_get(json, "steps"))
+        wt_json_set(step, "{text:%s}", wt_json_text(step, "label"));
+    WT_JSON_EACH(check, wt_json_get(json, "expectations")) {
+        g_autofree char *text = wt_json_print(wt_json_get(check, "expectation"));
+        wt_json_set(check, "{text:%s}", text);
+    }
+}
+
 /* Not wt_json_read: a noisy page's result can be over the limit for the user's own files. */
 cJSON *wt_past_run_read(const WtPastRun *run, GError **error)
 {
@@ -217,6 +235,7 @@ cJSON *wt_past_run_read(const WtPastRun *run, GError **error)
     if (!wt_json_string(json, "startedAt"))
         return NULL;
     wt_json_set(json, "{runDir:%s}", run->folder);
+    modernise(json);
     return g_steal_pointer(&json);
 }
 

@@ -34,7 +34,7 @@ export function showPage({ title, ok, summary, facts = [] }, ...content) {
   document.body.prepend(
     el('header', `top ${tone}`, el('div', 'wide',
       el('h1', '', ok !== undefined && [el('span', 'verdict', tone.toUpperCase()), ' '], title),
-      summary && el('p', 'summary', summary),
+      summary && el('p', 'summary', typeof summary === 'string' ? summary.split(/(?<= ·) /).map((part) => [el('span', '', part), ' ']) : summary),
       el('ul', 'facts', facts.filter(Boolean).map((fact) => el('li', '', fact))))),
     el('main', 'wide', ...content),
     el('footer', 'wide muted', 'Made by web-tester.',

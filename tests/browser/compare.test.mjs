@@ -85,6 +85,19 @@ test('screenshot= needs a baseline, forgives anti-aliasing and masks, and names 
   assertHas(await inspect('--mask', 'p['), { status: 2, stderr: /mask p\[/ });
 });
 
+test('in a sweep each page has its own baseline, and masks hold on a phone and below the fold', async (t) => {
+  const low = (text) => `<!doctype html><div style="height: 2500px"></div><p id=low>${text}</p><iframe srcdoc="${CLOCK}"></iframe><script>scrollTo(0, 300)</script>`;
+  const routes = { '/a-b': low('One'), '/a/b': '<!doctype html>Two' };
+  const site = await serve(t, routes);
+  const project = new Project(t, { '.web-tester/config.json': { devices: { small: { viewport: { width: 300, height: 400 }, deviceScaleFactor: 2, isMobile: true } } } },
+    { WEB_TESTER_BASE_URL: site.origin, EXPECT_TIMEOUT_MS: '100' });
+  const sweep = (...args) => project.run(['sweep', '/a-b', '/a/b', '--device', 'small', '--expect', 'screenshot-full=site', '--mask', 'iframe >> #clock', ...args]);
+  assertHas(await sweep('--update-baselines'), { status: 0 });
+  assert.equal(fs.readdirSync(project.path('.web-tester/baselines')).length, 2);
+  routes['/a-b'] = low('Six');
+  assertHas(await sweep(), { status: 1, stdout: /^FAIL 1 of 2 pages failed.*\n.*1 region changed.*\n.*: p#low "Six"\n {3}in \/a-b\n/ });
+});
+
 test('page.json holds no secret', async (t) => {
   const { project, inspect } = await setUp(t, '<!doctype html><input type=password oninput="echo.textContent = `typed ${value}`"><p id=echo></p>');
   const run = await inspect('--step', 'fill:input=hunter2-long');
