@@ -31,7 +31,7 @@ const REFUSALS = [
   [['--fail-on', 'console-error'], /did you mean console-errors/],
   [['--allow', 'http-4xx='], /no text/],
   [['--device', 'mobil'], /did you mean mobile/],
-  [['--viewport', '400'], /1280x900/],
+  [['--viewport', '400'], /WIDTHxHEIGHT/],
   [['--header', 'Token abc'], /'Name: value'/],
   [['--header', 'A: b\r\nC: d'], /line break/],
   [['--locale', 'German please'], /de-DE/],

@@ -184,6 +184,9 @@ void wt_context_forget_listeners(WtContext *context)
 {
     g_array_set_size(context->listeners, 0);
     g_hash_table_remove_all(context->calls);
+    WT_EACH(WtSession, session, context->sessions)
+        if (session->paused)
+            wt_pauses_handle(session, "Debugger.paused");
     wt_network_forget(context);
     wt_context_abort(context, NULL);
     context->dialog.armed = false;
@@ -308,9 +311,7 @@ static void dispatch(WtContext *context, const cJSON *event)
         if (listening.listener->event)
             listening.listener->event(session, method, params, listening.data);
     }
-    /* Once, and after all that the listeners asked of the paused page. */
-    if (g_str_equal(method, "Debugger.paused"))
-        wt_session_send(session, "Debugger.resume", NULL);
+    wt_pauses_handle(session, method);
 }
 
 bool wt_context_wait(WtContext *context, bool (*done)(void *data), void *data,

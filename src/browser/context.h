@@ -23,6 +23,7 @@ typedef struct WtSession {
     bool has_frames; /* a tab or a frame, and so has the Page and DOM domains */
     bool gone;
     bool crashed;
+    bool paused;         /* in the debugger, until the listeners' questions about it are answered */
     GHashTable *scripts; /* private */
 } WtSession;
 

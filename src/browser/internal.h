@@ -73,6 +73,9 @@ void wt_routes_handle(WtSession *session, const char *method, const cJSON *param
 void wt_pictures_handle(WtSession *session, const char *method, const cJSON *params);
 void wt_input_handle(WtSession *session, const char *method, const cJSON *params);
 
+/* Comes after the listeners. */
+void wt_pauses_handle(WtSession *session, const char *method);
+
 /* targets.c */
 void wt_page_destroy(WtPage *page);
 

@@ -234,12 +234,16 @@ static bool has_chooser(void *page)
     return ((WtPage *)page)->state->chooser_frame != NULL;
 }
 
-bool wt_page_await_chooser(WtPage *page, WtElement *input, const WtDeadline *deadline,
-                           GError **error)
+char *wt_page_await_chooser(WtPage *page, WtFrame **frame, const WtDeadline *deadline,
+                            GError **error)
 {
-    return wt_context_wait(page->context, has_chooser, page, deadline, error) &&
-           wt_frame_adopt_node(page->state->chooser_frame, page->state->chooser_node, input,
-                               deadline, error);
+    if (!wt_context_wait(page->context, has_chooser, page, deadline, error))
+        return NULL;
+    *frame = page->state->chooser_frame;
+    g_autoptr(cJSON) node = wt_session_call((*frame)->session, deadline, error, "DOM.resolveNode",
+                                            "{backendNodeId:%d,executionContextId:%d}",
+                                            page->state->chooser_node, (*frame)->own_world);
+    return node ? g_strdup(wt_json_text(node, "object.objectId")) : NULL;
 }
 
 void wt_input_handle(WtSession *session, const char *method, const cJSON *params)

@@ -40,7 +40,8 @@ bool wt_element_grab(const WtElement *element, WtNeeds needs, WtPoint *point, ch
 bool wt_element_drop_on(const WtElement *element, char **obstacle, const WtDeadline *deadline,
                         GError **error);
 
-/* Forgets any earlier file chooser; then, waits for the next one and gives its input. */
+/* Forgets any earlier file chooser; then, waits for the next one, and returns the id of its
+ * input's RemoteObject, which the caller frees. That input need not be in the document. */
 void wt_page_expect_chooser(WtPage *page);
-bool wt_page_await_chooser(WtPage *page, WtElement *input, const WtDeadline *deadline,
-                           GError **error);
+char *wt_page_await_chooser(WtPage *page, WtFrame **frame, const WtDeadline *deadline,
+                            GError **error);

@@ -12,8 +12,8 @@ const SHADOW = `<script>
 const COUNTS = {
   li: 3, 'ul > li.done': 1, 'li + li': 2, 'li:has-text("MILK")': 1, 'li:has(b)': 2, 'li:not(.done)': 2, 'li:has(> b):not(:has-text("tea"))': 1,
   ':text("milk")': 1, ':text-is("Milk")': 0, ':text-matches("^m.lk$", "i")': 1, 'text=TEA': 1, 'text="tea"': 1, 'text="te"': 0, 'text=/^(tea|milk)$/': 2,
-  '"tea"': 1, 'li >> nth=-1 >> text=eggs': 1, ':nth-match(li, 2) >> b': 1, '//li[@class="done"]': 1, 'b >> xpath=..': 2, 'li >> visible=true': 3,
-  'role=listitem': 3, 'role=button[name="Save"]': 1, 'role=button[name="save"]': 0, 'role=button[name="sav" i]': 2, 'role=button[name=/all$/]': 1,
+  '"tea"': 1, 'li >> nth=-2 >> text=eggs': 1, ':nth-match(li, 2) >> b': 1, '//li[@class="done"]': 1, 'b >> xpath=..': 2, 'li >> visible=true': 3,
+  'role=listitem': 3, 'role=button[name="Save"]': 1, 'role=button[name="save"]': 0, 'role=button[name="save" i]': 1, 'role=button[name*="Sav"]': 2, 'role=button[name=/all$/]': 1,
   'role=button[pressed]': 1, 'role=button[disabled]': 1, 'role=heading[level=2]': 1, 'role=checkbox[checked=false]': 1, 'role=img[name="Logo"]': 1,
   'form >> role=button': 3, 'role=button[name="Shout"]': 1, 'role=cell': 1, 'label=E-mail': 1, 'label="Size"': 1, 'placeholder=room': 1, 'testid=mail': 1,
   'x-card input': 1, 'x-card >> text=Inner title': 1, '[data-n=1]': 1,
@@ -40,7 +40,7 @@ cases([
   {
     name: 'a miss offers the closest elements as steps to paste',
     html: `<button>Place order</button><button style="display:none">Apply coupon</button><a href=/x>Help</a><input id=e-mail><p class=toast>Hi</p>
-      <ul><li>milk</ul><iframe id=pay srcdoc="<button id=charge>Charge</button>"></iframe>`,
+      <ul><li>milk</ul><iframe id=pay srcdoc="<input id=charge>"></iframe>`,
     steps: ['click:role=button[name="Checkout"]', 'fill:#email=a@b.test', 'click:#charge', 'click:text=Apply coupon', 'click:li >> .toggle', 'click:#filters >> a'],
     flags: ['--keep-going'],
     env: { STEP_TIMEOUT_MS: '700' },

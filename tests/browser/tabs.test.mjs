@@ -38,8 +38,8 @@ cases([
   },
   {
     name: 'a late popup is driven, and its opener is current again once it closes',
-    html: `<button onclick="setTimeout(() => open('/consent?delay=100'), 200)">Connect</button><script>onmessage = ({ data }) => document.body.append(data);</script>`,
-    routes: { '/consent': `<button onclick="opener.postMessage('Linked'); close()">Allow</button>` },
+    html: `<button onclick="setTimeout(() => window.open('/consent?delay=100'), 200)">Connect</button><script>onmessage = ({ data }) => document.body.append(data);</script>`,
+    routes: { '/consent': `<button onclick="opener.postMessage('Linked'); window.close()">Allow</button>` },
     steps: ['click:button', 'tab:last', 'tab:1', 'tab:2', 'click:text=Allow', 'expect:text=Linked', 'tab:last'],
     status: 1,
     result: { failedSteps: 1, finalUrl: /\/$/, steps: { 1: { url: /consent/ }, 2: { url: /\/$/ }, 6: { error: 'found no such tab: 1 is open' } } },

@@ -39,8 +39,8 @@ static cJSON *list_files(const WtRun *run, const char *typed, GError **error)
     return g_steal_pointer(&paths);
 }
 
-static bool send_files(const WtElement *input, const cJSON *paths, const WtDeadline *deadline,
-                       GError **error)
+static bool send_files(WtFrame *frame, const char *input, const cJSON *paths,
+                       const WtDeadline *deadline, GError **error)
 {
     g_autoptr(cJSON) files = cJSON_CreateArray();
     WT_JSON_EACH(path, paths) {
@@ -56,23 +56,21 @@ static bool send_files(const WtElement *input, const cJSON *paths, const WtDeadl
         wt_json_push(files, "{name:%s,type:%s,bytes:%s}", name, wt_static_site_content_type(name),
                      bytes);
     }
-    g_autoptr(cJSON) given =
-        wt_element_call(input, "inpage/field.js", "giveFiles", deadline, error, "[%j]", files);
+    g_autoptr(cJSON) given = wt_frame_invoke(
+        frame, "inpage/field.js", "giveFiles",
+        wt_json_new("[{objectId:%s},{value:%j}]", input, files), true, deadline, error);
     return given != NULL;
 }
 
-static bool give_files(const WtElement *input, const cJSON *paths, const WtDeadline *deadline,
-                       GError **error)
+static bool give_files(WtFrame *frame, const char *input, const cJSON *paths,
+                       const WtDeadline *deadline, GError **error)
 {
-    WtContext *context = input->frame->page->context;
+    WtContext *context = frame->page->context;
     if (!wt_browser_is_own(wt_context_get_browser(context)))
-        return send_files(input, paths, deadline, error);
-    g_autofree char *object = wt_element_get_object(input, deadline, error);
-    return object &&
-           wt_context_confirm(context,
-                              wt_session_start(input->frame->session, "DOM.setFileInputFiles",
-                                               "{objectId:%s,files:%j}", object, paths),
-                              deadline, error);
+        return send_files(frame, input, paths, deadline, error);
+    int call = wt_session_start(frame->session, "DOM.setFileInputFiles", "{objectId:%s,files:%j}",
+                                input, paths);
+    return wt_context_confirm(context, call, deadline, error);
 }
 
 static bool attempt_upload(WtAttempt *attempt, GError **error)
@@ -89,7 +87,10 @@ static bool attempt_upload(WtAttempt *attempt, GError **error)
         if (!wt_element_ready(&input, attempt->needs | WT_NEEDS_ENABLED | WT_NEEDS_TYPING,
                               &attempt->obstacle, attempt->deadline, error))
             return false;
-        return attempt->obstacle || give_files(&input, paths, attempt->deadline, error);
+        g_autofree char *object =
+            attempt->obstacle ? NULL : wt_element_get_object(&input, attempt->deadline, error);
+        return attempt->obstacle ||
+               (object && give_files(input.frame, object, paths, attempt->deadline, error));
     }
     WtPage *page = input.frame->page;
     wt_page_expect_chooser(page);
@@ -97,8 +98,9 @@ static bool attempt_upload(WtAttempt *attempt, GError **error)
         return wt_attempt_paused(attempt);
     g_autoptr(GError) cause = NULL;
     WtDeadline soon = wt_deadline_within(attempt->deadline, CHOOSER_MS);
-    if (wt_page_await_chooser(page, &input, &soon, &cause))
-        return give_files(&input, paths, attempt->deadline, error);
+    g_autofree char *chosen = wt_page_await_chooser(page, &input.frame, &soon, &cause);
+    if (chosen)
+        return give_files(input.frame, chosen, paths, attempt->deadline, error);
     return wt_error_is(cause, WT_ERROR_TIMEOUT)
                ? wt_fail(error, WT_ERROR_FAILED,
                          "found no file input, and a click opened no file chooser")
