@@ -46,6 +46,13 @@ function colourHex(colour) {
   return `#${colour.slice(0, 3).map((value) => Math.round(value).toString(16).padStart(2, '0')).join('')}`;
 }
 
+/** The one of a failing pair that is further from black and white: a link colour is one cause on every pale ground. @param {Rgba} ink @param {Rgba} ground */
+function weakerColour(ink, ground) {
+  const [inkIs, groundIs] = [ink, ground].map((colour) => Math.min(contrastRatio(colour, [0, 0, 0, 1]), contrastRatio(colour, [255, 255, 255, 1])));
+  const shade = (/** @type {Rgba} */ colour) => (contrastRatio(colour, [0, 0, 0, 1]) > 4.58 ? 'light' : 'dark');
+  return inkIs >= groundIs ? `${colourHex(ink)} on ${shade(ground)}` : `${shade(ink)} on ${colourHex(ground)}`;
+}
+
 /** Whether it paints more than a flat colour. @param {SceneBox} box */
 function paintsPicture({ element, style }) {
   return SCENE_GRAPHICS.test(element.localName) || style.backgroundImage !== 'none' || style.borderImageSource !== 'none';
@@ -177,7 +184,7 @@ function checkContrast(scene) {
     const colours = `${colourHex(blend.ink)} on ${colourHex(blend.ground)}`;
     const severity = ratio < 1.5 && !large ? 'high' : ratio < needed - 0.5 ? 'medium' : 'low';
     addFinding('contrast', severity, `${quoteItem(item)} is ${colours}, ${(Math.floor(ratio * 100) / 100).toFixed(2)}:1 where ${needed}:1 is needed`,
-      { element: box.element, cause: colours, sitewide: true });
+      { element: box.element, cause: weakerColour(blend.ink, blend.ground), sitewide: true });
   }
   if (unknown) addUnchecked('contrast', 'text over a picture, a steep gradient or an effect', unknown);
 }

@@ -57,8 +57,10 @@ function signatureOf(element) {
   if (lastingId(element)) return { cause: parts[0], sitewide: true };
   for (let outer = parentOf(element); outer instanceof Element && outer !== document.body; outer = parentOf(outer)) {
     const landmark = /^(header|nav|footer|aside|dialog)$/.test(outer.localName);
-    if (lastingId(outer) || landmark) {
-      parts.unshift(lastingId(outer) ? lastingLabel(outer) : outer.localName);
+    // An id with a number in it is a row's, not a region's.
+    const isRegion = lastingId(outer) && !/\d/.test(outer.getAttribute('id') ?? '');
+    if (isRegion || landmark) {
+      parts.unshift(isRegion ? lastingLabel(outer) : outer.localName);
       return { cause: parts.join(' '), sitewide: named || landmark };
     }
     if (!named && lastingLabel(outer) !== outer.localName) {

@@ -60,10 +60,22 @@ function reportNameless(answers) {
       addFinding('missing-name', control ? 'low' : 'medium', `${describe(element)} has no alternative text`,
         { element, recommendation: 'Describe the image in alt (aria-label for role="img"), or set alt="" if it is decoration.' });
     } else if (!/^(generic|none|presentation)$/.test(role)) {
-      const skipped = element.matches('[tabindex="-1"], :disabled');
-      addFinding('missing-name', seen && !skipped ? 'high' : 'low', `the ${role.toLowerCase()} ${describe(element)} has no accessible name`, { element });
+      reportNamelessControl(box, role.toLowerCase(), seen && !isInactive(box) && !element.matches('[tabindex="-1"]'));
     }
   }
+}
+
+/** @param {SceneBox} box @param {string} role @param {boolean} inUse */
+function reportNamelessControl(box, role, inUse) {
+  const { element } = box;
+  const shows = element.hasAttribute('role') && !/^(textbox|searchbox)$/.test(role) && lastScene?.texts.find((text) => !text.box.muted && boxHolds(box, text.box));
+  if (!shows) {
+    addFinding('missing-name', inUse ? 'high' : 'low', `the ${role} ${describe(element)} has no accessible name`, { element });
+    return;
+  }
+  // Its words still reach a screen reader, as its content. All such widgets come from one component.
+  addFinding('missing-name', inUse ? 'medium' : 'low', `${describe(element)} shows ${quoteItem(shows)}, but has no accessible name: a ${role} takes none from its text`,
+    { element, cause: `${element.localName} ${role} with text`, sitewide: true, recommendation: 'Name it with aria-label or aria-labelledby.' });
 }
 
 /** @param {Scene} scene */

@@ -142,8 +142,8 @@ const PAGES = {
     html: page(`<p><button id=icon><svg width=20 height=20></svg></button> <button id=glyph>&#xf00d;</button> <input id=query></p>
       <p><a id=logo href=#top><img src=/picture.svg width=40 height=40></a> <img id=photo src=/picture.svg width=40 height=40></p>
       <p><button id=dangling aria-labelledby=nothing style="height:30px"></button></p>
-      <div id=host></div><script>host.attachShadow({ mode: 'open' }).innerHTML = '<select id=inner style="height:30px"></select>'</script>`),
-    finds: ['missing-name high #icon', 'missing-name high #glyph', 'missing-name high #query', 'missing-name high #logo', 'missing-name medium #photo', 'missing-name high #dangling', 'missing-name high #inner'],
+      <div id=sort role=combobox tabindex=0>Newest</div><div role=combobox class=other tabindex=0>All</div><div id=host></div><script>host.attachShadow({ mode: 'open' }).innerHTML = '<select id=inner style="height:30px"></select>'</script>`),
+    finds: ['missing-name high #icon', 'missing-name high #glyph', 'missing-name high #query', 'missing-name high #logo', 'missing-name medium #photo', 'missing-name high #dangling', 'missing-name high #inner', 'missing-name medium #sort'],
   },
   'names from labels, titles, hidden text and pictures; headings that step back': {
     html: page(`<h1>Shop</h1><h2>Pots</h2><h3>Tea</h3><h2>Jugs</h2><h5 hidden>Old</h5>
