@@ -109,7 +109,7 @@ function findCover(scene, { box, text }, area) {
     const stacks = stacksAt(scene, box, spots, share);
     if (scene.still && !stacks[0].length) return undefined;
     const covers = stacks.flatMap((stack) => {
-      const front = stack.slice(0, Math.max(0, depthIn(stack, box))).filter((other) => !boxHolds(other, box));
+      const front = stack.slice(0, Math.max(0, depthIn(stack, box))).filter((other) => !boxHolds(other, box) && (text || !boxHolds(box, other)));
       return (text ? front.find(hides) : front[0] && !standsInFor(box.element, front[0]) && front[0]) || [];
     });
     if (covers.length < (text ? 2 : 3)) return null;
@@ -173,9 +173,11 @@ function checkCollisions(scene, reported) {
         const shared = areaShared(ink, other.ink);
         const least = Math.min(size, other.size);
         if (areaWidth(shared) < 0.8 * least || areaHeight(shared) < 0.25 * least || Math.max(size, other.size) > 3 * least) continue;
-        if (!linesCollide(scene, item, other.item, areaCentre(shared))) continue;
         if ([box, other.item.box].some((each) => boxLineage(each).some((outer) => reported.has(outer)))) continue;
-        addFinding('overlap', 'medium', `${quoteItem(other.item)} and ${quoteItem(item)} are drawn over each other`, { element: other.item.box.element });
+        const { under, over, hidden } = findCollision(scene, item, other.item, areaCentre(shared)) ?? {};
+        if (!under || !over) continue;
+        const measured = hidden ? `${quoteItem(under)} is partly covered by ${quoteItem(over)}` : `${quoteItem(under)} and ${quoteItem(over)} are drawn over each other`;
+        addFinding('overlap', 'medium', measured, { element: under.box.element });
         reported.add(box).add(other.item.box);
       }
       addToBands(bands, ink, { item, ink, size });
@@ -184,14 +186,17 @@ function checkCollisions(scene, reported) {
 }
 
 /** @param {Scene} scene @param {SceneItem} one @param {SceneItem} other @param {Spot} spot */
-function linesCollide(scene, one, other, spot) {
+function findCollision(scene, one, other, spot) {
   // The same words twice are a shadow or a fill effect.
-  if (one.text === other.text || one.box.inner.layer !== other.box.inner.layer) return false;
-  if (coversOnPurpose(one.box, other.box) || coversOnPurpose(other.box, one.box)) return false;
+  if (one.text === other.text || one.box.inner.layer !== other.box.inner.layer) return null;
+  if (coversOnPurpose(one.box, other.box) || coversOnPurpose(other.box, one.box)) return null;
   const [stack] = stacksAt(scene, one.box, [spot]);
   // Text that spills out of its box is in the stack only where it is in front.
-  const [front, back] = [one, other].map(({ box }) => depthIn(stack, box)).map((depth) => (depth < 0 ? stack.length : depth)).sort((a, b) => a - b);
-  return front < stack.length && !stack.slice(0, back).some((box) => paintsAnything(box) && !(boxHolds(box, one.box) && boxHolds(box, other.box)));
+  const depth = (/** @type {SceneItem} */ { box }) => (depthIn(stack, box) < 0 ? stack.length : depthIn(stack, box));
+  const [over, under] = [one, other].sort((a, b) => depth(a) - depth(b));
+  const paints = (/** @type {SceneBox} */ box) => paintsAnything(box) && !boxHolds(box, under.box);
+  if (depth(over) === stack.length || stack.slice(0, depth(over)).some(paints)) return null;
+  return { under, over, hidden: stack.slice(0, depth(under)).some(paints) };
 }
 
 /** @param {Scene} scene */

@@ -60,7 +60,9 @@ function reportNameless(answers) {
       addFinding('missing-name', control ? 'low' : 'medium', `${describe(element)} has no alternative text`,
         { element, recommendation: 'Describe the image in alt (aria-label for role="img"), or set alt="" if it is decoration.' });
     } else if (!/^(generic|none|presentation)$/.test(role)) {
-      reportNamelessControl(box, role.toLowerCase(), seen && !isInactive(box) && !element.matches('[tabindex="-1"]'));
+      // Other browsers and screen readers fall back on these.
+      const hinted = element.getAttribute('placeholder') || element.querySelector('[title]:not([title=""], img)');
+      reportNamelessControl(box, role.toLowerCase(), seen && !hinted && !isInactive(box) && !element.matches('[tabindex="-1"]'));
     }
   }
 }
@@ -139,11 +141,12 @@ function performanceEntries(type) {
 /**
  * The worst burst of layout shifts, as CLS counts them. No input has been sent, so none is excused;
  * Chromium takes the start of phone emulation for input.
+ * @param {number} since
  */
-function worstShifts() {
+function worstShifts(since = 0) {
   /** @type {any[][]} */
   const bursts = [];
-  for (const shift of performanceEntries('layout-shift')) {
+  for (const shift of performanceEntries('layout-shift').filter(({ startTime }) => startTime >= since)) {
     const burst = bursts.at(-1);
     if (burst && shift.startTime - burst[burst.length - 1].startTime < 1000 && shift.startTime - burst[0].startTime < 5000) burst.push(shift);
     else bursts.push([shift]);
@@ -152,9 +155,17 @@ function worstShifts() {
   return scored.sort((a, b) => b.score - a.score)[0] ?? { shifts: [], score: 0 };
 }
 
+/** Whether the last file to arrive before that moment was a font, and only just. @param {number} time */
+function followsFont(time) {
+  const entries = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType('resource'));
+  const [last] = entries.filter(({ name, responseEnd }) => responseEnd < time && !/\.svg($|\?)|favicon/.test(name)).sort((a, b) => b.responseEnd - a.responseEnd);
+  return Boolean(last) && /\.(woff2?|[ot]tf)($|[?#])/.test(last.name) && time - last.responseEnd < 500;
+}
+
 /** @param {number} budget */
 function checkShifts(budget) {
-  const { shifts, score } = worstShifts();
+  // A page that is drawn half parsed shifts on a busy machine, and not on an idle one.
+  const { shifts, score } = worstShifts(performanceEntries('navigation')[0]?.domInteractive);
   if (score <= budget) return;
   /** @type {{ node: Node | null, previousRect: DOMRect, currentRect: DOMRect }[]} */
   const sources = shifts.sort((a, b) => b.value - a.value)[0].sources;
@@ -163,8 +174,12 @@ function checkShifts(budget) {
   const [moved] = sources.filter(({ node }) => node?.isConnected && node !== document.body).sort((a, b) => travel(b) - travel(a) || a.previousRect.top - b.previousRect.top);
   const element = (moved?.node instanceof Element ? moved.node : moved?.node?.parentElement) ?? undefined;
   const distance = moved && Math.round(travel(moved));
+  const font = followsFont(shifts[0].startTime) && {
+    cause: 'font', sitewide: true, recommendation: 'Preload the font, match its fallback with size-adjust, or use font-display: optional.',
+  };
+  const measured = `${element ? describe(element) : 'content'} jumps${distance ? ` ${distance} px` : ''} ${font ? 'when a web font arrives' : 'after it is shown'} (shift score ${score.toFixed(2)})`;
   // Which element moves most differs between sizes and runs, so the page is the cause.
-  addFinding('layout-shift', 'medium', `${element ? describe(element) : 'content'} jumps${distance ? ` ${distance} px` : ''} after it is shown (shift score ${score.toFixed(2)})`, { element, cause: '' });
+  addFinding('layout-shift', 'medium', measured, { element, cause: '', ...font });
 }
 
 /** The figures of the load, taken before any scrolling. */

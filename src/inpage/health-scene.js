@@ -108,6 +108,11 @@ function boxHolds(outer, box) {
   return box === outer;
 }
 
+/** Whether it is in `outer` and not placed over it. @param {SceneBox} outer @param {SceneBox} box */
+function flowsIn(outer, box) {
+  return boxHolds(outer, box) && boxLineage(box, outer).every(({ position }) => position !== 'absolute' && position !== 'fixed');
+}
+
 /** The nearest box that lays out lines. @param {SceneBox} box */
 function boxBlock(box) {
   while (box.parent && /^(inline|contents)$/.test(box.display)) box = box.parent;
@@ -274,13 +279,13 @@ function nearInBands(bands, area) {
 }
 
 /**
- * The boxes at a spot that are neither around `box` nor in it. Where there are none, no costly hit
- * test is needed.
+ * The boxes at a spot, other than `box` and what is around it or flows in it. Where there are none,
+ * no costly hit test is needed.
  * @param {Scene} scene @param {SceneBox} box @param {Spot} spot
  */
 function strangersAt(scene, box, spot) {
   return (scene.bands.get(Math.floor(spot.y / SCENE_BAND)) ?? []).filter((other) =>
-    areaHolds(other.rect, spot) && areaHolds(other.space, spot) && !boxHolds(other, box) && !boxHolds(box, other));
+    areaHolds(other.rect, spot) && areaHolds(other.space, spot) && !boxHolds(other, box) && !flowsIn(box, other));
 }
 
 /**
@@ -331,5 +336,5 @@ function stacksAt(scene, box, spots, share = 0.5) {
 /** Where the box itself is in a stack, or -1. @param {SceneBox[]} stack @param {SceneBox} box */
 function depthIn(stack, box) {
   const solid = boxLineage(box).find(({ display }) => display !== 'contents') ?? box;
-  return stack.findIndex((other) => boxHolds(solid, other));
+  return stack.findIndex((other) => flowsIn(solid, other));
 }

@@ -55,7 +55,7 @@ function checkTapTargets(scene) {
     element instanceof HTMLAnchorElement && !/^(#?$|javascript:)/.test(element.getAttribute('href') ?? '') ? element.href : '';
   const largeLinks = new Set(targets.filter(({ small }) => !small).map(linkOf));
   const prose = blocksWithProse(scene);
-  const severity = matchMedia('(pointer: coarse)').matches ? 'medium' : 'low';
+  const touch = matchMedia('(pointer: coarse)').matches;
 
   for (const target of targets.filter(({ small }) => small)) {
     const { item, area } = target;
@@ -79,6 +79,7 @@ function checkTapTargets(scene) {
     };
     const neighbour = [...nearInBands(bands, { ...area, top: centre.y - TARGET_SIZE, bottom: centre.y + TARGET_SIZE })].find(crowds);
     if (!neighbour || isOutOfSight(scene, item) || reachesFurther(scene, target)) continue;
+    const severity = touch && Math.min(areaWidth(area), areaHeight(area)) < TARGET_SIZE - 2 ? 'medium' : 'low';
     addFinding('tap-target', severity, `${quoteItem(item)} is ${Math.round(areaWidth(area))}×${Math.round(areaHeight(area))} px, and too close to ${quoteItem(neighbour.item)}`,
       { element: box.element, culprit: box.parent?.element === neighbour.item.box.parent?.element && box.parent?.element !== document.body ? box.parent?.element : box.element });
   }

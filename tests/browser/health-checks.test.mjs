@@ -53,8 +53,9 @@ const PAGES = {
   'a covered button, covered text and lines drawn over each other': {
     html: page(`<div style="position:relative"><button id=pay>Pay</button><div id=promo style="position:absolute;inset:0;width:150px;background:gold">Sale</div></div>
       <div style="position:relative"><p id=story>${WORDS}</p><div id=plate style="position:absolute;top:0;width:250px;height:30px;background:navy"></div></div>
-      <p id=first style="height:0;margin:0">Harbour teapot</p><p style="margin:0">Twenty pounds</p>`),
-    finds: ['overlap high #pay', 'overlap medium #story', 'overlap medium #first'],
+      <p id=first style="height:0;margin:0">Harbour teapot</p><p style="margin:0">Twenty pounds</p>
+      <h4 id=heading style="position:relative">User account management (total: 1)<button style="position:absolute;left:230px;top:-6px;width:150px;text-align:left">Create</button></h4>`),
+    finds: ['overlap high #pay', 'overlap medium #story', 'overlap medium #first', 'overlap medium #heading'],
   },
   'fixed bars over the first heading and the last button': {
     html: page(`<div id=top style="${BAR};top:0">Shop</div><h1 id=title style="margin:0">Checkout today</h1>${TALL}<button id=order>Order</button><div id=end class=menu style="${BAR};bottom:0">Cart</div>`),
