@@ -137,7 +137,7 @@ function outlineOnScreen(element) {
   if (!element.isConnected || !element.checkVisibility()) return null;
   for (const { element: scroller } of lastScene?.boxes.get(element)?.space.scrollers ?? []) area = areaShared(area, scroller.getBoundingClientRect());
   area = areaShared(area, view);
-  if (areaWidth(area) < Math.min(rect.width / 2, 40) || areaHeight(area) < Math.min(rect.height * 0.8, 100) || !areaShows(area)) return null;
+  if (areaWidth(area) < Math.min(rect.width / 2, 12) || areaHeight(area) < Math.min(rect.height * 0.8, 100) || !areaShows(area)) return null;
   const percent = (/** @type {number} */ part, /** @type {number} */ whole) => Math.round((part / whole) * 1e4) / 100;
   return [
     percent(area.left - view.left, areaWidth(view)), percent(area.top - view.top, areaHeight(view)),
@@ -168,6 +168,8 @@ async function showNextFinding(least) {
       finding.pictured = true;
       const { left, top } = box.rect;
       scrollToSpot(box, { x: left + Math.min(areaWidth(box.rect), innerWidth) / 2, y: top + Math.min(areaHeight(box.rect), innerHeight) / 2 }, 0.5);
+      // Only this pans a phone's screen across a page that is too wide.
+      if (finding.check === 'overflow' && !outlineOnScreen(element)) element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
       if (!outlineOnScreen(element)) continue;
       await nextFrame();
       return listOutlines();

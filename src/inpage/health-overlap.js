@@ -19,6 +19,13 @@ function isPopup(box) {
   return POPUP_WORDS.test(boxWords(box)) || (paintsAnything(box) && (element.querySelectorAll(`${SCENE_CONTROLS}, li`).length > 1 || element.matches(':focus-within')));
 }
 
+/** A tint over the whole of a card, with a spinner or a notice on it. An empty one is in the way. @param {SceneBox} box */
+function isBusyCover({ element, style, position, rect, parent }) {
+  const alpha = readColour(style.backgroundColor)[3];
+  const fills = parent && areaWidth(rect) >= areaWidth(parent.rect) - 4 && areaHeight(rect) >= areaHeight(parent.rect) - 4;
+  return Boolean(position === 'absolute' && fills && alpha > 0.2 && alpha < 1 && (element.firstElementChild || element.textContent?.trim()));
+}
+
 /** Whether `cover` is in front at the item's place. @param {Scene} scene @param {SceneBox} cover @param {SceneItem} item */
 function liesBehind(scene, cover, { box, seen }) {
   const [stack] = stacksAt({ ...scene, still: true }, box, [areaCentre(seen[0])]);
@@ -79,7 +86,7 @@ function isStackedOnPurpose(under, over) {
 /** @param {SceneBox} under @param {SceneBox} over */
 function coversOnPurpose(under, over) {
   const [low, high] = branchesOf(under, over);
-  return high.some(isPopup) || isStackedOnPurpose(low, high);
+  return high.some((box) => isPopup(box) || isBusyCover(box)) || isStackedOnPurpose(low, high);
 }
 
 /** Whether a click on `cover` does what one on the control would. @param {Element} control @param {SceneBox} cover */

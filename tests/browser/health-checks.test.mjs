@@ -69,6 +69,7 @@ const PAGES = {
     html: page(`<p style="position:relative;width:90px"><button>Inbox</button><span style="position:absolute;top:-8px;right:10px;background:#900;color:#fff;font-size:10px">3</span></p>
       <p style="position:relative"><input id=mail style="height:40px"><label for=mail style="position:absolute;inset:0;width:180px">Email</label></p>
       <p style="position:relative"><button>Choose</button><input type=file aria-label=File style="position:absolute;inset:0;opacity:0"></p>
+      <div style="position:relative"><button>Reload</button><div style="position:absolute;inset:0;background:#fffa">Wait</div></div>
       <div class=card style="position:relative"><p>${WORDS}</p><a href=#more>More</a></div>
       <div style="position:relative"><img src=/picture.svg alt="" height=100 width=300><p style="position:absolute;top:0;color:#fff;background:#000">Caption</p></div>
       <div style="position:relative"><button aria-expanded=true>Sort</button><div style="position:absolute;width:300px;height:80px;background:#fff"><button>Price</button></div></div>
