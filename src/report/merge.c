@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/list.h"
 #include "project/history.h"
+#include "report/merge_changes.h"
 
 #define SEARCH_DEPTH 5 /* enough for artifacts/shard-1/.web-tester/runs/sweep-ID */
 
@@ -237,5 +238,6 @@ WtSuite *wt_merge_suites(const WtProject *project, const char *const *paths, con
         return NULL;
     adopt_entries(suite, parts);
     check_parts(wt_suite_get_json(suite), parts);
+    wt_merge_changes(wt_suite_get_json(suite), parts);
     return g_steal_pointer(&suite);
 }
