@@ -13,7 +13,8 @@ static bool check_call(WtEngine *engine, GError **error)
 static void describe_call(WtEngine *engine, cJSON *json)
 {
     g_autofree char *base = wt_mask_text(wt_engine_get_base_url(engine));
-    wt_json_set(json, "{baseUrl:%s}", base);
+    g_autofree char *rerun = wt_args_to_command(wt_engine_get_args(engine));
+    wt_json_set(json, "{baseUrl:%s,rerun:%s}", base, rerun);
     g_autoptr(GPtrArray) devices = wt_engine_list_devices(engine, NULL, NULL);
     if (!devices || devices->len < 2)
         return;
@@ -21,6 +22,17 @@ static void describe_call(WtEngine *engine, cJSON *json)
                                                ((WtDevice *)devices->pdata[0])->name);
     wt_json_push(wt_json_get(json, "warnings"), "{kind:'device',message:%s,count:1,details:[]}",
                  message);
+}
+
+/* Where only a dying browser failed pages, nothing is known against the app. */
+static WtExit exit_status(const cJSON *json)
+{
+    WtExit status = wt_json_true(json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
+    WT_JSON_EACH(entry, wt_json_get(json, "entries"))
+        if (wt_json_is(entry, "outcome", "failed") &&
+            (status = wt_result_exit_status(entry)) == WT_EXIT_FAIL)
+            break;
+    return status;
 }
 
 static bool run_sweep(const WtArgs *args, WtOutcome *outcome, GError **error)
@@ -36,12 +48,11 @@ static bool run_sweep(const WtArgs *args, WtOutcome *outcome, GError **error)
     g_autoptr(WtSuite) suite = wt_suite_new(wt_engine_get_project(engine), "sweep", args, error);
     if (!suite)
         return false;
-    describe_call(engine, wt_suite_get_json(suite));
-
     bool ran = wt_sweep_run(list, suite, error);
     wt_engine_finish_suite(engine, wt_suite_get_json(suite));
+    describe_call(engine, wt_suite_get_json(suite));
     bool written = wt_suite_finish(suite, outcome->text, &outcome->json, ran ? error : NULL);
-    outcome->status = wt_json_true(outcome->json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
+    outcome->status = exit_status(outcome->json);
     outcome->image = wt_suite_find_picture(outcome->json);
     return ran && written;
 }

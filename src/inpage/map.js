@@ -61,7 +61,7 @@ function controlSelector(element, controls, scope) {
 
 /** A value that the field's own constraints accept, if there is one among a few. @param {HTMLInputElement | HTMLTextAreaElement} field */
 function sampleFor(field) {
-  const hints = `${field.name} ${field.id} ${field.autocomplete}`.toLowerCase();
+  const hints = `${field.name} ${field.id} ${field.autocomplete}`.trim().toLowerCase();
   const usual = SAMPLES_BY_TYPE[field.type] ?? SAMPLES_BY_NAME.find(([pattern]) => pattern.test(hints))?.[1] ?? 'test';
   const trial = document.createElement('input');
   for (const name of ['type', 'pattern', 'min', 'max', 'step']) {
@@ -98,12 +98,16 @@ function isOfferedControl(control) {
 function describeForm(form, controls) {
   const own = controls.filter((control) => control.form === form && control.type !== 'hidden');
   const fields = /** @type {MappedField[]} */ (own.filter(({ type }) => !/^(submit|button|reset|image)$/.test(type))).slice(0, FIELDS_MAPPED);
-  const submit = own.find((control) => /^(submit|image)$/.test(control.type) && isOfferedControl(control));
+  const buttons = own.filter((control) => /^(submit|image)$/.test(control.type) && isOfferedControl(control));
+  // The first may be "Close issue", beside the "Comment" that the fields are for.
+  const submit = buttons.find(({ className }) => /primary|default/.test(className)) ?? buttons.find(({ name }) => !name) ?? buttons[0];
   const [id, action] = [ownAttribute(form, 'id'), ownAttribute(form, 'action')];
   const scope = id ? `form${attributeSelector('id', id)}` : action && !action.includes('?') ? `form${attributeSelector('action', action)}` : '';
   const select = (/** @type {Element} */ control) => controlSelector(control, controls, scope);
 
-  const offered = fields.filter((field) => isOfferedControl(field) && !field.matches(':disabled'));
+  // Beside named fields, one with no name is a widget's own, such as the filter of a list.
+  const namesMatter = fields.some(({ name }) => name);
+  const offered = fields.filter((field) => isOfferedControl(field) && !field.matches(':disabled') && (field.name || field.required || !namesMatter));
   const fillings = offered.flatMap((field) => {
     const [verb, ...value] = fillingFor(field, offered) ?? [];
     return verb ? [{ field, verb, step: [`${verb}:${select(field)}`, ...value].join('=') }] : [];
@@ -117,8 +121,9 @@ function describeForm(form, controls) {
     method: (ownAttribute(form, 'method') ?? 'get').toLowerCase(),
     fields: fields.map(({ name, id, type, localName, required }) => ({ name: name || id, type, tag: localName, required })),
     submitText: (submit && squeeze(submit.textContent || submit.getAttribute('value') || '').slice(0, 120)) || null,
+    prefilled: fields.some(({ type, value }) => /^(text|email)$/.test(type) && value !== ''),
     siteWide: Boolean(within('header, nav, footer, aside') && !within('main')),
-    steps: fillings.length ? [...fillings.map(({ step }) => step), ...last] : [],
+    steps: fillings.some(({ verb }) => verb === 'fill') ? [...fillings.map(({ step }) => step), ...last] : [],
   };
 }
 

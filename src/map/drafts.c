@@ -1,11 +1,12 @@
 #include "map/kit.h"
 
 #include "base/file.h"
-#include "base/list.h"
 #include "base/text.h"
 #include "model/route.h"
 #include "project/journey.h"
 #include "run/pages.h"
+
+#define TURNS 4 /* see turn_of */
 
 typedef struct {
     WtEngine *engine;
@@ -63,7 +64,7 @@ static char *choose_name(Drafts *drafts, const cJSON *page, const char *purpose)
 static cJSON *make_draft(WtEngine *engine, const cJSON *page, const cJSON *form, bool signed_out)
 {
     const WtArgs *args = wt_engine_get_args(engine);
-    const char *target = wt_pages_target(wt_engine_get_base_url(engine), wt_json_text(page, "url"));
+    const char *target = wt_pages_target(engine, wt_json_text(page, "url"));
     g_autofree char *description = g_strdup_printf(
         "Draft from map: a form on %s. Check the values, and add expectations.", target);
     cJSON *draft = wt_json_new("{description:%s,url:%s,steps:['wait:networkidle'],expectations:[],"
@@ -125,17 +126,46 @@ static bool write_draft(Drafts *drafts, const cJSON *page, const cJSON *form, GE
     return true;
 }
 
-static bool deserves_draft(const cJSON *form)
+/* Its draft would lock the account out. */
+static bool changes_password(const cJSON *page, const cJSON *form)
 {
-    return wt_json_first(wt_json_get(form, "steps")) &&
+    int passwords = 0;
+    int texts = 0;
+    WT_JSON_EACH(field, wt_json_get(form, "fields"))
+        passwords += wt_json_is(field, "type", "password");
+    WT_JSON_EACH(step, wt_json_get(form, "steps"))
+        texts += g_str_has_prefix(step->valuestring, "fill:");
+    /* A form for a new account asks for a name too, and nothing in it is filled in yet. */
+    return passwords && (texts <= passwords || wt_json_true(form, "prefilled")) &&
+           !wt_route_has_segment(wt_json_text(page, "finalUrl"),
+                                 WT_ROUTE_SIGN_IN "|" WT_ROUTE_SIGN_UP);
+}
+
+static bool deserves_draft(const cJSON *page, const cJSON *form)
+{
+    WT_JSON_EACH(step, wt_json_get(form, "steps"))
+        if (g_str_has_prefix(step->valuestring, "select:") &&
+            wt_route_is_risky(strrchr(step->valuestring, '=')))
+            return false;
+    return wt_json_first(wt_json_get(form, "steps")) && !changes_password(page, form) &&
            !wt_route_is_risky(wt_json_text(form, "action")) &&
            !wt_route_label_is_risky(wt_json_text(form, "submitText"));
 }
 
-static bool draft_page(Drafts *drafts, const cJSON *page, GError **error)
+/* Search boxes are many and alike, so they get the room that other forms leave. A page that
+ * redirects comes after the one that it leads to. */
+static int turn_of(const cJSON *page, const cJSON *form)
+{
+    bool only_asks =
+        wt_json_is(form, "method", "get") && cJSON_GetArraySize(wt_json_get(form, "steps")) <= 2;
+    return 2 * only_asks + !wt_json_is(page, "finalUrl", wt_json_text(page, "url"));
+}
+
+static bool draft_page(Drafts *drafts, const cJSON *page, int turn, GError **error)
 {
     WT_JSON_EACH(form, wt_json_get(page, "forms")) {
-        if (!deserves_draft(form) || !g_hash_table_add(drafts->forms, key_of(page, form)))
+        if (turn_of(page, form) != turn || !deserves_draft(page, form) ||
+            !g_hash_table_add(drafts->forms, key_of(page, form)))
             continue;
         if (!drafts->room)
             drafts->left_out++;
@@ -145,30 +175,16 @@ static bool draft_page(Drafts *drafts, const cJSON *page, GError **error)
     return true;
 }
 
-static int was_redirected(const cJSON *page)
-{
-    return !wt_json_is(page, "finalUrl", wt_json_text(page, "url"));
-}
-
-static int direct_first(const void *left, const void *right)
-{
-    return was_redirected(*(cJSON *const *)left) - was_redirected(*(cJSON *const *)right);
-}
-
 bool wt_map_write_drafts(WtEngine *engine, cJSON *map, GError **error)
 {
     g_autoptr(GHashTable) forms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int limit = wt_args_int(wt_engine_get_args(engine), "max-journeys", WT_MAP_JOURNEYS);
     Drafts drafts = { .engine = engine, .map = map, .forms = forms, .names = names, .room = limit };
-    g_autoptr(GPtrArray) pages = g_ptr_array_new();
-    WT_JSON_EACH(page, wt_json_get(map, "pages"))
-        if (!wt_json_is(page, "type", "error"))
-            g_ptr_array_add(pages, page);
-    g_ptr_array_sort(pages, direct_first); /* stable */
-    WT_EACH(const cJSON, page, pages)
-        if (!draft_page(&drafts, page, error))
-            return false;
+    for (int turn = 0; turn < TURNS; turn++)
+        WT_JSON_EACH(page, wt_json_get(map, "pages"))
+            if (!wt_json_is(page, "type", "error") && !draft_page(&drafts, page, turn, error))
+                return false;
     if (drafts.left_out)
         wt_map_warn(map, "limit", "--max-journeys %d left %d form%s without a draft", limit,
                     drafts.left_out, wt_plural(drafts.left_out));

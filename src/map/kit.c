@@ -29,7 +29,7 @@ char *wt_map_sweep_command(const WtArgs *args)
 
 static const char *target_of(WtEngine *engine, const cJSON *group)
 {
-    return wt_pages_target(wt_engine_get_base_url(engine), wt_json_text(group, "url"));
+    return wt_pages_target(engine, wt_json_text(group, "url"));
 }
 
 static char *print_preset(WtEngine *engine, const cJSON *groups)
@@ -136,7 +136,7 @@ static bool append_recipe(GString *body, WtEngine *engine, const WtPacks *packs,
     const char *pack = wt_json_string(group, "pack");
     if (pack && !wt_packs_apply(packs, pack, flow, error))
         return false;
-    g_autofree char *command = wt_recipe_inspect(flow, wt_engine_get_args(engine));
+    g_autofree char *command = wt_recipe_inspect(flow, wt_engine_get_args(engine), false);
     g_string_append_printf(body, "\n### %s: `%s`\n\n```sh\n%s --quick\n```\n",
                            wt_json_text(group, "type"), wt_json_text(group, "template"), command);
     return true;

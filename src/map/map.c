@@ -189,8 +189,7 @@ static bool write_report(const cJSON *json, GError **error)
 static cJSON *begin_json(const Map *map, const char *folder)
 {
     g_autofree char *id = g_path_get_basename(folder);
-    g_autoptr(GDateTime) time = g_date_time_new_now_utc();
-    g_autofree char *now = g_date_time_format_iso8601(time);
+    g_autofree char *now = wt_now_iso();
     return wt_json_new("{schemaVersion:1,kind:'map',mapId:%s,runId:%s,runDir:%s,baseUrl:%s,"
                        "startUrl:%s,startedAt:%s,durationMs:0,ok:false,warnings:[],files:[]}",
                        id, id, folder, wt_engine_get_base_url(map->engine), map->start, now);

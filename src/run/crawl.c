@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "browser/network.h"
 #include "browser/script.h"
 #include "model/route.h"
 #include "run/pages.h"
@@ -13,6 +14,7 @@
 
 #define URL_LIMIT 2000
 #define SKIPS_LISTED 1000
+#define FOLDER_SHARE 10
 #define RISKY "might sign out or delete"
 
 typedef struct Crawl Crawl;
@@ -38,9 +40,11 @@ struct Crawl {
     int limit, depth, per_template;
     GHashTable *stops;     /* by URL; owns them */
     GHashTable *templates; /* how many pages of each were chosen */
+    GHashTable *folders;   /* the same for each parent path */
     GPtrArray *waiting;    /* for the next wave */
+    GPtrArray *surplus;    /* for when nothing else waits */
     GPtrArray *wave;
-    int chosen, listed, done, skips;
+    int chosen, listed, done, skips, past_limit;
     cJSON *result;
 };
 
@@ -135,32 +139,72 @@ static int by_remoteness(const void *left, const void *right)
     return remoteness(*(Stop *const *)left) - remoteness(*(Stop *const *)right);
 }
 
+/* Takes over key, and returns its count so far. */
+static int tally(GHashTable *counts, char *key)
+{
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, key));
+    g_hash_table_insert(counts, key, GINT_TO_POINTER(count + 1));
+    return count;
+}
+
+/* Slugs such as /blog/spring-sale fold into no route, yet a thousand must not fill the limit. */
+static bool crowds_its_folder(Crawl *crawl, const char *template)
+{
+    const char *slash = strrchr(template, '/');
+    return slash > template &&
+           tally(crawl->folders, g_strndup(template, slash - template)) >= FOLDER_SHARE;
+}
+
+static void admit(Crawl *crawl, Stop *stop)
+{
+    if (stop->skip) {
+        note_skip(crawl, stop);
+    } else if (crawl->listed == crawl->limit) {
+        crawl->past_limit++;
+    } else {
+        crawl->listed += !stop->hidden;
+        stop->number = ++crawl->chosen;
+        g_ptr_array_add(crawl->wave, stop);
+    }
+}
+
 /* Short paths go first, so that a limit costs the site's leaves and not its sections. */
 static void choose_wave(Crawl *crawl)
 {
     g_ptr_array_set_size(crawl->wave, 0);
     g_ptr_array_sort(crawl->waiting, by_remoteness); /* stable */
-    int past_limit = wt_json_int(crawl->result, "pastLimit");
     WT_EACH(Stop, stop, crawl->waiting) {
-        if (stop->skip) {
-            note_skip(crawl, stop);
+        g_autofree char *template = wt_route_template(stop->url);
+        int siblings = stop->skip ? 0 : tally(crawl->templates, g_strdup(template));
+        if (!stop->start && siblings >= crawl->per_template)
             continue;
-        }
-        char *template = wt_route_template(stop->url);
-        int siblings = GPOINTER_TO_INT(g_hash_table_lookup(crawl->templates, template));
-        g_hash_table_insert(crawl->templates, template, GINT_TO_POINTER(siblings + 1));
-        if (siblings >= crawl->per_template && !stop->start)
-            continue;
-        if (crawl->listed == crawl->limit) {
-            past_limit++;
-            continue;
-        }
-        crawl->listed += !stop->hidden;
-        stop->number = ++crawl->chosen;
-        g_ptr_array_add(crawl->wave, stop);
+        if (!stop->start && !stop->skip && !siblings && crowds_its_folder(crawl, template))
+            g_ptr_array_add(crawl->surplus, stop);
+        else
+            admit(crawl, stop);
     }
     g_ptr_array_set_size(crawl->waiting, 0);
-    wt_json_set(crawl->result, "{pastLimit:%d}", past_limit);
+    if (crawl->wave->len)
+        return;
+    WT_EACH(Stop, stop, crawl->surplus)
+        admit(crawl, stop);
+    g_ptr_array_set_size(crawl->surplus, 0);
+}
+
+/* An address that looks harmless can redirect to one that does not. */
+static void guard(WtRun *run, void *data)
+{
+    const Stop *stop = data;
+    if (!wt_route_is_risky(stop->url))
+        wt_routes_refuse_documents(wt_run_get_context(run), wt_route_is_risky);
+}
+
+static bool was_refused(const cJSON *result)
+{
+    WT_JSON_EACH(request, wt_json_get(result, "network.entries"))
+        if (wt_json_true(request, "mocked"))
+            return true;
+    return false;
 }
 
 static bool look(WtRun *run, void *data, GError **error)
@@ -196,6 +240,8 @@ static void take_result(Stop *stop, const cJSON *result)
                 wt_json_string(problem, "message"), wt_json_string(result, "final.screenshot"));
     if (!wt_url_same_origin(final_url, stop->url))
         stop->skip = "leads to another site";
+    else if (!stop->seen && was_refused(result))
+        stop->skip = RISKY;
     else if (wt_json_first(wt_json_get(result, "downloads")) && !stop->seen)
         stop->skip = "a file";
     else if (stop->seen && status < 400 && !wt_json_true(stop->seen, "isHtml"))
@@ -215,6 +261,7 @@ static bool open_stop(int index, void *data)
                                    .picture = folder ? picture : NULL,
                                    .reuse_tab = true,
                                    .aside = true,
+                                   .prepare = guard,
                                    .visit = look,
                                    .data = stop };
     stop->page = wt_json_new("{url:%s,path:%s}", stop->url, path);
@@ -314,9 +361,11 @@ cJSON *wt_crawl(WtEngine *engine, const WtCrawlOptions *options, GError **error)
     const WtArgs *args = wt_engine_get_args(engine);
     g_autoptr(GHashTable) stops = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stop_free);
     g_autoptr(GHashTable) templates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_autoptr(GPtrArray) surplus = g_ptr_array_new();
     g_autoptr(GPtrArray) wave = g_ptr_array_new();
-    g_autoptr(cJSON) result = wt_json_new("{pages:[],skipped:[],pastLimit:0}");
+    g_autoptr(cJSON) result = wt_json_new("{pages:[],skipped:[]}");
     Crawl crawl = { .engine = engine,
                     .options = options,
                     .limit = wt_args_int(args, "limit", WT_CRAWL_PAGES),
@@ -324,10 +373,13 @@ cJSON *wt_crawl(WtEngine *engine, const WtCrawlOptions *options, GError **error)
                     .per_template = wt_args_int(args, "per-template", WT_CRAWL_PER_TEMPLATE),
                     .stops = stops,
                     .templates = templates,
+                    .folders = folders,
                     .waiting = waiting,
+                    .surplus = surplus,
                     .wave = wave,
                     .result = result };
     bool ok = add_starts(&crawl, error) && run_waves(&crawl, error);
+    wt_json_set(result, "{pastLimit:%d}", crawl.past_limit);
     if (crawl.done)
         wt_progress_update(crawl.done, crawl.done, "");
     return ok ? g_steal_pointer(&result) : NULL;

@@ -223,12 +223,16 @@ static bool take_from_sitemap(const char *path, void *data)
         choice->filtered = true;
         return true;
     }
+    g_autofree char *url =
+        wt_url_resolve(wt_engine_get_base_url(list->engine), path, &choice->error);
+    if (!url)
+        return false;
     if (choice->seeds) {
-        g_ptr_array_add(choice->seeds,
-                        wt_url_resolve(wt_engine_get_base_url(list->engine), path, NULL));
+        g_ptr_array_add(choice->seeds, g_steal_pointer(&url));
         return choice->seeds->len < WT_PAGE_LIMIT;
     }
-    return wt_page_list_add(list, path, &choice->error) && list->pages->len < choice->limit;
+    return wt_page_list_add(list, wt_pages_target(list->engine, url), &choice->error) &&
+           list->pages->len < choice->limit;
 }
 
 static bool add_sitemaps(Choice *choice, GError **error)
@@ -268,7 +272,8 @@ static bool add_crawled(Choice *choice, GError **error)
     if (!crawl || !wt_interrupt_check(error))
         return false;
     WT_JSON_EACH(page, wt_json_get(crawl, "pages"))
-        if (!wt_page_list_add(list, wt_pages_target(base, wt_json_text(page, "url")), error))
+        if (!wt_page_list_add(list, wt_pages_target(list->engine, wt_json_text(page, "url")),
+                              error))
             return false;
     int left = wt_json_int(crawl, "pastLimit");
     g_autofree char *message = g_strdup_printf(
@@ -339,10 +344,12 @@ WtPageList *wt_page_list_choose(WtEngine *engine, const char *fallback, GError *
     return list && fill(&choice, fallback, error) ? g_steal_pointer(&list) : NULL;
 }
 
-const char *wt_pages_target(const char *base, const char *url)
+const char *wt_pages_target(WtEngine *engine, const char *url)
 {
-    const char *path = wt_url_shorten(url, base);
-    return g_str_has_prefix(path, "//") ? url : path;
+    /* "//a" would lose a slash, and "/srv/a.html" may also be a file on this machine. */
+    const char *path = wt_url_shorten(url, wt_engine_get_base_url(engine));
+    g_autofree char *meant = wt_engine_resolve(engine, path, NULL);
+    return g_strcmp0(meant, url) == 0 ? path : url;
 }
 
 int wt_pages_concurrency(const WtEngine *engine, int count)

@@ -46,8 +46,8 @@ bool wt_page_list_add_preset(WtPageList *list, const char *name, GError **error)
  * browser. */
 WtPageList *wt_page_list_choose(WtEngine *engine, const char *fallback, GError **error);
 
-/* A full URL as a path, if that means the same against base. Borrowed from url. */
-const char *wt_pages_target(const char *base, const char *url);
+/* A full URL as a path, if that means the same as a target. Borrowed from url. */
+const char *wt_pages_target(WtEngine *engine, const char *url);
 
 /* --concurrency, or what suits that many pages of the engine's base URL. */
 int wt_pages_concurrency(const WtEngine *engine, int count);

@@ -171,14 +171,18 @@ static cJSON *attempt(Sweep *sweep, const Job *job, GError **error)
         return NULL;
     g_autofree char *stem = wt_suite_entry_path(sweep->suite, job->slot);
     g_autofree char *picture = g_path_get_basename(stem);
-    g_autofree char *rerun = wt_recipe_inspect(flow, sweep->args);
     const WtRunOptions options = { .folder = wt_suite_get_folder(sweep->suite),
                                    .picture = picture,
-                                   .rerun = rerun,
+                                   .rerun = "",
                                    .reuse_tab = true,
                                    .in_suite = true };
     g_autoptr(cJSON) result = wt_engine_run(sweep->list->engine, flow, &options, error);
-    return result && record(sweep, job, stem, result, error) ? g_steal_pointer(&result) : NULL;
+    if (!result)
+        return NULL;
+    /* Only now, since the run may have learned a password. */
+    g_autofree char *rerun = wt_recipe_inspect(flow, sweep->args, true);
+    wt_json_set(result, "{rerun:%s}", rerun);
+    return record(sweep, job, stem, result, error) ? g_steal_pointer(&result) : NULL;
 }
 
 /* Whether the sweep can go on. */

@@ -22,10 +22,10 @@ function card(route) {
   return el('article', 'card route',
     page.screenshot && picture(page.screenshot, page.path),
     el('div', 'about',
-      el('div', 'row', el('strong', 'grow', link(page.url, route.template)), badge(route.type === 'error' ? 'fail' : 'info', route.type), status(page)),
+      el('strong', '', link(page.url, route.template)),
       page.title && el('p', '', page.title),
       page.finalPath !== page.path && el('p', 'muted', `leads to ${page.finalPath}`),
-      el('p', 'muted', facts.filter(Boolean).join(' · ')),
+      el('p', 'row muted', status(page), badge(route.type === 'error' ? 'fail' : 'info', route.type), facts.filter(Boolean).join(' · ')),
       route.count > 1 && el('details', 'muted', el('summary', '', plural(route.count, 'page')),
         others.map((other) => el('p', '', link(other.url, other.path), ' ', !other.ok && status(other))))));
 }
