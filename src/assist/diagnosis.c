@@ -176,7 +176,7 @@ static bool summarize(WtRun *run, GError **error G_GNUC_UNUSED)
     wt_interrupt_shield(true);
     if (summary)
         wt_json_set(result, "{summary:%s}", summary);
-    else
+    else if (cause)
         wt_progress_note("no summary: %s%s", cause->message,
                          wt_llm_is_set(project) ? "" : "\n" WT_LLM_HOW_TO_SET);
     return true;
