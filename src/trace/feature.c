@@ -302,11 +302,18 @@ static void suite_finish(WtEngine *engine, cJSON *suite)
 
     g_autoptr(cJSON) findings = add_tally(trace->repo, &trace->suite, suite);
     wt_mask_json(wt_json_get(suite, "changes"));
-    /* Another shard may run what this one did not. */
+    /* Another shard may run what this one did not, so `runs merge` judges. */
+    bool shard = wt_args_has(args, "shard");
     bool fails = wt_policy_fails(trace->policy, WT_KIND_UNRUN_CHANGES);
-    WT_JSON_EACH(finding, wt_args_has(args, "shard") ? NULL : findings) {
+    cJSON *changes = wt_json_get(suite, "changes");
+    if (shard)
+        wt_json_set(changes, "{mustRun:%b,excused:[]}", fails);
+    WT_JSON_EACH(finding, findings) {
         const char *message = wt_json_text(finding, "message");
-        if (!wt_policy_excuses(trace->policy, WT_KIND_UNRUN_CHANGES, message))
+        bool excused = wt_policy_excuses(trace->policy, WT_KIND_UNRUN_CHANGES, message);
+        if (shard && excused)
+            wt_json_push(wt_json_get(changes, "excused"), "%j", wt_json_get(finding, "source"));
+        if (!shard && !excused)
             wt_json_push(wt_json_ensure_array(suite, fails ? "problems" : "warnings"),
                          "{kind:%s,message:%s,count:1,details:[],source?:%j}",
                          wt_kinds[WT_KIND_UNRUN_CHANGES].name, message,
