@@ -108,9 +108,15 @@ static void move_hints(cJSON *result)
     WT_JSON_EACH(problem, wt_json_get(result, "problems")) {
         cJSON *entry =
             cJSON_GetArrayItem(wt_json_get(result, "steps"), wt_json_int(problem, "step") - 1);
-        if (wt_json_is(problem, "kind", "step") && wt_json_get(entry, "healing"))
-            cJSON_InsertItemInArray(wt_json_ensure_array(problem, "details"), 0,
-                                    cJSON_DetachItemFromObjectCaseSensitive(entry, "healing"));
+        if (!wt_json_is(problem, "kind", "step") || !wt_json_get(entry, "healing"))
+            continue;
+        cJSON *details = wt_json_ensure_array(problem, "details");
+        g_autofree char *repeat =
+            g_strconcat("closest: ", wt_json_string(entry, "suggestion.step"), NULL);
+        if (wt_json_first(details) && !g_strcmp0(details->child->valuestring, repeat))
+            cJSON_DeleteItemFromArray(details, 0);
+        cJSON_InsertItemInArray(details, 0,
+                                cJSON_DetachItemFromObjectCaseSensitive(entry, "healing"));
     }
 }
 

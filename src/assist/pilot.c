@@ -13,7 +13,8 @@ typedef struct {
     cJSON *origins;
     char *words; /* of a find, for the turn after it */
     bool found;
-    int tried; /* actions, whether they worked or not */
+    char *acted_on; /* the page as the last turn printed it, if that turn took steps */
+    int tried;      /* actions, whether they worked or not */
     int dialogs_told;
 } Flight;
 
@@ -23,6 +24,7 @@ static void clear_flight(Flight *flight)
     g_string_free(flight->log, TRUE);
     cJSON_Delete(flight->origins);
     g_free(flight->words);
+    g_free(flight->acted_on);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flight, clear_flight)
 
@@ -176,6 +178,9 @@ static bool take_turn(Flight *flight, bool *done, GError **error)
     g_autoptr(WtView) view = wt_view_take_when_quiet(consult->run, flight->words, error);
     if (!view || !wt_fence_check_url(flight->origins, view->url, error))
         return false;
+    if (!g_strcmp0(flight->acted_on, view->printed))
+        g_string_append(flight->log, "  (that left the page as it was)\n");
+    wt_text_set(&flight->acted_on, NULL);
     WtScope scope = { view->items, pilot->values, flight->origins, view->url };
     g_autoptr(cJSON) answer = ask(flight, view, &scope, error);
     if (!answer)
@@ -186,8 +191,10 @@ static bool take_turn(Flight *flight, bool *done, GError **error)
                        *reason ? "\n" : "", reason);
     }
     /* "Done" counts only from a model that has seen what its actions did. */
-    if (wt_json_first(wt_json_get(answer, "actions")))
+    if (wt_json_first(wt_json_get(answer, "actions"))) {
+        wt_text_set(&flight->acted_on, view->printed);
         return take_actions(flight, &scope, wt_json_get(answer, "actions"), error);
+    }
     g_autoptr(GError) objection = NULL;
     *done = !pilot->accept || pilot->accept(pilot, &scope, answer, &objection);
     if (*done)

@@ -15,7 +15,7 @@ const cacheUse = ({ cache, saved }) => [CACHE[cache], saved && 'saved'].filter(B
 /** @param {any} model */
 const judgment = (model) => model.judgment && badge('warn', 'model judgment');
 
-addSection('Diagnosis', ({ summary }) => summary && el('p', '', badge('warn', 'written by a model'), ' ', summary), 1);
+addSection('Diagnosis', ({ summary }) => summary && el('p', 'card prose', badge('warn', 'written by a model'), ' ', summary), 1);
 
 addSection('Healed selectors', ({ healed }) => healed && table(['Step', 'Was', 'Now', 'Why'],
   healed.map((/** @type {any} */ { step, from, to, why }) => [step, el('code', '', from), el('code', '', to), why])), 2);
@@ -35,9 +35,10 @@ addStepDetail(({ model }) => {
   const facts = [plural(model.calls, 'model call'), tokens(model) && `tokens: ${tokens(model)}`,
     model.screenshots && plural(model.screenshots, 'screenshot'), model.cache && `cache: ${cacheUse(model)}`];
   return [
+    el('h3', '', 'Model'),
     el('p', '', judgment(model), ' ', facts.filter(Boolean).join(' · ')),
     model.value && el('p', '', 'Value: ', el('code', '', model.value)),
     model.actions?.length > 0 && code(model.actions.join('\n')),
-    model.reasoning.length > 0 && el('ol', '', model.reasoning.map((/** @type {string} */ reason) => el('li', '', reason))),
+    model.reasoning.length > 0 && el('ol', 'muted', model.reasoning.map((/** @type {string} */ reason) => el('li', '', reason))),
   ];
 });

@@ -174,6 +174,7 @@ describe('act', { concurrency: 3 }, () => {
     const run = await act('wipe, then open the last entry', '--expect', 'text=Wiped', '--expect', 'url=#499');
     assert.equal(run.status, 0, run.output);
     assert.match(model.prompts[0], /more elements are left out/);
+    assert.match(model.prompts[1], /that left the page as it was/);
     assert.match(model.prompts[2], /confirm dialog was dismissed: "Really\?"[^]*accepted[^]*not tried, since the page had changed/);
   });
 });

@@ -19,7 +19,7 @@ async function setUp(t, turns, routes = { '/': ORDER }) {
 
 describe('a model that judges', { concurrency: 3 }, () => {
   test('assert and extract pass on its word, and are marked as judgments', async (t) => {
-    const { model, inspect } = await setUp(t, [
+    const { model, project, inspect } = await setUp(t, [
       http(429, {}, { 'retry-after': '1' }), `Here it is:\n\`\`\`json\n${JSON.stringify(YES)}\n\`\`\``,
       'It is A-17.', (prompt) => ({ reason: 'In the heading', value: prompt.match(/Order (\S+)"/)[1] }),
     ]);
@@ -32,6 +32,10 @@ describe('a model that judges', { concurrency: 3 }, () => {
     ]);
     assert.match(model.prompts[3], /You answered: It is A-17\.\nThat cannot be used/);
     for (const { body } of model.requests) assert.doesNotMatch(body, /image_url|Hidden words/);
+
+    const shown = ['model judgment', YES.reason, '200 in, 20 out', '3 calls to scripted'].flatMap((text) => ['--expect', `text=${text}`]);
+    const report = await project.run(['inspect', `${run.dir}/report.html`, '--quick', ...shown]);
+    assert.equal(report.status, 0, report.output);
   });
 
   test('a no, or an answer that is malformed twice, never passes', async (t) => {
