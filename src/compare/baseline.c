@@ -144,13 +144,14 @@ static bool check(WtRun *run, const cJSON *fields, const WtDeadline *deadline, G
     Shot *shot = find_shot(run, fields, error);
     if (!shot)
         return false;
-    if (!shot->baseline && !is_updating(run))
+    bool updating = is_updating(run);
+    if (!shot->baseline && !updating)
         return wt_fail(error, WT_ERROR_FAILED,
                        "has no baseline; --update-baselines saves .web-tester/baselines/%s",
                        shot->name);
     if (!look(run, shot, deadline, error))
         return false;
-    if (!is_updating(run))
+    if (!updating)
         return matches(shot, shot->baseline, "differs from its baseline", error);
     g_clear_pointer(&shot->update, wt_image_free);
     if (shot->baseline && matches(shot, shot->baseline, "", NULL))

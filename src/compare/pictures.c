@@ -20,18 +20,42 @@ void wt_view_hide_masks(WtView view, bool whole_page)
                       MASK_COLOUR);
 }
 
-/* A masked element, such as a clock, is seldom the same size twice. */
-static void share_masks(WtImage *one, WtImage *other)
+typedef struct {
+    int x, y;
+} Point;
+
+static void offer_point(const WtImage *saved, bool *seen, GArray *waiting, Point point)
 {
-    for (int y = 0; y < MIN(one->height, other->height); y++) {
-        for (int x = 0; x < MIN(one->width, other->width); x++) {
-            guint8 *left = wt_image_at(one, x, y);
-            guint8 *right = wt_image_at(other, x, y);
-            if (memcmp(left, mask_pixel, sizeof mask_pixel) == 0)
-                memcpy(right, mask_pixel, sizeof mask_pixel);
-            else if (memcmp(right, mask_pixel, sizeof mask_pixel) == 0)
-                memcpy(left, mask_pixel, sizeof mask_pixel);
-        }
+    if (point.x < 0 || point.y < 0 || point.x >= saved->width || point.y >= saved->height)
+        return;
+    bool *mark = &seen[(gsize)point.y * saved->width + point.x];
+    if (!*mark &&
+        memcmp(wt_image_at(saved, point.x, point.y), mask_pixel, sizeof mask_pixel) == 0) {
+        *mark = true;
+        g_array_append_val(waiting, point);
+    }
+}
+
+/* A masked element, such as a clock, is seldom the same size twice, so each of the saved picture's
+ * masks that meets one of view's is painted on view too. One that was given up hides nothing. */
+static void follow_saved_masks(const WtImage *saved, WtView view, bool whole_page)
+{
+    g_autofree bool *seen = g_new0(bool, (gsize)saved->width * saved->height);
+    g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(Point));
+    WT_JSON_EACH(each, wt_json_get(view.inventory, "masks")) {
+        WtRect box = wt_inventory_locate(view.inventory, each, whole_page);
+        for (int y = MAX(box.y, 0); y < MIN(box.y + box.height, saved->height); y++)
+            for (int x = MAX(box.x, 0); x < MIN(box.x + box.width, saved->width); x++)
+                offer_point(saved, seen, waiting, (Point){ x, y });
+    }
+    while (waiting->len) {
+        Point at = g_array_index(waiting, Point, waiting->len - 1);
+        g_array_set_size(waiting, waiting->len - 1);
+        wt_image_fill(view.image, (WtRect){ at.x, at.y, 1, 1 }, MASK_COLOUR);
+        offer_point(saved, seen, waiting, (Point){ at.x - 1, at.y });
+        offer_point(saved, seen, waiting, (Point){ at.x + 1, at.y });
+        offer_point(saved, seen, waiting, (Point){ at.x, at.y - 1 });
+        offer_point(saved, seen, waiting, (Point){ at.x, at.y + 1 });
     }
 }
 
@@ -86,17 +110,15 @@ static cJSON *name_elements(WtRect region, const cJSON *before, const cJSON *aft
     return elements;
 }
 
-static bool has_masks(WtView view)
-{
-    return wt_json_first(wt_json_get(view.inventory, "masks"));
-}
-
 cJSON *wt_views_compare(WtView before, WtView after, bool whole_page)
 {
-    wt_view_hide_masks(before, whole_page);
-    wt_view_hide_masks(after, whole_page);
-    if (has_masks(before) || has_masks(after))
-        share_masks(before.image, after.image);
+    if (!before.inventory)
+        follow_saved_masks(before.image, after, whole_page);
+    WtImage *images[] = { before.image, after.image };
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++) {
+        wt_view_hide_masks((WtView){ images[i], before.inventory }, whole_page);
+        wt_view_hide_masks((WtView){ images[i], after.inventory }, whole_page);
+    }
     g_autoptr(GArray) regions = wt_image_compare(before.image, after.image);
     cJSON *list = cJSON_CreateArray();
     double pixels = 0;

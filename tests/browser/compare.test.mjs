@@ -75,6 +75,8 @@ test('screenshot= needs a baseline, forgives anti-aliasing and masks, and names 
   app.html = page({ style: 'h1 { transform: translateX(0.3px) }' });
   assertHas(await project.run(['journey', 'cart', '--viewport', '480x320']), { status: 0 });
 
+  assertHas(await inspect('--expect', 'screenshot=cart', '--mask', '#pay'), { status: 1, stdout: /span#clock/ });
+
   app.html = page({ total: '$13.60' });
   const changed = await check();
   assertHas(changed, { status: 1, stdout: /differs from its baseline: 1 region changed.*\n.*b#total "\$13\.60"/ });
