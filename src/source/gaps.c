@@ -88,19 +88,58 @@ static void add_svelte_elements(const WtServed *served, int index, GArray *added
     }
 }
 
-/* Text and attributes on the lines below a Svelte element's tag are shown with it. */
-static void add_svelte_text(const WtServed *served, const WtPoint *tag, int next_line,
-                            GArray *added)
+/* Where served code shows what is at `at`: there, or for a template, where that is called. */
+static const char *find_showing(const WtServed *served, const char *at)
 {
-    const WtLines *file = wt_served_origin(served, tag->origin)->file;
-    int indent = indent_of(wt_lines_get(file, tag->line));
-    for (int line = tag->line + 1; line < next_line; line++) {
+    const char *variable = g_strrstr_len(served->units, at - served->units, "\nvar ");
+    if (!variable || g_strstr_len(variable, at - variable, "function "))
+        return at;
+    variable += strlen("\nvar ");
+    g_autofree char *call = g_strdup_printf("= %.*s()", (int)strcspn(variable, " "), variable);
+    return strstr(at, call);
+}
+
+/* Svelte maps no plain text. A line of it that the served code has just once is found there. */
+static bool add_svelte_text(const WtServed *served, int origin, int line, GArray *added)
+{
+    const char *text = wt_lines_get(wt_served_origin(served, origin)->file, line);
+    g_autofree char *words = g_strstrip(wt_units_new(text));
+    words[strcspn(words, "<>{}'\"`&")] = '\0';
+    const char *found = strlen(words) > 2 ? strstr(served->units, words) : NULL;
+    const char *shown = found && !strstr(found + 1, words) ? find_showing(served, found) : NULL;
+    WtPoint point = { shown ? (int)(shown - served->units) : 0, origin, line, indent_of(text), false };
+    if (shown)
+        g_array_append_val(added, point);
+    return shown != NULL;
+}
+
+/* Other lines below an element's tag are shown with it. */
+static void add_svelte_markup(const WtServed *served, const WtPoint *before, int next_line,
+                              GArray *added)
+{
+    const WtLines *file = wt_served_origin(served, before->origin)->file;
+    const char *tag = wt_lines_get(file, before->line);
+    int indent = indent_of(tag);
+    bool inside = tag[indent] == '<' && tag[indent + 1] != '/';
+    for (int line = before->line + 1; line < next_line; line++) {
         const char *text = wt_lines_get(file, line);
-        WtPoint more = { tag->offset, tag->origin, line, indent_of(text), false };
-        if (*text && (more.column <= indent || text[more.column] == '{'))
+        WtPoint more = { before->offset, before->origin, line, indent_of(text), false };
+        if (strstr(text, "<style"))
             return;
-        g_array_append_val(added, more);
+        inside = inside && text[more.column] != '{' &&
+                 (!*text || more.column > indent || text[more.column] == '>');
+        if (!add_svelte_text(served, before->origin, line, added) && inside)
+            g_array_append_val(added, more);
     }
+}
+
+/* The line of a component's last </script>, or 0. */
+static int find_script_end(const WtLines *file)
+{
+    int line = file->count;
+    while (line && !strstr(wt_lines_get(file, line), "</script>"))
+        line--;
+    return line;
 }
 
 static bool is_hoisted(const WtServed *served, int offset, const char *first, const char *last)
@@ -136,8 +175,11 @@ void wt_served_fill_gaps(WtServed *served)
 {
     g_autoptr(GArray) all = g_array_copy(served->points);
     bool alone = served->origins->len == 1;
-    if (alone && has_suffix(served, 0, ".svelte"))
+    int markup_start = G_MAXINT;
+    if (alone && has_suffix(served, 0, ".svelte")) {
         add_svelte_elements(served, 0, all);
+        markup_start = find_script_end(wt_served_origin(served, 0)->file);
+    }
     g_array_sort(all, compare_places);
     if (alone && has_suffix(served, 0, ".vue"))
         lower_hoisted(served, all);
@@ -158,10 +200,8 @@ void wt_served_fill_gaps(WtServed *served)
         const WtPoint *first = point;
         while (first->repeat)
             first--;
-        const char *text = wt_lines_get(file, point->line);
-        if (has_suffix(served, point->origin, ".svelte") && text[indent_of(text)] == '<' &&
-            !strstr(text, "script"))
-            add_svelte_text(served, first, next_line, added);
+        if (point->line >= markup_start)
+            add_svelte_markup(served, first, next_line, added);
         else
             add_continuations(served, first, next_line, added);
     }

@@ -246,8 +246,16 @@ static char *squeeze(const char *text, gssize length)
     return squeezed;
 }
 
-/* A selector alone does not show that the sheet was built after the edit. */
-static bool serves_line(const char *served, const char *line)
+static bool has_declaration(const char *served, const char *declaration)
+{
+    for (const char *at = served; (at = strstr(at, declaration)); at++)
+        if (strchr(";}!/", at[strlen(declaration)]))
+            return true;
+    return false;
+}
+
+/* How many of the line's declarations the served rule has, or -1 if it lacks one. */
+static int count_served(const char *served, const char *line)
 {
     g_autofree char *units = wt_units_new(line);
     g_autofree char *squeezed = squeeze(units, -1);
@@ -256,31 +264,45 @@ static bool serves_line(const char *served, const char *line)
         *comment = '\0';
     const char *brace = strrchr(squeezed, '{');
     g_auto(GStrv) declarations = g_strsplit_set(brace ? brace + 1 : squeezed, ";}", -1);
-    for (int i = 0; declarations[i]; i++) {
-        bool rewritten = strpbrk(declarations[i], "$@") || strstr(declarations[i], "url(") ||
-                         g_str_has_suffix(declarations[i], ",");
-        if (!rewritten && !strstr(served, declarations[i]))
-            return false;
+    int count = 0;
+    for (char **one = declarations; *one; one++) {
+        bool rewritten = strpbrk(*one, "$@") || strstr(*one, "url(") || strstr(*one, "v-bind") ||
+                         !**one || strchr(",:(", (*one)[strlen(*one) - 1]);
+        if (!rewritten && !has_declaration(served, *one))
+            return -1;
+        count += !rewritten;
     }
-    return true;
+    return count;
 }
 
-/* Marks its lines, less those of the rules inside it. served may be NULL, for all of them. */
-static void mark_rule(WtFileCoverage *file, const GPtrArray *sources, guint index, bool used,
-                      const char *served)
+/* A selector alone does not show that the sheet was built after the edit. */
+static bool is_served(WtFileCoverage *file, const WtChange *change, const char *served, int line)
+{
+    if (!served || count_served(served, wt_lines_get(file->text, line)) >= 0)
+        return true;
+    const WtHunk *hunk = wt_diff_find(change->hunks, line);
+    if (hunk && hunk->old_count == hunk->new_count &&
+        count_served(served, wt_lines_get(change->old, wt_diff_to_old(change->hunks, line))) > 0)
+        file->stale = true;
+    return false;
+}
+
+/* Marks its lines, less those of the rules inside it. served is the rule's squeezed text, or NULL
+ * where a map vouches for it. */
+static void mark_rule(WtFileCoverage *file, const WtChange *change, const GPtrArray *sources,
+                      guint index, bool used, const char *served)
 {
     const Rule *rule = sources->pdata[index];
     wt_file_coverage_add_function(file, rule->selector, rule->line, rule->last, used);
     guint inner = index + 1;
     for (int line = rule->line; line <= rule->last; line++) {
         const Rule *nested = inner < sources->len ? sources->pdata[inner] : NULL;
-        const char *text = wt_lines_get(file->text, line);
+        int indent = (int)strspn(wt_lines_get(file->text, line), " \t");
         if (line > rule->line && nested && nested->start < rule->end && nested->line <= line) {
             line = MAX(nested->last, line - 1);
             inner = skip_nested(sources, inner);
-        } else if (!used || !served || serves_line(served, text)) {
-            wt_file_coverage_mark(
-                file, line, line == rule->line ? rule->column : (int)strspn(text, " \t"), used);
+        } else if (!change || is_served(file, change, served, line) || !used) {
+            wt_file_coverage_mark(file, line, line == rule->line ? rule->column : indent, used);
         }
     }
 }
@@ -290,7 +312,12 @@ bool wt_sheet_is_convincing(const WtSheet *sheet)
     guint paired = 0;
     WT_EACH(Rule, rule, sheet->rules)
         paired += rule->source != NULL;
-    return paired * 3 > ((GPtrArray *)sheet->sources->pdata[0])->len * 2;
+    /* A rule that holds others may leave none of its own. */
+    const GPtrArray *sources = sheet->sources->pdata[0];
+    guint leaves = 0;
+    for (guint i = 0; i < sources->len; i++)
+        leaves += skip_nested(sources, i) == i + 1;
+    return paired * 3 > leaves * 2;
 }
 
 void wt_sheet_report(const WtSheet *sheet, GHashTable *used, WtCoverage *coverage)
@@ -311,7 +338,7 @@ void wt_sheet_report(const WtSheet *sheet, GHashTable *used, WtCoverage *coverag
                 sheet->by_selector
                     ? squeeze(sheet->served->units + rule->start, rule->end - rule->start)
                     : NULL;
-            mark_rule(file, sources, i,
+            mark_rule(file, wt_changes_load(coverage->changes, file->path), sources, i,
                       g_hash_table_contains(used, GINT_TO_POINTER(rule->start + 1)), served);
         }
     }

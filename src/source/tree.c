@@ -8,7 +8,8 @@
 
 /* Outside a repository the root may be any folder, such as the home folder. */
 #define WALK_LIMIT 20000
-#define PAGE_LIMIT 3000
+#define PAGE_LIMIT 3000 /* and as many style files */
+#define STYLES_LISTED 40
 
 struct WtTree {
     char *root;
@@ -17,7 +18,7 @@ struct WtTree {
     GStringChunk *paths;
     GHashTable *texts;   /* path to WtLines or NULL */
     GHashTable *by_base; /* a file's name to an array of paths; NULL until it is needed */
-    GPtrArray *pages;
+    GPtrArray *pages, *styles;
 };
 
 WtTree *wt_tree_new(const char *root, const char *const *folders)
@@ -30,6 +31,7 @@ WtTree *wt_tree_new(const char *root, const char *const *folders)
     tree->texts =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wt_lines_free);
     tree->pages = g_ptr_array_new();
+    tree->styles = g_ptr_array_new();
     return tree;
 }
 
@@ -37,6 +39,7 @@ void wt_tree_free(WtTree *tree)
 {
     g_clear_pointer(&tree->by_base, g_hash_table_unref);
     g_ptr_array_unref(tree->pages);
+    g_ptr_array_unref(tree->styles);
     g_hash_table_unref(tree->texts);
     g_string_chunk_free(tree->paths);
     g_rec_mutex_clear(&tree->lock);
@@ -76,8 +79,9 @@ static void index_file(WtTree *tree, const char *name)
         g_hash_table_insert(tree->by_base, (char *)wt_path_base(path), namesakes);
     }
     g_ptr_array_add(namesakes, path);
-    if (kind == WT_FILE_PAGE && tree->pages->len < PAGE_LIMIT)
-        g_ptr_array_add(tree->pages, path);
+    GPtrArray *list = kind == WT_FILE_PAGE ? tree->pages : tree->styles;
+    if (kind & (WT_FILE_PAGE | WT_FILE_STYLE) && list->len < PAGE_LIMIT)
+        g_ptr_array_add(list, path);
 }
 
 static void index_folders(WtTree *tree)
@@ -220,6 +224,19 @@ const char *wt_tree_find(WtTree *tree, const char *name, const WtLines *served)
     if (namesakes || (namesakes = g_hash_table_lookup(tree->by_base, base)))
         g_ptr_array_extend(candidates, namesakes, NULL, NULL);
     return choose(tree, candidates, probed, path, served);
+}
+
+GPtrArray *wt_tree_list_styles(WtTree *tree, const char *text)
+{
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&tree->lock);
+    index_tree(tree);
+    GPtrArray *found = g_ptr_array_new();
+    WT_EACH(char, path, tree->styles) {
+        const WtLines *file = found->len < STYLES_LISTED ? wt_tree_read(tree, path) : NULL;
+        if (file && strstr(file->text, text))
+            g_ptr_array_add(found, path);
+    }
+    return found;
 }
 
 const char *wt_tree_find_page(WtTree *tree, const char *url, const WtLines *part)

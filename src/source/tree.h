@@ -23,5 +23,8 @@ gint64 wt_tree_get_time(const WtTree *tree, const char *path);
  * that the browser got, the file must be much like it. */
 const char *wt_tree_find(WtTree *tree, const char *name, const WtLines *served);
 
+/* The paths of some style files that contain text. The caller frees the array. */
+GPtrArray *wt_tree_list_styles(WtTree *tree, const char *text);
+
 /* The page or template that holds most of an inline script or style of the document at url. */
 const char *wt_tree_find_page(WtTree *tree, const char *url, const WtLines *part);

@@ -132,7 +132,9 @@ static void step_done(WtRun *run, const WtStep *step, cJSON *entry G_GNUC_UNUSED
                       const GError *error)
 {
     Watch *watch = wt_run_get_state(run, &wt_feature_trace);
-    if (watch && (!step || error || step->kind->flags & WT_STEP_NAVIGATES))
+    const WtFlow *flow = wt_run_get_flow(run);
+    bool waits_follow = flow->steps->len || flow->expectations->len;
+    if (watch && waits_follow && (!step || error || step->kind->flags & WT_STEP_NAVIGATES))
         wt_builds_check(watch->builds);
     if (watch && watch->scripts)
         wt_scripts_poll_workers(watch->scripts);
@@ -243,6 +245,9 @@ static void run_finish(WtRun *run)
     if (repo->commit)
         wt_json_set(wt_run_get_result(run), "{git:{commit:%s,branch:%s}}", repo->commit,
                     repo->branch);
+    if (!repo->commit && !wt_run_get_options(run)->aside &&
+        wt_run_would_fail(run, WT_KIND_UNRUN_CHANGES, ""))
+        wt_run_warn(run, "changes", "no changed line was checked: that needs a git commit");
     if (wt_builds_failed(watch->builds)) {
         watch->learns = false;
         return;

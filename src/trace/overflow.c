@@ -99,17 +99,17 @@ void wt_overflow_locate(const WtSleuth *sleuth)
     suspect = outer.rank > suspect.rank + 1 ? outer : suspect;
 
     const char *name = wt_json_text(suspect.property, "name");
-    g_autofree char *lead = suspect.rank ? g_strdup_printf("%s: %.60s at", name,
-                                                           wt_json_text(suspect.property, "value"))
-                                         : g_strdup("the element comes from");
+    g_autofree char *cause =
+        g_strdup_printf("it has %s: %.60s", name, wt_json_text(suspect.property, "value"));
     WtSourcePlace place = { 0 };
     g_autoptr(cJSON) query = wt_json_new("{selector:%s}", selector);
     if (suspect.rank &&
         wt_sheets_locate(sleuth->sheets, wt_json_text(suspect.style, "styleSheetId"),
                          wt_json_get(suspect.property, "range"), name, &place)) {
         wt_repo_blame(sleuth->repo, overflow, NULL, &place);
-    } else if (!wt_errors_blame_maker(sleuth, query, overflow, lead) && suspect.rank) {
-        lead[strlen(lead) - strlen(" at")] = '\0';
-        wt_json_push(wt_json_ensure_array(overflow, "details"), "%s", lead);
+        return;
     }
+    wt_errors_blame_maker(sleuth, query, overflow, "the element comes from");
+    if (suspect.rank)
+        wt_json_push(wt_json_ensure_array(overflow, "details"), "%s", cause);
 }

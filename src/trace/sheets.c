@@ -177,13 +177,12 @@ static bool read_named(WtSheets *sheets, const Sheet *sheet, Reading *reading)
     return reading->rules != NULL;
 }
 
-/* For a changed file that was imported or joined into a sheet with no map. */
-static bool read_as(WtSheets *sheets, const Sheet *sheet, const WtChange *change, Reading *reading)
+/* For a file that was imported or joined into a sheet with no map. */
+static bool read_as(WtSheets *sheets, const Sheet *sheet, const char *path, Reading *reading)
 {
-    if (has_map(sheet) || change->deleted || wt_file_kind(change->path) != WT_FILE_STYLE ||
-        wt_is_vendor(change->path))
+    if (has_map(sheet) || wt_file_kind(path) != WT_FILE_STYLE || wt_is_vendor(path))
         return false;
-    reading->served = wt_served_new_from(sheets->repo->tree, change->path, sheet->text);
+    reading->served = wt_served_new_from(sheets->repo->tree, path, sheet->text);
     reading->rules = reading->served ? wt_sheet_new(reading->served, true) : NULL;
     return reading->rules && wt_sheet_is_convincing(reading->rules);
 }
@@ -220,20 +219,16 @@ void wt_sheets_finish(WtSheets *sheets, WtCoverage *coverage)
         return;
     take_last_usage(sheets);
     g_autoptr(GPtrArray) list = list_sheets(sheets);
-    g_autoptr(GPtrArray) joined = g_ptr_array_new();
     WT_EACH(Sheet, sheet, list) {
         g_auto(Reading) reading = { 0 };
         if (read_named(sheets, sheet, &reading))
             wt_sheet_report(reading.rules, sheet->used, coverage);
-        const WtOrigin *origin = reading.served ? wt_served_origin(reading.served, 0) : NULL;
-        if (!origin || !origin->copy || !g_str_equal(origin->copy->text, origin->file->text))
-            g_ptr_array_add(joined, sheet);
     }
     WT_EACH(WtChange, change, sheets->repo->changes ? sheets->repo->changes->files : NULL) {
         bool named = g_hash_table_contains(coverage->files, change->path);
-        WT_EACH(Sheet, sheet, named ? NULL : joined) {
+        WT_EACH(Sheet, sheet, named ? NULL : list) {
             g_auto(Reading) reading = { 0 };
-            if (read_as(sheets, sheet, change, &reading))
+            if (read_as(sheets, sheet, change->path, &reading))
                 wt_sheet_report(reading.rules, sheet->used, coverage);
         }
     }
@@ -258,9 +253,10 @@ bool wt_sheets_locate(WtSheets *sheets, const char *id, const cJSON *range, cons
     g_auto(Reading) named = { 0 };
     if (read_named(sheets, sheet, &named) && locate_in(&named, range, property, place))
         return true;
-    WT_EACH(WtChange, change, sheets->repo->changes ? sheets->repo->changes->files : NULL) {
+    g_autoptr(GPtrArray) styles = wt_tree_list_styles(sheets->repo->tree, property);
+    WT_EACH(const char, path, styles) {
         g_auto(Reading) reading = { 0 };
-        if (read_as(sheets, sheet, change, &reading) && locate_in(&reading, range, property, place))
+        if (read_as(sheets, sheet, path, &reading) && locate_in(&reading, range, property, place))
             return true;
     }
     return false;

@@ -168,13 +168,14 @@ static WtServed *find_served(WtStacks *stacks, const char *url, int *line, int *
     return g_hash_table_lookup(stacks->served, key);
 }
 
-/* "HTMLButtonElement.add" is "add", and what bundlers call their wrappers is nothing. */
-static const char *plain_name(const char *name)
+/* "HTMLButtonElement.add" is "add", and a name that a bundler or a minifier made up is nothing. */
+static const char *plain_name(const char *name, const WtOrigin *origin)
 {
     const char *dot = strrchr(name, '.');
-    if (strpbrk(name, "/<[ ") || g_str_equal(name, "eval") || g_str_has_prefix(name, "__"))
-        return NULL;
-    return dot ? dot + 1 : name;
+    const char *last = dot ? dot + 1 : name;
+    bool made_up = strpbrk(name, "/<[ ") || g_str_equal(name, "eval") ||
+                   strlen(last) < 3 || !strstr(origin->file->text, last);
+    return made_up ? NULL : last;
 }
 
 bool wt_stacks_locate(WtStacks *stacks, const cJSON *frame, WtSourcePlace *place)
@@ -191,7 +192,7 @@ bool wt_stacks_locate(WtStacks *stacks, const cJSON *frame, WtSourcePlace *place
         return false;
     const WtOrigin *origin = wt_served_origin(served, point->origin);
     *place = (WtSourcePlace){ origin->path, point->line, point->column + 1,
-                              plain_name(wt_json_text(frame, "functionName")),
+                              plain_name(wt_json_text(frame, "functionName"), origin),
                               origin->outdated ||
                                   (origin->exact && wt_diff_find(origin->drift, point->line)) };
     return true;

@@ -16,6 +16,7 @@ test('Vue, Svelte and TypeScript', async (t) => {
       notRun: [app.edit(file, ' = 0;', ' = 1;'), app.edit(file, 'is plenty', 'is enough'), app.edit(file, 'red;', 'maroon;')],
     };
   }
+  expected['src/Counter.svelte'].notRun.splice(2, 0, app.edit('src/Counter.svelte', 'Nearly', 'Almost'));
   app.edit('src/step.ts', 'limit: number', 'limit: number | 0');
   expected['src/step.ts'] = { notRun: [app.edit('src/step.ts', 'return 0', 'return -1')], ran: [app.edit('src/step.ts', '+ 1', '+ 2')] };
   const run = await app.run(flow);

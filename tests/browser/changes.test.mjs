@@ -53,6 +53,7 @@ const unused = function () {
     'site/worker.js': 'postMessage(1); // yes\nonmessage = () => {\n  close(); // no\n};\n',
     'site/popup.js': 'opener.setTimeout(opener.afterPopup, 200); // yes\nclose(); // yes\n',
     'site/next.js': 'if (!document.referrer) // yes\n  document.title = 1; // no\n',
+    'site/mixed.js': 'document.title = 2; // yes\n// getServerSideProps reads sk-unseen\n',
     'site/elsewhere.js': 'console.log(1); // no\n',
     'site/site.css': `button { /* yes */
   color: green; /* yes */
@@ -68,7 +69,7 @@ h1 { margin: 0 } /* yes */
 }`,
   };
   const repo = new Repository(t, {
-    'site/next.html': '<!doctype html><link rel="stylesheet" href="site.css"><h1>Next</h1><script src="next.js"></script>',
+    'site/next.html': '<!doctype html><link rel="stylesheet" href="site.css"><h1>Next</h1><script src="next.js"></script><script src="mixed.js"></script>',
     'site/popup.html': '<script src="popup.js"></script>',
   });
   repo.write({ ...files, 'server.js': 'const key = "sk-unseen";\n', '.env.example': 'KEY=sk-unseen\n' });
@@ -148,12 +149,13 @@ test('only the edited part of a line counts, and the flags choose the changes an
 
 test('a server that still has the old text is stale, and proves nothing', async (t) => {
   const old = 'const price = 10;\ndocument.title = price;\n';
-  const site = await serve(t, { '/': '<script src="/static/app.js"></script>', '/static/app.js': old });
-  const repo = new Repository(t, { 'shop/static/app.js': old });
+  const site = await serve(t, { '/': '<link rel="stylesheet" href="/all.css"><script src="/static/app.js"></script>', '/static/app.js': old, '/all.css': 'a{top:0}html body{margin:40px}' });
+  const repo = new Repository(t, { 'shop/static/app.js': old, 'styles/_page.scss': 'html {\n  body {\n    margin: 40px;\n  }\n}\n' });
+  repo.edit('styles/_page.scss', '40px', '4px');
   repo.edit('shop/static/app.js', '10', '12');
   const run = await repo.run(['inspect', site.origin, '--quick']);
   assert.match(run.stdout, /warning: the server is stale: its shop\/static\/app\.js differs/);
-  assertHas(run.result.changes.files[0], { stale: true, ran: [], notRun: [] });
+  assertHas(run.result.changes.files, Array(2).fill({ stale: true, ran: [], notRun: [] }));
 });
 
 test('a suite merges its runs, and impact picks those that ran the change, with no rules', async (t) => {
