@@ -30,7 +30,6 @@ function summary({ interrupted, problems = [], warnings = [], expectations = [] 
 
 addSection('Why it failed', (result) => findings(result.problems, 'fail', stepLink), 0);
 addSection('Warnings', (result) => findings(result.warnings, 'warn', stepLink), 1);
-addSection('Summary', (result) => result.summary && el('p', 'card prose', result.summary), 2);
 // A comparison's note has a section of its own.
 addSection('Notes', ({ notes = [], comparison }) => {
   const rest = /** @type {string[]} */ (notes).filter((note) => !comparison || !note.includes(` since ${comparison.before.runId}`));
