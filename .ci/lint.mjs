@@ -30,7 +30,7 @@ const RULES = [
   { files: ['**/*.js'], languageOptions: { globals: globals.browser } },
   {
     // Classic scripts: C and other scripts call their top-level functions. tsc checks the names.
-    files: ['src/inpage/**', 'templates/**'],
+    files: ['src/inpage/**'],
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-redeclare': ['error', { builtinGlobals: false }], 'no-unused-vars': ['error', { vars: 'local', argsIgnorePattern: '^_' }] },
   },
