@@ -106,13 +106,21 @@ static int add_items(cJSON *items, const cJSON *found, WtRect origin)
     return count;
 }
 
+static cJSON *ask_frame(WtFrame *frame, bool whole_page, int room, const WtDeadline *deadline,
+                        GError **error)
+{
+    g_autoptr(cJSON) text =
+        wt_frame_call(frame, MODULE, "takeInventory", deadline, error, "[%b,%d]", whole_page, room);
+    return text ? wt_json_parse(cJSON_IsString(text) ? text->valuestring : "{}", MODULE, error)
+                : NULL;
+}
+
 cJSON *wt_inventory_take(WtRun *run, bool with_items, bool whole_page, const WtDeadline *deadline,
                          GError **error)
 {
     WtPage *page = wt_run_get_page(run);
     int room = with_items ? ITEM_LIMIT : 0;
-    g_autoptr(cJSON) top = wt_frame_call(page->main, MODULE, "takeInventory", deadline, error,
-                                         "[%b,%d]", whole_page, room);
+    g_autoptr(cJSON) top = ask_frame(page->main, whole_page, room, deadline, error);
     if (!top)
         return NULL;
     g_autoptr(cJSON) inventory =
@@ -127,7 +135,7 @@ cJSON *wt_inventory_take(WtRun *run, bool with_items, bool whole_page, const WtD
         /* A frame that is going away has nothing left to compare. */
         g_autoptr(cJSON) found =
             frame->parent && room > 0 && find_origin(frame, &origin, deadline, NULL)
-                ? wt_frame_call(frame, MODULE, "takeInventory", deadline, NULL, "[false,%d]", room)
+                ? ask_frame(frame, false, room, deadline, NULL)
                 : NULL;
         if (found)
             room -= add_items(items, found, origin);

@@ -57,5 +57,6 @@ function takeInventory(wholePage, limit) {
   // A phone zooms out of a wide page, and a picture of the whole page is taken without that zoom.
   const { offsetLeft = 0, offsetTop = 0, scale = 1 } = visualViewport ?? {};
   const views = { viewport: [-offsetLeft, -offsetTop, devicePixelRatio * scale], page: [scrollX, scrollY, devicePixelRatio] };
-  return { items, views };
+  // Thousands of small objects cross the protocol far faster as one string.
+  return JSON.stringify({ items, views });
 }

@@ -53,12 +53,39 @@ static bool decode(Decoder *decoder, GBytes *bytes, WtJpegColours colours, int l
     return true;
 }
 
+static void decoder_init(Decoder *decoder)
+{
+    *decoder = (Decoder){ 0 };
+    decoder->jpeg.err = jpeg_std_error(&decoder->errors);
+    decoder->errors.error_exit = escape;
+    decoder->errors.emit_message = escape_on_warning;
+}
+
+static bool read_header(Decoder *decoder, GBytes *bytes)
+{
+    if (setjmp(decoder->escape))
+        return false;
+    jpeg_create_decompress(&decoder->jpeg);
+    jpeg_mem_src(&decoder->jpeg, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    jpeg_read_header(&decoder->jpeg, TRUE);
+    return true;
+}
+
+WtRect wt_jpeg_measure(GBytes *bytes)
+{
+    Decoder decoder;
+    decoder_init(&decoder);
+    WtRect size = { 0 };
+    if (read_header(&decoder, bytes))
+        size = (WtRect){ 0, 0, (int)decoder.jpeg.image_width, (int)decoder.jpeg.image_height };
+    jpeg_destroy_decompress(&decoder.jpeg);
+    return size;
+}
+
 WtImage *wt_jpeg_decode(GBytes *bytes, WtJpegColours colours, int least_width, GError **error)
 {
-    Decoder decoder = { 0 };
-    decoder.jpeg.err = jpeg_std_error(&decoder.errors);
-    decoder.errors.error_exit = escape;
-    decoder.errors.emit_message = escape_on_warning;
+    Decoder decoder;
+    decoder_init(&decoder);
     if (!decode(&decoder, bytes, colours, least_width, error))
         g_clear_pointer(&decoder.image, wt_image_free);
     jpeg_destroy_decompress(&decoder.jpeg);

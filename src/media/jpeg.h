@@ -10,4 +10,7 @@ typedef enum {
 /* With a least_width above 0, may shrink by halves down to that width, which is much faster. */
 WtImage *wt_jpeg_decode(GBytes *bytes, WtJpegColours colours, int least_width, GError **error);
 
+/* Reads only the header. The size is 0 by 0 if that is damaged. */
+WtRect wt_jpeg_measure(GBytes *bytes);
+
 GBytes *wt_jpeg_encode(const WtImage *image, int quality);

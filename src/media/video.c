@@ -8,6 +8,7 @@
 #define BACKLOG_BUSY 2  /* from here on, only frames that stayed on screen are encoded */
 #define BACKLOG_FULL 32 /* and from here only kept ones */
 #define SIDE_LIMIT 4096
+#define SIZE_SLACK 2 /* a phone's fractional scale rounds a side either way */
 
 typedef struct {
     GBytes *jpeg; /* NULL ends the video */
@@ -16,6 +17,7 @@ typedef struct {
 
 struct WtVideo {
     int width, height;
+    WtRect usual;       /* the size of the page's frames */
     GAsyncQueue *queue; /* of Frame */
     GThread *thread;
     Frame sent; /* the newest in the queue */
@@ -60,6 +62,7 @@ static void *encode_frames(void *data)
 
 WtVideo *wt_video_new(const char *path, int width, int height, GError **error)
 {
+    WtRect usual = { 0, 0, width, height };
     double scale = MIN(1, (double)SIDE_LIMIT / MAX(width, height));
     width = MAX(1, (int)(width * scale));
     height = MAX(1, (int)(height * scale));
@@ -69,7 +72,7 @@ WtVideo *wt_video_new(const char *path, int width, int height, GError **error)
     if (!webm)
         return NULL;
     WtVideo *video = g_new(WtVideo, 1);
-    *video = (WtVideo){ .width = width, .height = height, .webm = webm };
+    *video = (WtVideo){ .width = width, .height = height, .usual = usual, .webm = webm };
     video->queue = g_async_queue_new_full((GDestroyNotify)frame_free);
     video->thread = g_thread_new("video", encode_frames, video);
     return video;
@@ -86,6 +89,12 @@ static void send_held(WtVideo *video)
 
 void wt_video_add(WtVideo *video, GBytes *jpeg, double time_ms, bool keep)
 {
+    WtRect size = wt_jpeg_measure(jpeg);
+    if (keep && size.width)
+        video->usual = size;
+    if (abs(size.width - video->usual.width) > SIZE_SLACK ||
+        abs(size.height - video->usual.height) > SIZE_SLACK)
+        return;
     GBytes *newest = video->held.jpeg ? video->held.jpeg : video->sent.jpeg;
     int backlog = g_async_queue_length(video->queue);
     if (!newest || !g_bytes_equal(newest, jpeg)) {
@@ -100,6 +109,12 @@ void wt_video_add(WtVideo *video, GBytes *jpeg, double time_ms, bool keep)
         send_held(video);
 }
 
+void wt_video_keep_newest(WtVideo *video)
+{
+    if (video->held.jpeg)
+        send_held(video);
+}
+
 bool wt_video_is_empty(const WtVideo *video)
 {
     return !video->sent.jpeg;
@@ -107,8 +122,7 @@ bool wt_video_is_empty(const WtVideo *video)
 
 bool wt_video_finish(WtVideo *video, double end_ms, GError **error)
 {
-    if (video->held.jpeg)
-        send_held(video);
+    wt_video_keep_newest(video);
     g_async_queue_push(video->queue, g_new0(Frame, 1));
     g_thread_join(g_steal_pointer(&video->thread));
     /* An idle page sends no frames, and players stop at the last one. */

@@ -11,9 +11,15 @@ WtVideo *wt_video_new(const char *path, int width, int height, GError **error);
 /* Takes a reference to jpeg and never blocks. The first frame shows from time 0.
  *
  * A frame that is soon replaced may be dropped, unless keep is set. To keep a frame afterwards,
- * add it again with keep: an equal frame costs nothing, and its first time counts. A frame of
- * another size is shrunk to fit and centred; an unreadable one is left out. */
+ * add it again with keep: an equal frame costs nothing, and its first time counts.
+ *
+ * Only a kept frame can bring another size, which is shrunk to fit and centred. A browser also
+ * sends odd frames as a tab opens and around a whole-page screenshot; those are left out, as is an
+ * unreadable one. */
 void wt_video_add(WtVideo *video, GBytes *jpeg, double time_ms, bool keep);
+
+/* Keeps the newest frame that was added, however soon the next one comes. */
+void wt_video_keep_newest(WtVideo *video);
 
 /* Whether no frame was added. Such a video is not worth finishing. */
 bool wt_video_is_empty(const WtVideo *video);

@@ -35,7 +35,10 @@ enum {
     PRIMARIES = 0x55BB,
     CLUSTER = 0x1F43B675,
     TIMESTAMP = 0xE7,
-    SIMPLE_BLOCK = 0xA3,
+    BLOCK_GROUP = 0xA0,
+    BLOCK = 0xA1,
+    BLOCK_DURATION = 0x9B,
+    REFERENCE_BLOCK = 0xFB,
     CUES = 0x1C53BB6B,
     CUE_POINT = 0xBB,
     CUE_TIME = 0xB3,
@@ -62,7 +65,8 @@ struct WtWebm {
     off_t end;
     off_t segment, cluster;  /* where the contents of each begin */
     off_t cues_at, duration; /* where these numbers go */
-    gint64 cluster_ms;
+    off_t frame_duration;    /* and the newest frame's */
+    gint64 cluster_ms, frame_ms;
     GArray *cues;
 };
 
@@ -188,8 +192,17 @@ WtWebm *wt_webm_new(const char *path, int width, int height, GError **error)
     return webm;
 }
 
+/* With no durations, Chromium guesses one for all frames, and a seek then shows an earlier frame.
+ */
+static void end_frame(WtWebm *webm, gint64 time_ms)
+{
+    if (webm->frame_duration)
+        patch_number(webm, webm->frame_duration, time_ms - webm->frame_ms);
+}
+
 void wt_webm_add(WtWebm *webm, const void *frame, gsize size, gint64 time_ms, bool keyframe)
 {
+    end_frame(webm, time_ms);
     /* A block's time is a 16-bit offset from its cluster's. */
     if (keyframe || time_ms - webm->cluster_ms > G_MAXINT16) {
         if (webm->cluster)
@@ -200,11 +213,17 @@ void wt_webm_add(WtWebm *webm, const void *frame, gsize size, gint64 time_ms, bo
         webm->cluster_ms = time_ms;
         put_uint(webm, TIMESTAMP, time_ms);
     }
-    put_header(webm, SIMPLE_BLOCK, size + 4);
+    off_t group = open_element(webm, BLOCK_GROUP);
+    put_header(webm, BLOCK, size + 4);
     put_number(webm, 0x80 | TRACK, 1);
     put_number(webm, time_ms - webm->cluster_ms, 2);
-    put_number(webm, keyframe ? 0x80 : 0, 1);
+    put_number(webm, 0, 1);
     put_bytes(webm, frame, size);
+    webm->frame_duration = put_uint(webm, BLOCK_DURATION, 0);
+    if (!keyframe) /* a signed offset */
+        put_uint(webm, REFERENCE_BLOCK, webm->frame_ms - time_ms);
+    webm->frame_ms = time_ms;
+    close_element(webm, group);
 }
 
 static void put_cues(WtWebm *webm)
@@ -226,6 +245,7 @@ static void put_cues(WtWebm *webm)
 
 bool wt_webm_finish(WtWebm *webm, gint64 duration_ms, GError **error)
 {
+    end_frame(webm, duration_ms);
     if (webm->cluster)
         close_element(webm, webm->cluster);
     put_cues(webm);

@@ -37,7 +37,7 @@ addSection('Notes', ({ notes = [], comparison }) => {
 }, 11);
 addSection('Run it again', (result) => result.rerun && command(result.rerun), 11);
 
-const moved = !data.name && data.finalUrl !== data.requestedUrl;
+const moved = !data.name && data.finalUrl.replace(/#\/?$/, '') !== data.requestedUrl;
 
 showPage({
   title: [data.name ?? data.target, moved && el('span', 'journey-end', ` → ${shortUrl(data.finalUrl).split('?')[0]}`)],

@@ -77,7 +77,8 @@ addSection('Steps', ({ expectations = [] }) => {
   const failed = steps.findIndex((step) => step.tone === 'fail');
   player.select(failed < 0 ? player.lastRun : failed);
   document.addEventListener('keydown', onKey);
-  const watchable = data.video || steps.some((step) => step.screenshot);
+  const loaded = steps[0].ok || player.lastRun > 0;
+  const watchable = loaded && (data.video || steps.some((step) => step.screenshot));
   return el('div', watchable ? 'flow' : '', watchable && player.element,
     el('div', 'timeline',
       el('ol', 'card', items.map(({ item }) => item)),

@@ -25,7 +25,7 @@ function assertColour(actual, expected) {
 test('the video has true times and colours, and the report plays and seeks it', async (t) => {
   const colours = [[245, 245, 245], [220, 40, 40], [32, 96, 192]];
   const buttons = colours.map((colour, index) => `<button id=c${index} onclick="document.body.style.background = 'rgb(${colour})'">${index}</button>`);
-  const project = new Project(t, { 'site/index.html': `<!doctype html><body style="background: rgb(${colours[0]})">${buttons.join('')}` });
+  const project = new Project(t, { 'site/index.html': `<!doctype html><body style="height: 2000px; background: rgb(${colours[0]})">${buttons.join('')}` });
   const run = await project.run(['inspect', '/', '--serve', 'site', '--viewport', '480x320', ...flags('--step', ['click:#c1', 'wait:400', 'click:#c2'])]);
   assert.equal(run.status, 0, run.output);
 
@@ -34,7 +34,9 @@ test('the video has true times and colours, and the report plays and seeks it', 
   const probed = JSON.parse(execFileSync('ffprobe', ['-v', 'error', '-of', 'json', '-show_streams', '-show_format', '-show_packets', video]));
   assert.deepEqual(probed.streams.map(({ codec_name, width, height }) => [codec_name, width, height]), [['vp8', 480, 320]]);
   assert.ok(probed.format.duration * 1000 >= blue.videoEndTime - 1);
-  const pixels = execFileSync('ffmpeg', ['-v', 'error', '-i', video, '-vsync', 'passthrough', '-enc_time_base', '1:1000', '-vf', 'crop=2:2:240:200', '-pix_fmt', 'rgb24', '-f', 'rawvideo', '-']);
+  const pixels = execFileSync('ffmpeg', ['-v', 'error', '-i', video, '-vsync', 'passthrough', '-enc_time_base', '1:1000', '-vf', 'crop=2:2:20:200', '-pix_fmt', 'rgb24', '-f', 'rawvideo', '-']);
+  // A whole-page screenshot must leave no frame of its own shape, with dark margins.
+  assert.ok(pixels.every((level, at) => at % 3 !== 0 || level + pixels[at + 2] > 150));
   const colourAt = (ms) => pixels.subarray(12 * probed.packets.findLastIndex(({ pts }) => pts <= ms)).subarray(0, 3);
   assertColour(colourAt(red.videoTime), colours[0]);
   assertColour(colourAt(pause.videoEndTime), colours[1]);

@@ -61,8 +61,8 @@ static void test_times_and_colours(void)
 
     g_autofree char *facts =
         shell("ffprobe -v warning -of default=nw=1:nk=1 -show_entries "
-              "packet=pts:stream=codec_name,width,height:format=duration VIDEO");
-    g_assert_cmpstr(facts, ==, "0 500 510 70000 70999 vp8 161 91 71.000000");
+              "packet=pts,duration:stream=codec_name,width,height:format=duration VIDEO");
+    g_assert_cmpstr(facts, ==, "0 500 500 10 510 69490 70000 999 70999 1 vp8 161 91 71.000000");
     g_free(shell("ffmpeg -v error -y -i VIDEO -vsync passthrough -enc_time_base 1:1000 -sws_flags "
                  "accurate_rnd+full_chroma_int VIDEO-%d.png"));
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++) {
@@ -79,8 +79,9 @@ static void test_odd_frames(void)
     wt_video_add(video, junk, 0, true);
     add_frame(video, 100, 400, 0xdc2828, 100, true);
     for (int ms = 101; ms < 140; ms++)
-        add_frame(video, WIDTH, HEIGHT, 0x010101 * ms, ms, false);
-    add_frame(video, WIDTH * 2, HEIGHT * 2, 0x2060c0, 140, false);
+        add_frame(video, 100, 400, 0x010101 * ms, ms, false);
+    add_frame(video, WIDTH * 2, HEIGHT * 2, 0x2060c0, 140, true);
+    add_frame(video, 50, HEIGHT, 0xffffff, 500, false);
     g_assert_true(wt_video_finish(video, 1000, NULL));
 
     g_autofree char *times =
