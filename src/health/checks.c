@@ -31,6 +31,7 @@ static const WtCheck checks[] = {
     { "cls", "performance", "Reserve the space of what loads late." },
     { "blocking-time", "performance", "Split long tasks, and run less script during the load." },
     { "bytes", "performance", "Compress or shrink the largest files, or load them later." },
+    { "blank-page", "content", "Run inspect on the page to see why nothing was drawn." },
     { "missing-title", "content", "Add a <title> that tells this page from the others." },
     { "missing-description", "content",
       "Add <meta name=\"description\"> with a sentence about the page." },

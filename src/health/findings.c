@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/mask.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "model/route.h"
 
 #define KEY_DIGITS 8
@@ -53,6 +54,14 @@ static char *readable(const char *text)
         g_string_append_printf(whole, i % 2 ? "\"%s\"" : "%s", brief);
     }
     return wt_text_line(whole->str, TEXT_BYTES);
+}
+
+const char *wt_finding_place(const WtEngine *engine, const char *url)
+{
+    g_autofree char *root =
+        g_filename_to_uri(wt_project_get_root(wt_engine_get_project(engine)), NULL, NULL);
+    const char *below = root ? wt_text_after(url, root) : NULL;
+    return below && *below == '/' ? below + 1 : wt_url_shorten(url, wt_engine_get_base_url(engine));
 }
 
 bool wt_finding_lists(const cJSON *object, const char *key, const char *text)
@@ -151,7 +160,7 @@ void wt_findings_finish(WtFindings *findings, cJSON *json)
     wt_json_set(json, "{findings:%J,unchecked:%J}", list, g_steal_pointer(&findings->unchecked));
 }
 
-cJSON *wt_finding_describe(const cJSON *finding, int size_count)
+cJSON *wt_finding_describe(const cJSON *finding, int size_count, bool warning)
 {
     g_autoptr(GString) place = g_string_new(NULL);
     if (wt_json_string(finding, "selector")) {
@@ -172,13 +181,15 @@ cJSON *wt_finding_describe(const cJSON *finding, int size_count)
             g_string_append_printf(place, "%s%s", viewport == viewports->child ? " at " : ", ",
                                    viewport->valuestring);
 
-    g_autofree char *message =
-        g_strdup_printf("%s (%s): %s", wt_json_text(finding, "key"),
-                        wt_json_text(finding, "severity"), wt_json_text(finding, "measured"));
-    cJSON *described = wt_json_new("{kind:%s,message:%s,count:1,details:[%s],source?:%j}",
-                                   wt_json_text(finding, "check"), message, place->str,
-                                   wt_json_get(finding, "source"));
+    g_autofree char *message = g_strdup_printf(
+        "%s (%s): %s%s%s", wt_json_text(finding, "key"), wt_json_text(finding, "severity"),
+        wt_json_text(finding, "measured"), warning ? "; " : "", warning ? place->str : "");
+    cJSON *described =
+        wt_json_new("{kind:%s,message:%s,count:1,details:[],source?:%j}",
+                    wt_json_text(finding, "check"), message, wt_json_get(finding, "source"));
     cJSON *details = wt_json_get(described, "details");
+    if (!warning)
+        wt_json_push(details, "%s", place->str);
     WT_JSON_EACH(detail, wt_json_get(finding, "details"))
         wt_json_push(details, "%j", detail);
     wt_json_push(details, "%s", wt_json_text(finding, "recommendation"));

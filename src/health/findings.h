@@ -6,6 +6,7 @@
  * from run to run, and with `sitewide` from page to page. */
 #pragma once
 #include "health/checks.h"
+#include "run/engine.h"
 
 typedef struct WtFindings WtFindings;
 
@@ -25,9 +26,14 @@ void wt_findings_add_unchecked(WtFindings *findings, const cJSON *gap, const cha
 /* Moves them into json as `findings`, the worst first, and `unchecked`. Call it once. */
 void wt_findings_finish(WtFindings *findings, cJSON *json);
 
+/* A page's full URL as findings show it: its path, or a local file's from the project's root, so
+ * that keys are the same on every machine. Borrowed from url. */
+const char *wt_finding_place(const WtEngine *engine, const char *url);
+
 /* Whether the array at key in object has that string. */
 bool wt_finding_lists(const cJSON *object, const char *key, const char *text);
 
 /* A finding as a run's problem or warning: {kind, message, count, details[], source?}. Its sizes
- * are named unless it has all size_count of them. The caller frees. */
-cJSON *wt_finding_describe(const cJSON *finding, int size_count);
+ * are named unless it has all size_count of them. The terminal shows no details of a warning, so
+ * there its place is in the message. The caller frees. */
+cJSON *wt_finding_describe(const cJSON *finding, int size_count, bool warning);

@@ -6,7 +6,6 @@
 #include "base/mask.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "base/url.h"
 #include "health/audit.h"
 #include "health/baseline.h"
 #include "health/intended.h"
@@ -143,8 +142,7 @@ static cJSON *merge_job(Job *job, WtFindings *findings, WtSite *site)
 {
     const char *size = job->visit.device->name;
     const char *reached = wt_json_string(job->seen, "finalUrl");
-    job->url = g_strdup(reached ? wt_url_shorten(reached, wt_engine_get_base_url(job->visit.engine))
-                                : job->visit.target);
+    job->url = g_strdup(reached ? wt_finding_place(job->visit.engine, reached) : job->visit.target);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     if (wt_json_true(job->seen, "checked") || !wt_interrupted())
         WT_JSON_EACH(sighting, wt_json_get(job->seen, "findings"))

@@ -114,7 +114,7 @@ static void add_gap(WtSite *site, const char *check, const char *reason, int cou
 static void add_file_fault(WtSite *site, const char *check, const char *severity, const char *url,
                            const char *cause, const char *fault)
 {
-    const char *shown = wt_url_shorten(url, wt_engine_get_base_url(site->engine));
+    const char *shown = wt_finding_place(site->engine, url);
     g_autofree char *measured = g_strjoin(" ", shown, fault, NULL);
     g_autoptr(cJSON) sighting = wt_json_new("{check:%s,severity:%s,measured:%s,cause:%s}", check,
                                             severity, measured, cause);
@@ -265,9 +265,12 @@ static void report_broken(WtSite *site, const Link *link)
 
 bool wt_site_check(WtSite *site, WtFindings *findings, GError **error)
 {
-    if (!site->origins->len)
-        return true;
     site->findings = findings;
+    if (!site->origins->len) {
+        if (g_hash_table_size(site->loaded))
+            add_gap(site, "broken-link", "a local file's links; check it with --serve", 0);
+        return true;
+    }
     int risky = 0;
     int untried = 0;
     WT_EACH(Link, link, site->links) {

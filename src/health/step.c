@@ -1,7 +1,6 @@
 /* The step `health`: the layout and accessibility checks, on the page as the flow has left it. */
 #include "base/list.h"
 #include "base/text.h"
-#include "base/url.h"
 #include "health/audit.h"
 #include "health/findings.h"
 #include "health/intended.h"
@@ -31,8 +30,7 @@ static cJSON *check_page(WtRun *run, GError **error)
         wt_audit_page(run, &(WtAuditOptions){ .axe = axe, .still = true }, error);
     if (!audit)
         return NULL;
-    const char *url =
-        wt_url_shorten(wt_page_get_url(wt_run_get_page(run)), wt_engine_get_base_url(engine));
+    const char *url = wt_finding_place(engine, wt_page_get_url(wt_run_get_page(run)));
     const char *size = wt_run_get_device(run)->name;
     g_autoptr(WtFindings) findings = wt_findings_new();
     WT_JSON_EACH(sighting, wt_json_get(audit, "findings"))
@@ -59,7 +57,7 @@ static bool step_health(WtRun *run, const WtStep *step, const WtDeadline *deadli
         WtSeverity severity = wt_severity_of(finding);
         if (severity == WT_SEVERITY_LOW || wt_json_true(finding, "intended"))
             continue;
-        g_autoptr(cJSON) described = wt_finding_describe(finding, 1);
+        g_autoptr(cJSON) described = wt_finding_describe(finding, 1, true);
         const char *message = wt_json_text(described, "message");
         if (severity < gate)
             wt_json_set(wt_run_warn(run, "health", "%s", message), "{details:%j}",

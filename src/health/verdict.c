@@ -116,7 +116,7 @@ static void add_findings(cJSON *health)
             is_page_failure(health, finding))
             continue;
         cJSON_AddItemToArray(wt_json_get(health, severity >= gate ? "problems" : "warnings"),
-                             wt_finding_describe(finding, sizes));
+                             wt_finding_describe(finding, sizes, severity < gate));
     }
     wt_json_set(health, "{totals:{high:%d,medium:%d,low:%d,known:%d,intended:%d,unchecked:%d}}",
                 counts[WT_SEVERITY_HIGH], counts[WT_SEVERITY_MEDIUM], counts[WT_SEVERITY_LOW],

@@ -132,8 +132,8 @@ static bool audit_loaded_page(WtRun *run, Load *load, GError **error)
     wt_json_set(load->seen,
                 "{asksPassword:%j,metrics:{lcpMs:%j,cls:%j,blockingMs:%f,bytes:%f,indicative:%j}}",
                 wt_json_get(figures, "asksPassword"), wt_json_get(figures, "lcpMs"),
-                wt_json_get(figures, "cls"), blocking_time(wt_json_get(figures, "longTasks"), 1), load->bytes,
-                wt_json_get(figures, "devServer"));
+                wt_json_get(figures, "cls"), blocking_time(wt_json_get(figures, "longTasks"), 1),
+                load->bytes, wt_json_get(figures, "devServer"));
     wt_json_set(load->seen, "{surest:%J}", surest_times(run, figures));
     if (load->only_timing)
         return true;
@@ -281,7 +281,8 @@ void wt_visit_judge_speed(const WtVisit *visit, cJSON *seen)
     for (const Budget *budget = budgets; budget < budgets + G_N_ELEMENTS(budgets); budget++) {
         bool chosen = chosen_budget(wt_engine_get_project(visit->engine), budget->key) != NULL;
         /* layout-shift has reported the same cause, and only a budget of one's own adds to it. */
-        if (!is_over(visit, seen, "metrics", budget) || (!chosen && g_str_equal(budget->key, "cls")))
+        if (!is_over(visit, seen, "metrics", budget) ||
+            (!chosen && g_str_equal(budget->key, "cls")))
             continue;
         const char *doubt = wt_json_true(seen, "metrics.indicative") ? " (indicative: a dev server)"
                             : is_doubtful(visit, seen, budget) ? " (indicative: a busy machine)"

@@ -27,7 +27,7 @@ function isTeaser({ element }) {
   const beside = [element, element.nextElementSibling, element.previousElementSibling, element.parentElement?.nextElementSibling];
   const toggles = 'a, button, label, [role=button], [aria-expanded]';
   return beside.flatMap((each) => (each ? [each, ...each.querySelectorAll(toggles)] : []))
-    .some((each) => each.matches(toggles) && (each.getAttribute('aria-expanded') === 'false' || REVEAL_WORDS.test(each.textContent ?? '')));
+    .some((each) => isLike(each, toggles) && (each.getAttribute('aria-expanded') === 'false' || REVEAL_WORDS.test(each.textContent ?? '')));
 }
 
 /** Whether the frame is all that there is of the page, so that what it hides is a matter of scrolling. @param {SceneBox | null} frame */

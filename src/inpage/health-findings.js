@@ -111,7 +111,7 @@ function quoteText(text) {
 /** Its words if it has any, else its tag. What was typed into a field is never quoted. @param {SceneItem} item */
 function quoteItem({ text, box: { element } }) {
   const onButton = element instanceof HTMLInputElement && /^(submit|button|reset)$/.test(element.type) && element.value;
-  const words = text || onButton || (element instanceof HTMLElement && !element.matches('select, textarea') && element.innerText.trim()) || element.getAttribute('aria-label');
+  const words = text || onButton || (element instanceof HTMLElement && !isLike(element, 'select, textarea') && element.innerText.trim()) || element.getAttribute('aria-label');
   return words && !(element instanceof HTMLElement && element.isContentEditable) ? quoteText(words) : describe(element);
 }
 

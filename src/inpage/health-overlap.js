@@ -7,16 +7,16 @@ const PASSING_WORDS = /\b(cookies?|consent|gdpr|toasts?|toaster|snackbar|loading
 /** Whether it is meant to lie over the page until it is dismissed. @param {SceneBox} box */
 function isPopup(box) {
   const { element, rect, position } = box;
-  if (element.matches(`${POPUP_ROLES}, [aria-busy=true]`) || PASSING_WORDS.test(boxWords(box))) return true;
+  if (isLike(element, `${POPUP_ROLES}, [aria-busy=true]`) || PASSING_WORDS.test(boxWords(box))) return true;
   if (position !== 'absolute' && position !== 'fixed') return false;
   const opener = '[aria-expanded=true], details[open] > summary';
   const id = element.getAttribute('id');
-  if (element.previousElementSibling?.matches(opener) || element.parentElement?.matches(opener)) return true;
+  if (isLike(element.previousElementSibling, opener) || isLike(element.parentElement, opener)) return true;
   if (id && document.querySelector(`[aria-expanded=true][aria-controls~="${CSS.escape(id)}"]`)) return true;
-  if (element.matches('[role=alert], [role=status]') || /\bcookies\b/i.test(element.textContent?.slice(0, 600) ?? '')) return true;
+  if (isLike(element, '[role=alert], [role=status]') || /\bcookies\b/i.test(element.textContent?.slice(0, 600) ?? '')) return true;
   const isBar = areaWidth(rect) >= 0.9 * innerWidth && areaHeight(rect) <= 0.3 * innerHeight && (position === 'fixed' || rect.top + scrollY <= 0);
   if (isBar || !element.textContent?.trim()) return false;
-  return POPUP_WORDS.test(boxWords(box)) || (paintsAnything(box) && (element.querySelectorAll(`${SCENE_CONTROLS}, li`).length > 1 || element.matches(':focus-within')));
+  return POPUP_WORDS.test(boxWords(box)) || (paintsAnything(box) && (element.querySelectorAll(`${SCENE_CONTROLS}, li`).length > 1 || isLike(element, ':focus-within')));
 }
 
 /** A tint over the whole of a card, with a spinner or a notice on it. An empty one is in the way. @param {SceneBox} box */
@@ -41,7 +41,7 @@ function narrowToModal(scene) {
   const narrow = (/** @type {SceneBox} */ modal, /** @type {(item: SceneItem) => boolean} */ inFront) =>
     Object.assign(scene, { modal, texts: scene.texts.filter(inFront), controls: scene.controls.filter(inFront) });
 
-  const declared = boxes.findLast((box) => box.shown && !box.muted && box.element.matches(':modal, [aria-modal=true]') && items.some((item) => boxHolds(box, item.box)));
+  const declared = boxes.findLast((box) => box.shown && !box.muted && isLike(box.element, ':modal, [aria-modal=true]') && items.some((item) => boxHolds(box, item.box)));
   if (declared) return narrow(declared, ({ box }) => boxHolds(declared, box));
 
   const veils = boxes.filter(({ position, rect, style }) => /fixed|absolute/.test(position) && style.pointerEvents !== 'none' && areaFillsScreen(rect, 0.95, 0.8));
@@ -92,7 +92,7 @@ function coversOnPurpose(under, over) {
 /** Whether a click on `cover` does what one on the control would. @param {Element} control @param {SceneBox} cover */
 function standsInFor(control, { element, opacity }) {
   if (element.closest('label')?.control === control) return true;
-  if (opacity <= 0.05 && element.matches('input, select, textarea')) return true;
+  if (opacity <= 0.05 && isLike(element, 'input, select, textarea')) return true;
   const link = element.closest('a');
   return control instanceof HTMLAnchorElement && link?.href === control.href;
 }

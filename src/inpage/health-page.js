@@ -30,7 +30,7 @@ function isPlainlyNamed(element, worded) {
   if (element.hasAttribute('aria-labelledby')) return false;
   if (element.getAttribute('aria-label')?.trim()) return true;
   if (element instanceof HTMLImageElement) return element.hasAttribute('alt');
-  return element.matches('a:not([role]), button:not([role]), summary') && worded.has(element);
+  return isLike(element, 'a:not([role]), button:not([role]), summary') && worded.has(element);
 }
 
 /** The controls and images whose names Chromium has to be asked for. */
@@ -38,7 +38,7 @@ function listNameSuspects() {
   const scene = /** @type {Scene} */ (lastScene);
   const worded = new Set(scene.texts.filter(({ box }) => !box.muted).flatMap(({ box }) => box.element.closest('a, button, summary') ?? []));
   const suspects = [...scene.boxes.values()].filter(({ element, muted, style }) =>
-    !muted && style.visibility === 'visible' && element.matches(`${SCENE_CONTROLS}, img, [role=img]`) && !isPlainlyNamed(element, worded));
+    !muted && style.visibility === 'visible' && isLike(element, `${SCENE_CONTROLS}, img, [role=img]`) && !isPlainlyNamed(element, worded));
   nameSuspects = suspects.slice(0, 1000).map(({ element }) => element);
   if (suspects.length > nameSuspects.length) addUnchecked('missing-name', 'past the first 1,000 controls and images', suspects.length - nameSuspects.length);
   return nameSuspects;
@@ -55,14 +55,14 @@ function reportNameless(answers) {
     const seen = !box.space.gone && areaShows(areaShared(box.rect, box.space));
     const control = element.parentElement?.closest(SCENE_CONTROLS);
     // A control with no name is the one cause, for the picture or the field in it too.
-    if ((control && elements.has(control)) || (!seen && element.matches('img, [tabindex="-1"]'))) continue;
+    if ((control && elements.has(control)) || (!seen && isLike(element, 'img, [tabindex="-1"]'))) continue;
     if (role === 'image') {
       addFinding('missing-name', control ? 'low' : 'medium', `${describe(element)} has no alternative text`,
         { element, recommendation: 'Describe the image in alt (aria-label for role="img"), or set alt="" if it is decoration.' });
     } else if (!/^(generic|none|presentation)$/.test(role)) {
       // Other browsers and screen readers fall back on these.
       const hinted = element.getAttribute('placeholder') || element.querySelector('[title]:not([title=""], img)');
-      reportNamelessControl(box, role.toLowerCase(), seen && !hinted && !isInactive(box) && !element.matches('[tabindex="-1"]'));
+      reportNamelessControl(box, role.toLowerCase(), seen && !hinted && !isInactive(box) && !isLike(element, '[tabindex="-1"]'));
     }
   }
 }
@@ -84,7 +84,7 @@ function reportNamelessControl(box, role, inUse) {
 function checkHeadings(scene) {
   let previous = 0;
   for (const { element, muted, style } of scene.boxes.values()) {
-    if (muted || style.visibility !== 'visible' || !element.matches(':is(h1, h2, h3, h4, h5, h6):not([role]), [role=heading]')) continue;
+    if (muted || style.visibility !== 'visible' || !isLike(element, ':is(h1, h2, h3, h4, h5, h6):not([role]), [role=heading]')) continue;
     const level = Number(element.getAttribute('aria-level') ?? element.localName.match(/^h(\d)$/)?.[1] ?? 2);
     if (previous && level > previous + 1) {
       addFinding('heading-order', 'low', `${quoteText(element.textContent ?? '')} is a level ${level} heading after one of level ${previous}`, { element });
@@ -123,7 +123,7 @@ function listPageLinks() {
   for (const element of lastScene?.boxes.keys() ?? []) {
     if (!(element instanceof HTMLAnchorElement) || element.origin !== location.origin || !/^http/.test(element.protocol)) continue;
     const [url] = element.href.split('#');
-    if (links.has(url) || url === location.href.split('#')[0] || element.matches(scripted) || element.closest('[aria-disabled=true], .disabled')) continue;
+    if (links.has(url) || url === location.href.split('#')[0] || isLike(element, scripted) || element.closest('[aria-disabled=true], .disabled')) continue;
     links.set(url, { url, text: squeeze(element.textContent ?? '') || (element.getAttribute('aria-label') ?? ''), selector: isStableName(element.id) ? `#${element.id}` : `a[href=${quote(element.getAttribute('href') ?? '')}]` });
   }
   return [...links.values()];

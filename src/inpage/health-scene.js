@@ -55,8 +55,11 @@ const SCENE_BAND = 64;
 const SCENE_CONTROLS = `a[href], button, input:not([type=hidden]), select, textarea, summary,
   [role=button], [role=link], [role=checkbox], [role=radio], [role=switch], [role=tab], [role=menuitem],
   [role=menuitemcheckbox], [role=menuitemradio], [role=combobox], [role=textbox], [role=searchbox], [role=slider], [role=spinbutton]`;
-const SCENE_GRAPHICS = /^(img|svg|video|canvas|iframe|object|embed)$/;
+const SCENE_GRAPHICS = /^(img|svg|video|canvas|i?frame|object|embed)$/;
 const SCENE_LEAVES = /^(svg|video|audio|canvas|iframe|object|select|textarea|math|noscript)$/;
+
+/** A form's field named "matches" hides that method. @param {Element | null} element @param {string} selector */
+const isLike = (element, selector) => element !== null && Element.prototype.matches.call(element, selector);
 
 /** @param {Area} area */
 const areaWidth = (area) => area.right - area.left;
@@ -182,7 +185,7 @@ function measureBox(element, parent, { page, screen, animated }) {
   const style = getComputedStyle(element);
   const { position, display, transform } = style;
   const outOfFlow = position === 'absolute' || position === 'fixed';
-  const outer = parent && !(outOfFlow && element.matches(':modal, :popover-open')) ? parent : { inner: page, forAbsolute: page, forFixed: screen };
+  const outer = parent && !(outOfFlow && isLike(element, ':modal, :popover-open')) ? parent : { inner: page, forAbsolute: page, forFixed: screen };
   const space = position === 'fixed' ? outer.forFixed : position === 'absolute' ? outer.forAbsolute : outer.inner;
   const { left, top, right, bottom } = display === 'contents' && parent ? parent.rect : element.getBoundingClientRect();
   const turned = transform !== 'none' && !/^matrix\([^,]+, 0, 0,/.test(transform);
@@ -239,7 +242,7 @@ function measureScene(still) {
     const box = measureBox(element, parent, world);
     scene.boxes.set(element, box);
     if (!box.space.gone && box.style.visibility === 'visible' && box.display !== 'contents') addToBands(scene.bands, box.rect, box);
-    if (box.shown && element.matches(SCENE_CONTROLS)) scene.controls.push(sceneItem(box, '', element.getClientRects(), box.space));
+    if (box.shown && isLike(element, SCENE_CONTROLS)) scene.controls.push(sceneItem(box, '', element.getClientRects(), box.space));
     if (box.style.contentVisibility === 'hidden') return;
     for (const child of drawnChildren(element)) {
       if (child instanceof Element) {

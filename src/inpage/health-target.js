@@ -61,7 +61,7 @@ function checkTapTargets(scene) {
     const { item, area } = target;
     const { box } = item;
     const inline = /^inline/.test(box.display) && box.parent && prose.has(boxBlock(box.parent));
-    const native = box.element.matches('input, select, button') && box.style.appearance !== 'none' && hasBrowserSize(box);
+    const native = isLike(box.element, 'input, select, button') && box.style.appearance !== 'none' && hasBrowserSize(box);
     if (inline || native || (linkOf(target) && largeLinks.has(linkOf(target)))) continue;
 
     const centre = areaCentre(area);
@@ -87,7 +87,7 @@ function checkTapTargets(scene) {
 
 /** Whether the page has left a form control at the size that the browser gives it. @param {SceneBox} box */
 function hasBrowserSize({ element, style, rect }) {
-  if (element.matches('[type=checkbox], [type=radio], [type=range]')) return areaHeight(rect) >= 13;
+  if (isLike(element, '[type=checkbox], [type=radio], [type=range]')) return areaHeight(rect) >= 13;
   const unsized = ['width', 'height'].every((side) => String(element.computedStyleMap().get(side)) === 'auto');
   return unsized && style.fontSize.startsWith('13.33') && style.paddingTop === (element.localName === 'select' ? '0px' : '1px');
 }

@@ -102,7 +102,9 @@ async function checkPage(still, ownAccessibility) {
     checkLanguage();
     checkHeadings(scene);
   }
-  const frames = [...scene.boxes.values()].filter(({ element, shown, rect }) => element.localName === 'iframe' && shown && areaWidth(rect) > 50 && areaHeight(rect) > 50);
+  const frames = [...scene.boxes.values()].filter(({ element, shown, rect }) => /^i?frame$/.test(element.localName) && shown && areaWidth(rect) > 50 && areaHeight(rect) > 50);
+  const drawn = [...scene.boxes.values()].some((box) => box.parent && box.element !== document.body && areaShows(box.rect) && paintsAnything(box));
+  if (!drawn && !scene.controls.length && !visibleText() && !scene.partial) addFinding('blank-page', 'medium', 'the page shows nothing', {});
   if (frames.length) addUnchecked('all', 'the content of frames; check their own URLs', frames.length);
   if (scene.modal && !still) addUnchecked('layout', `the page behind ${describe(scene.modal.element)}`);
   if (scene.partial) addUnchecked('all', `elements past the first ${SCENE_BOX_LIMIT.toLocaleString('en')}, or skipped by content-visibility`);

@@ -149,7 +149,7 @@ const PAGES = {
   },
   'names from labels, titles, hidden text and pictures; headings that step back': {
     html: page(`<h1>Shop</h1><h2>Pots</h2><h3>Tea</h3><h2>Jugs</h2><h5 hidden>Old</h5>
-      <p><label>Name <input></label></p><p><input placeholder=Search></p><p><button title=Close style="height:30px"></button>
+      <form><p><label>Name <input name=id></label></p><p><input name=matches placeholder=Search></p></form><p><button title=Close style="height:30px"></button>
       <button style="height:30px"><span style="position:absolute;clip:rect(0,0,0,0)">Menu</span></button>
       <a href=#top><img src=/picture.svg alt=Home width=40 height=40></a> <img src=/picture.svg alt="" width=40 height=40> <svg width=20 height=20></svg>
       <button aria-hidden=true tabindex=-1></button><button hidden></button></p>`),
@@ -171,9 +171,9 @@ const PAGES = {
     finds: [],
     unchecked: /over a picture/,
   },
-  'a bare head': {
-    html: '<!doctype html><meta name=ROBOTS content="NoIndex, follow"><p>Hello</p>',
-    finds: ['missing-lang medium', 'missing-title medium', 'missing-viewport medium', 'missing-description low', 'noindex low'],
+  'a bare head and an app that drew nothing': {
+    html: '<!doctype html><meta name=ROBOTS content="NoIndex, follow"><div id=root></div>',
+    finds: ['blank-page medium', 'missing-lang medium', 'missing-title medium', 'missing-viewport medium', 'missing-description low', 'noindex low'],
   },
   'a broken link and an error while scrolling': {
     html: page(`<p>See <a id=dead href=/no-such-page>this</a> or <a href="/reply?status=403">that</a>, <a href=/logout>leave</a>, <a href=/gone data-method=put>save</a>,
