@@ -84,9 +84,8 @@ static void listen_to_load(WtRun *run, void *data)
 static bool shows_an_error(WtRun *run, const Load *load)
 {
     WtKind kind = load->status >= 500 ? WT_KIND_HTTP_5XX : WT_KIND_DOCUMENT_4XX;
-    return wt_run_has_failed(run) ||
-           (load->status >= 400 &&
-            wt_run_would_fail(run, kind, wt_page_get_url(wt_run_get_page(run))));
+    return load->status >= 400 &&
+           wt_run_would_fail(run, kind, wt_page_get_url(wt_run_get_page(run)));
 }
 
 static double blocking_time(const cJSON *long_tasks, double share)
@@ -174,7 +173,7 @@ static cJSON *load_page(const WtVisit *visit, bool only_timing, cJSON *seen, GEr
     /* A tab of its own has an empty cache, as a first visit does. */
     WtRunOptions options = { .folder = visit->folder,
                              .device = visit->device,
-                             .aside = true,
+                             .aside = only_timing,
                              .prepare = listen_to_load,
                              .visit = visit_page,
                              .data = &load };
@@ -193,6 +192,18 @@ static char *lasting_part(const char *message)
 {
     g_autoptr(GRegex) passing = g_regex_new("https?://[^/ ]+|\\?\\S*|\\d+", 0, 0, NULL);
     return g_regex_replace_literal(passing, message, -1, 0, "", 0, NULL);
+}
+
+/* What was checked was a dev server's overlay, or half an app. */
+static void discard_if_unbuilt(cJSON *seen, const cJSON *result)
+{
+    WT_JSON_EACH(problem, wt_json_get(result, "problems")) {
+        if (!wt_json_is(problem, "kind", wt_kinds[WT_KIND_BUILD_ERRORS].name))
+            continue;
+        wt_json_set(seen, "{checked:false,findings:[],unchecked:[],links:[]}");
+        WT_JSON_EACH(screen, wt_json_get(seen, "screens"))
+            wt_json_set(screen, "{outlines:[]}");
+    }
 }
 
 static void add_problems(cJSON *seen, const cJSON *result)
@@ -235,6 +246,7 @@ cJSON *wt_visit_run(const WtVisit *visit, GError **error)
         return NULL;
     wt_json_set(seen, "{title?:%s,git?:%j}", wt_json_string(result, "title"),
                 wt_json_get(result, "git"));
+    discard_if_unbuilt(seen, result);
     add_problems(seen, result);
     note_failure(visit, seen, result);
     return g_steal_pointer(&seen);

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { assertHas, cases } from '../support/cases.mjs';
 import { healthSite, page, steady } from '../support/health.mjs';
+import { Project } from '../support/project.mjs';
 
 const PHONE = ['--viewport', 'phone'];
 const WIDE = '<div class=banner style="width:800px">Free delivery</div>';
@@ -73,9 +74,13 @@ test('a page that could not be checked fails every gate and has no grade', async
   const { health } = await healthSite(t, {
     '/private': (_, response) => response.writeHead(302, { location: '/login' }).end(),
     '/login': page('<label>Password <input type=password></label>'),
+    '/unbuilt': page(`${WIDE}<script type=module src=/@vite/client></script><vite-error-overlay id=overlay></vite-error-overlay>
+      <script>overlay.attachShadow({ mode: 'open' }).innerHTML = '<p class=message-body>Unexpected token</p>'</script>`),
+    '/@vite/client': (_, response) => response.setHeader('content-type', 'text/javascript').end(),
   });
-  const missing = await health(1, '/nowhere', ...PHONE, '--fail-on', 'never');
-  assert.match(missing.stdout, /no grade[^]*\/nowhere was not checked: .*404/);
+  const missing = await health(1, '/nowhere', '/unbuilt', ...PHONE, '--fail-on', 'never');
+  assert.match(missing.stdout, /no grade[^]*\/nowhere was not checked: .*404[^]*\/unbuilt was not checked: .*Unexpected token/);
+  assert.deepEqual(missing.json.findings.map(({ check }) => check), ['page-error', 'page-error']);
   assertHas(missing.json, { grades: { overall: null, layout: null }, unchecked: [{ check: 'all', urls: ['/nowhere'] }] });
   assert.match((await health(1, '/private', ...PHONE)).stdout, /\/private was not checked: it led to a sign-in page/);
 });
@@ -132,6 +137,31 @@ test('--account signs in for pages and links, and the secret stays out of the fi
   const { json, dir } = await health(0, '/account', ...PHONE, '--account', 'buyer');
   assert.deepEqual(steady(json.findings).map(({ measured }) => measured.split(' is ')[0]), ['"Key •••"']);
   assert.deepEqual(project.grep('tea-0123', dir), []);
+});
+
+test('findings name the CSS rule that overflows and the line that throws', async (t) => {
+  const project = new Project(t, {
+    'site/index.html': page('<div class=banner>Sale</div><script src=app.js></script>', '<link rel=stylesheet href=app.css>'),
+    'site/app.css': 'p { margin: 0 }\n.banner {\n  width: 800px;\n}\n',
+    'site/app.js': 'const cart = null;\ncart.total;\n',
+  });
+  project.git('init');
+  const run = await project.run(['health', '--serve', 'site', ...PHONE]);
+  assert.equal(run.status, 1, run.output);
+  assertHas(byCheck(project.json(`${run.dir}/health.json`)), { overflow: { source: { file: 'site/app.css' } }, 'page-error': { source: { file: 'site/app.js', line: 2 } } });
+  assert.match(run.stdout, /site\/app\.js:2[^]*site\/app\.css:\d/);
+});
+
+test('Ctrl-C keeps what was checked, and is no passing run', async (t) => {
+  const { project, routes } = await healthSite(t, { '/': page('<p>Hello</p>') });
+  const reached = new Promise((resolve) => (routes['/slow'] = resolve));
+  const child = project.start(['health', '/', '/slow', ...PHONE, '--concurrency', '1']);
+  await reached;
+  child.kill('SIGINT');
+  const run = await child.done;
+  assert.equal(run.status, 130, run.output);
+  assertHas(project.json(`${run.dir}/health.json`), { ok: false, interrupted: true, pages: [{ views: [{ checked: true }] }, { views: [{ checked: false }] }] });
+  assert.ok(!project.exists('.web-tester/cache/health-baseline.json'));
 });
 
 const MENU = page(`<button id=open onclick="menu.hidden = false">Menu</button>
