@@ -11,7 +11,7 @@ const account = (login, expect = 'text=Hi') => config({ accounts: { admin: { log
 
 test('journey lists each file, and a broken one with its fault', async (t) => {
   const project = new Project(t, {
-    ...journey('\ufeff\r\n{ "description": "Pays", "url": " /pay ", "steps": [" reload "], "groups": ["a", "b"], "_note": 1 }\r\n', 'pay'),
+    ...journey('\ufeff\r\n{ "description": "Pays", "url": " /pay ", "steps": [" reload "], "groups": ["a", "b"], "_by": 1, "name": "Pay" }\r\n', 'pay'),
     ...journey({ url: '/', steps: [], quarantined: true }, 'home'),
   });
   const listed = await project.run(['journey']);

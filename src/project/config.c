@@ -24,6 +24,25 @@ char *wt_config_parse_url(const char *typed, GError **error)
     return g_steal_pointer(&url);
 }
 
+static void trim_strings(cJSON *json)
+{
+    if (cJSON_IsString(json))
+        g_strstrip(json->valuestring);
+    /* Spaces in a variable's value may be meant. */
+    WT_JSON_EACH(member, json)
+        if (g_strcmp0(member->string, "env") != 0 && g_strcmp0(member->string, "variables") != 0)
+            trim_strings(member);
+}
+
+void wt_config_tidy(cJSON *json)
+{
+    trim_strings(json);
+    WT_JSON_EACH(origin, wt_json_get(json, "allowedOrigins")) {
+        g_autofree char *url = wt_config_parse_url(origin->valuestring, NULL);
+        cJSON_SetValuestring(origin, url);
+    }
+}
+
 static bool check_url(const cJSON *value, GError **error)
 {
     g_autofree char *url = wt_config_parse_url(value->valuestring, error);

@@ -5,6 +5,9 @@
 extern const WtField wt_config_schema;
 extern const WtField wt_field_allow_rule; /* "KIND[=TEXT]" */
 
+/* Drops stray spaces from a checked config, and completes the addresses that others compare. */
+void wt_config_tidy(cJSON *json);
+
 /* An http(s) address as people type it ("localhost:5173/"), with its scheme and without a last
  * slash. The caller frees. */
 char *wt_config_parse_url(const char *typed, GError **error);

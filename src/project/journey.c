@@ -147,6 +147,8 @@ WtJourney *wt_journey_parse(const char *text, const char *path, GError **error)
     }
     flow->name = wt_journey_name_of(path);
     wt_json_set(json, "{path:%s}", path);
+    if (wt_json_string(json, "account"))
+        g_strstrip(wt_json_get(json, "account")->valuestring);
     cJSON_Delete(flow->extra);
     flow->extra = g_steal_pointer(&json);
     return g_steal_pointer(&journey);

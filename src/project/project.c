@@ -142,11 +142,12 @@ static bool read_config(WtProject *project, GError **error)
         return false;
     wt_json_file_free(project->config);
     project->config = file;
+    wt_config_tidy(file->json);
     for (const Setting *row = settings; row < settings + G_N_ELEMENTS(settings); row++) {
         const cJSON *value = row->config_path ? wt_json_get(file->json, row->config_path) : NULL;
-        if (cJSON_IsString(value) || cJSON_IsNumber(value))
+        if (value && !cJSON_IsNull(value))
             g_hash_table_insert(project->configured, g_strdup(row->variable),
-                                cJSON_IsString(value) ? g_strstrip(g_strdup(value->valuestring))
+                                cJSON_IsString(value) ? g_strdup(value->valuestring)
                                                       : wt_json_print(value));
     }
     return true;

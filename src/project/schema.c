@@ -128,11 +128,16 @@ static bool check_scalar(const WtJsonFile *file, const cJSON *node, const WtFiel
     return wt_json_file_fail(file, node, error, "%s must be one of: %s%s", label, all, hint);
 }
 
+bool wt_json_is_comment(const char *key)
+{
+    return g_regex_match_simple("^([$_]|//|(name|title|notes?|comments?)\\z)", key, 0, 0);
+}
+
 static bool check_unknown_key(const WtJsonFile *file, const cJSON *member, const WtField *field,
                               GError **error)
 {
     const char *key = member->string;
-    if (*key == '$' || *key == '_' || g_str_has_prefix(key, "//"))
+    if (wt_json_is_comment(key))
         return true;
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (const WtField *row = field->members; row->key; row++)

@@ -13,8 +13,7 @@ typedef enum {
     WT_FIELD_OBJECT = 1 << 5,
 } WtFieldTypes;
 
-/* An optional key that is null counts as absent. Keys that start with "$", "_" or "//" are
- * comments, where there are `members`. */
+/* An optional key that is null counts as absent. Comments pass where there are `members`. */
 typedef struct WtField {
     const char *key;
     WtFieldTypes types;
@@ -28,6 +27,9 @@ typedef struct WtField {
 } WtField;
 
 extern const WtField wt_field_string; /* for `each` */
+
+/* Keys that start with "$", "_" or "//", and name, title, note(s) and comment(s). */
+bool wt_json_is_comment(const char *key);
 
 typedef struct {
     char *path;

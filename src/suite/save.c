@@ -90,7 +90,7 @@ static void keep_old(cJSON *journey, const cJSON *old, bool steps)
     static const char *const hooks[] = { "before", "after", NULL };
     WT_JSON_EACH(member, old) {
         const char *key = member->string;
-        bool comment = *key == '$' || *key == '_' || *key == '/';
+        bool comment = wt_json_is_comment(key);
         bool wanted = steps ? g_strv_contains(hooks, key) : comment || g_strv_contains(notes, key);
         if (wanted && !cJSON_GetObjectItemCaseSensitive(journey, key))
             cJSON_AddItemToObject(journey, key, cJSON_Duplicate(member, true));

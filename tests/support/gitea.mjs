@@ -56,7 +56,7 @@ export async function startGitea(t, { smtpPort } = {}) {
   fs.writeFileSync(config, settings(port, smtpPort));
   if (OWNER.uid) for (const path of [home, config]) fs.chownSync(path, OWNER.uid, OWNER.gid);
 
-  let server;
+  let server = null;
   t.after(async () => {
     if (server?.kill('SIGKILL')) await once(server, 'close');
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 10 });

@@ -41,6 +41,17 @@ static void test_layers(void)
     g_unsetenv("WEB_TESTER_ENV");
 }
 
+static void test_stray_spaces(void)
+{
+    write_file(".web-tester/config.json", "{\"testIdAttribute\": \" data-qa \", "
+                                          "\"allowedOrigins\": [\" localhost:4000/ \"]}");
+    g_autoptr(WtProject) project = wt_project_open(NULL, NULL);
+    g_autofree char *text = wt_json_print(wt_project_get_config(project));
+    g_assert_cmpstr(
+        text, ==,
+        "{\"testIdAttribute\":\"data-qa\",\"allowedOrigins\":[\"http://localhost:4000\"]}");
+}
+
 static void test_dotenv(void)
 {
     static const char *const cases[][2] = {
@@ -135,6 +146,7 @@ int main(int count, char **words)
     write_file(".web-tester/config.json", "{}");
 
     g_test_add_func("/settings/layers", test_layers);
+    g_test_add_func("/settings/stray-spaces", test_stray_spaces);
     g_test_add_func("/settings/dotenv", test_dotenv);
     g_test_add_func("/logins/refresh-takes-only-rotated-tokens", test_refresh);
     g_test_add_func("/logins/other-sites-stay", test_other_sites_stay);
