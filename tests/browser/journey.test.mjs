@@ -107,7 +107,9 @@ test('--save-journey writes only after a pass, and moves passwords to the store'
   const path = '.web-tester/journeys/sign-up.json';
   const before = project.read(path);
   await project.run(['secret', 'set', 'SIGN_UP_PASSWORD', 'another']);
-  assert.equal((await project.run(['inspect', '/?status=500', '--quick', '--save-journey', 'Sign up'])).status, 1);
+  const onlyOnDesktop = ['--device', 'desktop,mobile', '--expect', 'js=screen.width > 500'];
+  const failed = await project.run(['inspect', '/', '--quick', ...onlyOnDesktop, '--save-journey', 'Sign up'], { env: { EXPECT_TIMEOUT_MS: '500' } });
+  assert.match(failed.stdout, /^PASS[^]*^FAIL/m);
   assert.equal(project.read(path), before);
 
   const steps = ['fill:#user=test@example.test', 'fill:#test=test', `fill:#new=${password}`, `fill:#again=${password}`, 'fill:#pin=Pin-{{unique}}'];

@@ -90,7 +90,8 @@ test('an account signs in once for a suite, and again when its probe fails', asy
   await run(0, 'journey', 'a', 'b', '--account', 'ann', '--concurrency', '2');
   assert.deepEqual(attempts, ['ann']);
   await run(0, 'journey', 'out', 'z');
-  assert.deepEqual(attempts, ['ann', 'ann']);
+  const swept = await project.run(['sweep', '/?1', '/?2', '--account', 'ann', '--expect', 'text=Hello ann']);
+  assert.deepEqual([swept.status, attempts], [0, ['ann', 'ann']], swept.output);
   assert.deepEqual(project.grep(PASSWORD), []);
 });
 

@@ -1,0 +1,29 @@
+name: Nightly site check
+on:
+  schedule:
+    - cron: '17 4 * * *'
+  workflow_dispatch:
+permissions:
+  contents: read
+env:
+  WEB_TESTER_DEB_URL: ${{ vars.WEB_TESTER_DEB_URL }}
+  WEB_TESTER_RUNS_DIR: web-tester-runs
+jobs:
+  staging:
+    runs-on: ubuntu-latest
+    container: node:22-bookworm
+    env:
+      LOGIN_PASSWORD: ${{ secrets.LOGIN_PASSWORD }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: curl -fsSLo /tmp/web-tester.deb "$WEB_TESTER_DEB_URL" && apt-get update && apt-get install -y /tmp/web-tester.deb
+      - run: web-tester journey --env staging --group smoke --retries 1 --markdown journeys.md
+      - run: web-tester sweep --env staging --preset smoke --markdown pages.md
+        if: ${{ !cancelled() }}
+      - run: cat journeys.md pages.md >>"$GITHUB_STEP_SUMMARY"
+        if: ${{ !cancelled() }}
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: runs
+          path: web-tester-runs

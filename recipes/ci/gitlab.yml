@@ -1,0 +1,28 @@
+# Add a pipeline schedule in GitLab to run this nightly too.
+default:
+  image: node:22-bookworm
+  before_script:
+    - curl -fsSLo /tmp/web-tester.deb "$WEB_TESTER_DEB_URL" && apt-get update && apt-get install -y /tmp/web-tester.deb
+
+journeys:
+  stage: test
+  parallel: 2
+  script:
+    - npm ci
+    - WEB_TESTER_RUNS_DIR="shards/$CI_NODE_INDEX" web-tester journey --all --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --retries 1 --video on-failure
+  artifacts:
+    when: always
+    paths: [shards]
+
+# Fails if a journey failed or a shard is missing.
+report:
+  stage: test
+  needs: [journeys]
+  when: always
+  script:
+    - WEB_TESTER_RUNS_DIR=report web-tester runs merge shards --junit junit.xml
+  artifacts:
+    when: always
+    paths: [report]
+    reports:
+      junit: junit.xml

@@ -1,0 +1,87 @@
+// Runs what the guide, the recipes and the example journeys tell people to run, on the sample shop.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { join, relative } from 'node:path';
+import { test } from 'node:test';
+import { BIN, Project, REPO } from '../support/project.mjs';
+import { serve } from '../support/server.mjs';
+
+const CONFIG = '.web-tester/config.json';
+const read = (path) => fs.readFileSync(join(REPO, path), 'utf8');
+const list = (folder, suffix) => fs.readdirSync(join(REPO, folder), { recursive: true }).filter((name) => name.endsWith(suffix)).sort().map((name) => join(folder, name));
+
+async function setUp(t, journeys = []) {
+  const pages = list('tests/shop', '').filter((path) => fs.statSync(join(REPO, path)).isFile());
+  const routes = Object.fromEntries(pages.map((path) => [`/${relative('tests/shop', path).replace(/index.html$/, '')}`, read(path)]));
+  const { origin } = await serve(t, routes);
+  const project = new Project(t, {
+    [CONFIG]: { baseUrl: origin, environments: { staging: { baseUrl: origin } } },
+    '.web-tester/packs.json': read('recipes/packs.json'),
+    ...Object.fromEntries(journeys.map((path) => [`.web-tester/${path}`, read(path)])),
+  });
+  fs.symlinkSync(BIN, join(project.home, 'web-tester'));
+  project.env.PATH = `${project.home}:${project.env.PATH}`;
+  await project.run(['init', '--no-agent', '--no-skill']);
+  return { project, routes };
+}
+
+async function shell(project, script, { status = 0, env, input = '' } = {}) {
+  const child = spawn('sh', ['-ec', script], { cwd: project.dir, env: { ...project.env, ...env } });
+  child.stdin.on('error', () => {}).end(input);
+  const [stdout, stderr, [code]] = await Promise.all([child.stdout.toArray(), child.stderr.toArray(), once(child, 'close')]);
+  const output = Buffer.concat([...stdout, ...stderr]).toString();
+  assert.equal(code, status, `${script}\n${output}`);
+  return output;
+}
+
+// A `sh` block is run. A `json PATH` block is written there, over the keys that the file has.
+for (const page of [...list('instructions', '.md'), ...list('templates/init/instructions', 'recipes.md'), 'recipes/commands.md', 'journeys/README.md']) {
+  test(`the examples in ${page} pass`, async (t) => {
+    const { project } = await setUp(t);
+    for (const folder of ['journeys', 'tests']) fs.symlinkSync(join(REPO, folder), project.path(folder));
+    const blocks = [...read(page).matchAll(/^( *)```(\w+) ?(.*)\n([^]*?)^\1```/gm)];
+    assert.ok(blocks.length);
+    for (const [, , language, path, text] of blocks) {
+      if (language === 'sh') assert.doesNotMatch(await shell(project, text), /^warning: (?!stopped at --limit)/m);
+      else project.write({ [path]: { ...(project.exists(path) && project.json(path)), ...JSON.parse(text) } });
+    }
+  });
+}
+
+const commandsOf = (file) => [...read(`recipes/ci/${file}`).matchAll(/^ *- (?:run: )?((?:\w+=\S+ )?web-tester .*)/gm)].map(([, command]) => command);
+
+test("GitHub's matrix passes every example journey, and misses no shard", async (t) => {
+  const journeys = list('journeys', '.json');
+  const { project } = await setUp(t, journeys);
+  const [run, merge] = commandsOf('github-matrix.yml');
+  const shard = (index) => shell(project, run.replace('${{ matrix.shard }}', index).replace('${{ strategy.job-total }}', 2), { env: { WEB_TESTER_RUNS_DIR: `shards/shard-${index}` } });
+  await shard(1);
+  await shell(project, merge, { status: 1 });
+  await shard(2);
+  const merged = JSON.parse(await shell(project, `${merge} --json`));
+  assert.deepEqual([merged.passed, merged.flaky], [journeys.length, 0]);
+  assert.match(project.read('summary.md'), /PASS/);
+});
+
+test("GitLab's jobs and the nightly check pass", async (t) => {
+  const { project } = await setUp(t, ['journeys/search.json']);
+  const [run, merge] = commandsOf('gitlab.yml');
+  for (const index of ['1', '2']) await shell(project, run, { env: { CI_NODE_INDEX: index, CI_NODE_TOTAL: '2' } });
+  await shell(project, [merge, ...commandsOf('github-scheduled.yml'), 'test -s journeys.md', 'test -s pages.md'].join('\n'));
+  assert.match(project.read('junit.xml'), /name="search"/);
+});
+
+test('the stop hook sends the agent back once, with the failure', async (t) => {
+  const { project, routes } = await setUp(t);
+  project.write({ '.claude/hooks/verify-on-stop.sh': read('recipes/hooks/verify-on-stop.sh') });
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) project.git(...args);
+  const { command } = JSON.parse(read('recipes/hooks/claude-settings.json')).hooks.Stop[0].hooks[0];
+  const stop = (again, status) => shell(project, command, { status, env: { CLAUDE_PROJECT_DIR: project.dir }, input: JSON.stringify({ stop_hook_active: again }) });
+  await stop(false, 0);
+  routes['/js/catalogue.js'] = 'brokenEdit();';
+  project.write({ 'js/catalogue.js': routes['/js/catalogue.js'] });
+  assert.match(await stop(false, 2), /brokenEdit is not defined/);
+  await stop(true, 0);
+});
