@@ -44,12 +44,29 @@ static cJSON *fetch_in_page(WtPage *page, const char *url, gsize limit, const Wt
     return reply;
 }
 
+/* A request from a blank tab is cross-site, and would go without the login's cookies. */
+static bool stand_at_origin(WtPage *page, const char *url, const WtDeadline *deadline,
+                            GError **error)
+{
+    const char *here = wt_page_get_url(page);
+    bool blank =
+        !*here || g_str_equal(here, "about:blank") || g_str_has_suffix(here, "/.web-tester-stub");
+    if (!blank || !g_str_has_prefix(url, "http") || wt_url_same_origin(here, url))
+        return true;
+    g_autofree char *origin = wt_url_origin(url);
+    bool muted = page->muted;
+    page->muted = true;
+    bool moved = wt_page_goto_stub(page, origin, deadline, error);
+    page->muted = muted;
+    return moved;
+}
+
 GBytes *wt_page_fetch(WtPage *page, const char *url, gsize limit, int *status,
                       const WtDeadline *deadline, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(cJSON) reply = NULL;
-    if (!wt_routes_get_headers(page->context, url))
+    if (!wt_routes_get_headers(page->context, url) && stand_at_origin(page, url, deadline, &cause))
         reply = wt_session_call(
             page->session, deadline, &cause, "Network.loadNetworkResource",
             "{frameId:%s,url:%s,options:{disableCache:true,includeCredentials:true}}",
