@@ -136,8 +136,11 @@ void wt_film_follow(WtRun *run)
 
 void wt_film_stamp(WtRun *run, cJSON *holder, const char *key)
 {
-    if (run->film)
-        cJSON_AddNumberToObject(holder, key, wt_now_ms() - run->film->start_ms);
+    if (!run->film)
+        return;
+    /* The report's player stops at these moments. */
+    wt_video_keep_newest(run->film->video);
+    cJSON_AddNumberToObject(holder, key, wt_now_ms() - run->film->start_ms);
 }
 
 void wt_film_stop(WtRun *run)
