@@ -354,6 +354,12 @@ void wt_context_abort(WtContext *context, const char *message)
     wt_text_set(&context->aborted, message);
 }
 
+bool wt_context_is_pending(const WtContext *context, int id)
+{
+    const Call *call = g_hash_table_lookup(context->calls, GINT_TO_POINTER(id));
+    return call && !call->done;
+}
+
 static bool is_done(void *call)
 {
     return ((Call *)call)->done;

@@ -42,8 +42,7 @@ struct WtPageState {
 
     WtOnFrame on_frame;
     void *on_frame_data;
-    bool casting;
-    GBytes *last_frame;
+    int exposure; /* the call for the latest picture */
     bool distorted; /* by a full-page screenshot */
 
     double mouse_x, mouse_y;
@@ -63,6 +62,7 @@ struct WtFrameState {
 WtSession *wt_session_new(WtContext *context, const char *id, const cJSON *target);
 void wt_session_announce(WtSession *session);
 void wt_session_fail_calls(WtSession *session);
+bool wt_context_is_pending(const WtContext *context, int call);
 WtProfile *wt_context_find_profile(const WtContext *context, const char *id);
 
 /* Each takes the events that are its own. */

@@ -62,7 +62,8 @@ static const char *const switches[] = {
     /* Input would otherwise be dropped until a new document has painted. */
     "--allow-pre-commit-input",
     "--force-color-profile=srgb",
-    "--enable-features=CDPScreenshotNewSurface",
+    /* The first makes a picture cheap and sure to be fresh; the second saves starting a process. */
+    "--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",
     ("--disable-features=PaintHolding,Translate,MediaRouter,DialMediaRouteProvider,"
      "OptimizationHints,HttpsUpgrades,AutofillServerCommunication,Prerender2,RenderDocument"),
     NULL,
@@ -70,6 +71,7 @@ static const char *const switches[] = {
 
 static const char *const headless_switches[] = {
     "--headless",
+    "--incognito", /* so that it writes next to nothing into the profile */
     "--hide-scrollbars",
     "--enable-unsafe-swiftshader",
     /* A headless browser reports no mouse, which turns off hover styles. */

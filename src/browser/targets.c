@@ -92,7 +92,6 @@ static void add_page(WtSession *session, const cJSON *target)
 void wt_page_destroy(WtPage *page)
 {
     g_free(page->state->stub_url);
-    g_bytes_unref(page->state->last_frame);
     cJSON_Delete(page->state->drag);
     g_free(page->state);
     g_ptr_array_unref(page->frames);

@@ -132,8 +132,14 @@ function tally() {
   return `${pulseState.effects} ${readTimers(0).begun} ${animations.length} ${focus?.selectionStart} ${focus?.selectionEnd} ${getSelection()}`;
 }
 
-/** Resolves once the document as it is now has been drawn. */
-async function untilDrawn() {
-  await nextFrame();
-  await nextFrame();
+/** Resolves after the next frame has been made, or with false if none comes soon. */
+function untilFramed() {
+  const { changes } = pulseState;
+  return new Promise((resolve) => {
+    setTimeout(resolve, 100, false);
+    requestAnimationFrame(() => /** @type {any} */ (window).scheduler.postTask(() => {
+      if (changes === pulseState.changes) pulseState.calmAt = changes;
+      resolve(true);
+    }, { priority: 'user-blocking' }));
+  });
 }

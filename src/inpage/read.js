@@ -111,21 +111,21 @@ function scrollPage(top) {
 }
 
 const caretSheet = new CSSStyleSheet();
-caretSheet.replaceSync('* { caret-color: transparent !important }');
+caretSheet.replaceSync(':focus, :focus-within { caret-color: transparent !important }');
 
 /** @param {boolean} hidden */
 function hideCaret(hidden) {
   const others = document.adoptedStyleSheets.filter((sheet) => sheet !== caretSheet);
-  if (hidden && !focusedElement()?.matches(':read-write')) return;
-  if (hidden || others.length < document.adoptedStyleSheets.length) document.adoptedStyleSheets = hidden ? [...others, caretSheet] : others;
+  document.adoptedStyleSheets = hidden ? [...others, caretSheet] : others;
 }
 
 /** Returns the size of the whole page. */
 async function prepareScreenshot() {
-  hideCaret(true);
+  const hidCaret = Boolean(focusedElement()?.matches(':read-write'));
+  if (hidCaret) hideCaret(true);
   if (document.fonts.status === 'loading') await Promise.race([document.fonts.ready, new Promise((resolve) => setTimeout(resolve, 1000))]);
   const page = document.scrollingElement ?? document.documentElement;
-  return { width: Math.max(page?.scrollWidth ?? 0, innerWidth), height: Math.max(page?.scrollHeight ?? 0, innerHeight) };
+  return { hidCaret, width: Math.max(page?.scrollWidth ?? 0, innerWidth), height: Math.max(page?.scrollHeight ?? 0, innerHeight) };
 }
 
 /** Answers in the form of Network.loadNetworkResource. @param {string} url @param {number} limit */

@@ -54,6 +54,7 @@ struct WtRun {
     struct WtTraffic *traffic;
     struct WtDeep *deep;
     struct WtDownloads *downloads;
+    struct WtExposure *exposure;
     struct WtFilm *film;
 };
 
