@@ -211,7 +211,7 @@ function judgeAction() {
   return { changed: tally() !== beforeAction.tally || (focus !== beforeAction.focus && !byBrowser) || drawn, refusal: pulseState.refusal || undefined };
 }
 
-/** @param {Element} element */
-function isLink(element) {
-  return lineageOf(element).some((above) => above.matches('a[href]'));
+/** Whether it is a link, and a write or a short timer is under way. @param {Element} element @param {boolean} writing @param {number} horizon */
+function leavesWork(element, writing, horizon) {
+  return lineageOf(element).some((above) => above.matches('a[href]')) && (writing || readTimers(horizon).awaited < Infinity);
 }

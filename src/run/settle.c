@@ -76,6 +76,15 @@ bool wt_run_await_writes(WtRun *run, GError **error)
                        error);
 }
 
+bool wt_run_await_saves(WtRun *run, GError **error)
+{
+    static const WtQuiet saved = { .horizon_ms = WT_HORIZON_PRESENT_MS,
+                                   .requests = WT_AWAIT_WRITES,
+                                   .patience_ms = 1000 };
+    WtDeadline deadline = wt_deadline_in(run->engine->timeouts.settle_ms);
+    return await_quiet(run, &saved, &deadline, error) && wt_run_await_writes(run, error);
+}
+
 bool wt_run_await_effects(WtRun *run, int document, GError **error)
 {
     const WtTimeouts *limits = &run->engine->timeouts;

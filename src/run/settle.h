@@ -19,6 +19,9 @@ bool wt_run_await_effects(WtRun *run, int document, GError **error);
 /* Before leaving a page, which would cancel what it is saving. */
 bool wt_run_await_writes(WtRun *run, GError **error);
 
+/* The same, after the short timers that could start such a write. */
+bool wt_run_await_saves(WtRun *run, GError **error);
+
 /* The state of one loop that waits for the page. Starts as zeros. */
 typedef struct {
     gint64 calm_since;

@@ -80,6 +80,13 @@ cases([
     result: { problems: [{ kind: 'http-5xx', step: 1 }] },
   },
   {
+    name: 'a link is not followed while a debounced save is due',
+    html: `<input oninput="setTimeout(() => (localStorage.draft = value), 500)"><a href="/next">Next</a>`,
+    routes: { '/next': '<script>document.write(localStorage.draft)</script>' },
+    steps: ['fill:input=my notes', 'click:a'],
+    expect: ['text=my notes'],
+  },
+  {
     name: 'a frozen page fails with its evidence, and its silence satisfies nothing',
     html: `<button onclick="console.log('before'); for (const end = Date.now() + 60000; Date.now() < end;);">Total</button>`,
     steps: ['click:button'],

@@ -16,14 +16,14 @@ static bool parse_click(const char *argument, cJSON *fields, GError **error G_GN
     return true;
 }
 
-/* Following a link would cancel what the page is still saving. */
+/* Following a link would cancel what the page is still saving, or is about to on a debounce. */
 static bool await_writes_before_link(WtAttempt *attempt, GError **error)
 {
     g_autoptr(GPtrArray) writes = wt_network_list_awaited(attempt->run->context, WT_AWAIT_WRITES);
-    g_autoptr(cJSON) link = writes->len ? wt_element_call(&attempt->element, NULL, "isLink",
-                                                          attempt->deadline, NULL, NULL)
-                                        : NULL;
-    return !cJSON_IsTrue(link) || wt_run_await_writes(attempt->run, error);
+    g_autoptr(cJSON) leaves =
+        wt_element_call(&attempt->element, NULL, "leavesWork", attempt->deadline, NULL, "[%b,%d]",
+                        writes->len > 0, WT_HORIZON_PRESENT_MS);
+    return !cJSON_IsTrue(leaves) || wt_run_await_saves(attempt->run, error);
 }
 
 static bool attempt_gesture(WtAttempt *attempt, GError **error)
