@@ -20,6 +20,7 @@ const REFUSALS = [
   ['an unknown pack, ahead of the sitemap', 'sweep --sitemap --pack hompage', /no pack "hompage"; did you mean homepage\?/],
   ['a bad expectation, ahead of the sitemap', 'sweep --sitemap --expect txet=a', /did you mean text/],
   ['a bad shard, ahead of the sitemap', 'sweep --sitemap --shard 3/2', /--shard takes I\/N/],
+  ['a sitemap that would be taken for a page', 'sweep --sitemap /news.xml', /write --sitemap=\/news\.xml/],
   ['a bad regex', 'sweep --sitemap --filter (', /--filter takes a regular expression.*"\(" is none: missing/],
   ['a filter that leaves nothing', 'sweep /a /b --filter ^/a --exclude a$', /no page is left after --filter/],
   ['a limit of nothing', 'sweep / --limit 0', /--limit takes a whole number from 1/],

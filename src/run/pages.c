@@ -177,9 +177,20 @@ typedef struct {
     const WtPageFilter *filter;
     guint limit;
     bool filtered;    /* whether the filter has dropped anything */
+    int files;        /* how many of a sitemap's entries were no pages */
     GPtrArray *seeds; /* with --crawl, where a sitemap's pages go */
     GError *error;    /* from a sitemap's callback */
 } Choice;
+
+G_GNUC_PRINTF(3, 4)
+static void warn(WtPageList *list, const char *kind, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *message = g_strdup_vprintf(format, values);
+    va_end(values);
+    wt_json_push(list->warnings, "{kind:%s,message:%s,count:1,details:[]}", kind, message);
+}
 
 static bool add_named(Choice *choice, GError **error)
 {
@@ -223,6 +234,10 @@ static bool take_from_sitemap(const char *path, void *data)
         choice->filtered = true;
         return true;
     }
+    if (wt_route_is_file(path)) {
+        choice->files++;
+        return true;
+    }
     g_autofree char *url =
         wt_url_resolve(wt_engine_get_base_url(list->engine), path, &choice->error);
     if (!url)
@@ -253,6 +268,9 @@ static bool add_sitemaps(Choice *choice, GError **error)
         if (!loaded)
             return false;
     }
+    if (choice->files)
+        warn(choice->list, "sitemap", "not checked: %d file%s of the sitemap, such as PDFs",
+             choice->files, wt_plural(choice->files));
     return true;
 }
 
@@ -276,10 +294,9 @@ static bool add_crawled(Choice *choice, GError **error)
                               error))
             return false;
     int left = wt_json_int(crawl, "pastLimit");
-    g_autofree char *message = g_strdup_printf(
-        "the crawl stopped at --limit, with %d more page%s in sight", left, wt_plural(left));
     if (left)
-        wt_json_push(list->warnings, "{kind:'limit',message:%s,count:1,details:[]}", message);
+        warn(list, "limit", "the crawl stopped at --limit, with %d more page%s in sight", left,
+             wt_plural(left));
     return true;
 }
 
@@ -298,6 +315,12 @@ static bool check_flags(const WtArgs *args, const WtProject *project, bool has_f
     if (!wt_args_has(args, "crawl") &&
         (wt_args_has(args, "depth") || wt_args_has(args, "per-template")))
         return wt_fail(error, WT_ERROR_USAGE, "--depth and --per-template need --crawl");
+    /* Else that word would be swept as a page, beside all of /sitemap.xml. */
+    if (g_strv_contains(wt_args_list(args, "sitemap"), ""))
+        for (const char *const *word = wt_args_operands(args); *word; word++)
+            if (g_str_has_suffix(*word, ".xml") || g_str_has_suffix(*word, ".xml.gz"))
+                return wt_fail(error, WT_ERROR_USAGE, "to read that sitemap, write --sitemap=%s",
+                               *word);
     if (has_fallback || names_pages(args))
         return true;
     g_auto(GStrv) presets = wt_preset_list(project);
