@@ -19,7 +19,7 @@ typedef struct {
     WtJourney *next;
     bool begun;
     int trials;
-    cJSON *changes;    /* [{step, from, to, why, by}] */
+    cJSON *changes;    /* [{step, field, from, to, why, by}] */
     cJSON *suggestion; /* for the current run's first failure, with its `place` and `index` */
 } Healing;
 
@@ -159,7 +159,8 @@ static const char *find_objection(WtRun *run, const Healing *healing)
     if (healing->trials == CHANGE_LIMIT)
         return "more than " G_STRINGIFY(CHANGE_LIMIT) " selectors are broken";
     WT_JSON_EACH(change, healing->changes)
-        if (wt_json_int(change, "step") == wt_json_int(suggestion, "index"))
+        if (wt_json_int(change, "step") == wt_json_int(suggestion, "index") &&
+            wt_json_is(change, "field", wt_json_text(suggestion, "field")))
             return "the new selector matches nothing either";
     return NULL;
 }
@@ -171,7 +172,8 @@ static bool change_step(Healing *healing, int place, const char *text, GError **
     if (!after)
         return false;
     after->flow->persist_ms = before->flow->persist_ms;
-    wt_json_push(healing->changes, "{step:%d,from:%s,to:%s,why:%s,by:%s}", place + 1,
+    wt_json_push(healing->changes, "{step:%d,field:%s,from:%s,to:%s,why:%s,by:%s}", place + 1,
+                 wt_json_text(healing->suggestion, "field"),
                  ((const WtStep *)before->flow->steps->pdata[place])->text, text,
                  wt_json_text(healing->suggestion, "why"), wt_json_text(healing->suggestion, "by"));
     wt_journey_free(healing->next);

@@ -31,7 +31,7 @@ static cJSON *offer(const Miss *miss, const char *selector, const char *why, con
     g_autofree char *text = wt_step_retarget(miss->step, miss->field, selector);
     if (!text)
         return decline(miss, "the step cannot take the selector %s", selector);
-    return wt_json_new("{step:%s,why:%s,by:%s}", text, why, by);
+    return wt_json_new("{step:%s,field:%s,why:%s,by:%s}", text, miss->field, why, by);
 }
 
 /* A selector that still matches, if only hidden elements, is not what broke. */

@@ -128,6 +128,18 @@ cJSON *wt_targets_recall(WtRun *run, const WtFlow *flow, int place, const char *
     return cJSON_Duplicate(wt_json_get(file, key), true);
 }
 
+/* The engine knows a password only once it is typed, which a broken selector prevents. */
+static void mask_passwords(const WtFlow *flow, const cJSON *known)
+{
+    for (guint place = 0; known && place < flow->steps->len; place++) {
+        const char *value = wt_step_get(flow->steps->pdata[place], "value");
+        g_autofree char *key =
+            value && !strstr(value, "{{") ? new_key(flow, (int)place, "selector") : NULL;
+        if (key && wt_json_is(wt_json_get(known, key), "type", "password"))
+            wt_mask_add(value);
+    }
+}
+
 static bool start_run(WtRun *run, void **data, GError **error G_GNUC_UNUSED)
 {
     const WtEngine *engine = wt_run_get_engine(run);
@@ -141,16 +153,8 @@ static bool start_run(WtRun *run, void **data, GError **error G_GNUC_UNUSED)
     state->journey = wt_journey_name_of(path);
     state->known = read_file(run, state->journey);
     state->seen = cJSON_CreateObject();
+    mask_passwords(wt_run_get_flow(run), state->known);
     return true;
-}
-
-static bool is_drop_target(WtRun *run, const WtStep *step, const WtElement *element,
-                           const WtDeadline *deadline)
-{
-    const char *to = wt_step_get(step, "to");
-    g_autoptr(GArray) matches = to ? wt_page_query(wt_run_get_page(run), to, deadline, NULL) : NULL;
-    const WtElement *first = matches ? wt_elements_first_visible(matches) : NULL;
-    return first && first->frame == element->frame && first->handle == element->handle;
 }
 
 /* As wt_match_find wants them. */
@@ -193,24 +197,32 @@ static cJSON *study(WtRun *run, const WtElement *element, const cJSON *known,
     return target;
 }
 
-static void note_target(WtRun *run, const WtStep *step, const WtElement *element,
-                        const WtDeadline *deadline)
+static void note_field(WtRun *run, int place, const char *field, const WtElement *element,
+                       const WtDeadline *deadline)
 {
     const State *state = wt_run_get_state(run, &wt_feature_targets);
-    const WtFlow *flow = wt_run_get_flow(run);
-    int place = state && (step->kind->flags & WT_STEP_ACTS)
-                    ? wt_flow_find_entry(flow, wt_run_get_entry(run))
-                    : -1;
-    /* A step such as act: performs others, which are not in the journey's file. */
-    if (place < 0 || ((const WtStep *)flow->steps->pdata[place])->kind != step->kind)
-        return;
-    g_autofree char *key =
-        new_key(flow, place, is_drop_target(run, step, element, deadline) ? "to" : "selector");
-    cJSON *target = study(run, element, wt_json_get(state->known, key), deadline);
+    g_autofree char *key = new_key(wt_run_get_flow(run), place, field);
+    cJSON *target = element ? study(run, element, wt_json_get(state->known, key), deadline) : NULL;
     if (!target)
         return;
     cJSON_DeleteItemFromObjectCaseSensitive(state->seen, key);
     cJSON_AddItemToObject(state->seen, key, target);
+}
+
+static void note_target(WtRun *run, const WtStep *step, const WtElement *element,
+                        const WtDeadline *deadline)
+{
+    const WtFlow *flow = wt_run_get_flow(run);
+    bool wanted = wt_run_get_state(run, &wt_feature_targets) && (step->kind->flags & WT_STEP_ACTS);
+    int place = wanted ? wt_flow_find_entry(flow, wt_run_get_entry(run)) : -1;
+    /* A step such as act: performs others, which are not in the journey's file. */
+    if (place < 0 || ((const WtStep *)flow->steps->pdata[place])->kind != step->kind)
+        return;
+    note_field(run, place, "selector", element, deadline);
+    const char *to = wt_step_get(step, "to");
+    g_autoptr(GArray) matches = to ? wt_page_query(wt_run_get_page(run), to, deadline, NULL) : NULL;
+    if (matches)
+        note_field(run, place, "to", wt_elements_first_visible(matches), deadline);
 }
 
 /* A cache that cannot be written costs a later suggestion, and is no reason to fail a pass. */

@@ -81,6 +81,21 @@ describe('healing', { concurrency: 3 }, () => {
     assertHas(run.result.healed, [{ to: 'click:role=button[name="Save"]', why: 'same role, name' }]);
   });
 
+  test('it reaches into frames, both ends of a drag and one of several rows, and shows no password', async (t) => {
+    const page = (v) => `<!doctype html><iframe srcdoc="<input type=password aria-label=Key id=key${v}>"></iframe>
+      <div id=card${v} draggable=true>Card</div><p id=bin${v} ondragover=event.preventDefault() ondrop="out.append('Dropped')">Bin</p>
+      <ul>${['Mug', 'Jug'].map((name) => `<li>${name} <button class=buy${v} onclick="out.append(' a ${name}')">Buy</button>`).join('')}</ul><p id=out></p>`;
+    const routes = { '/': page(1) };
+    const steps = [{ action: 'goto', url: '/' }, 'fill:iframe >> #key1=lit3ral-pw', 'drag:#card1=#bin1', 'click:nth=1:.buy1'];
+    const project = new Project(t, { [FILE]: { steps, expectations: ['text=Dropped a Jug'] } }, { WEB_TESTER_BASE_URL: (await serve(t, routes)).origin });
+    assert.equal((await project.run(['journey', 'note'])).status, 0);
+    routes['/'] = page(2);
+    const run = await project.run(['journey', 'note', '--heal']);
+    assert.equal(run.status, 0, run.output);
+    assertHas(project.json(FILE).steps, [steps[0], /^fill:iframe >> .*Key.*=lit3ral-pw$/, 'drag:#card2=#bin2', /^click:li:has-text\("Jug/]);
+    assert.deepEqual(project.grep('lit3ral-pw'), [project.path(FILE)]);
+  });
+
   for (const [name, page, message, options] of [
     ['a removed button', edited([SAVE, '']), /not healed: it used to find button "Save" in "Editor", and the page has nothing like it/],
     ['a removed row, whose neighbour looks the same', edited([task(2, 'Shop'), task(1, 'Walk')]), /not healed: it used to find checkbox/],
