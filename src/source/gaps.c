@@ -107,7 +107,8 @@ static bool add_svelte_text(const WtServed *served, int origin, int line, GArray
     words[strcspn(words, "<>{}'\"`&")] = '\0';
     const char *found = strlen(words) > 2 ? strstr(served->units, words) : NULL;
     const char *shown = found && !strstr(found + 1, words) ? find_showing(served, found) : NULL;
-    WtPoint point = { shown ? (int)(shown - served->units) : 0, origin, line, indent_of(text), false };
+    WtPoint point = { shown ? (int)(shown - served->units) : 0, origin, line, indent_of(text),
+                      false };
     if (shown)
         g_array_append_val(added, point);
     return shown != NULL;

@@ -148,9 +148,10 @@ static void add_row(cJSON *rows, const char *sign, int line, const char *text, L
 /* Frameworks cut such code out of what the browser runs. */
 static bool has_server_code(const WtLines *lines)
 {
-    return g_regex_match_simple("\\b(getServerSideProps|getStaticProps|createServerFn)\\b|[\"']use "
-                                "server[\"']|\\bexport (async )?(function|const) (loader|action)\\b",
-                                lines->text, 0, 0);
+    return g_regex_match_simple(
+        "\\b(getServerSideProps|getStaticProps|createServerFn)\\b|[\"']use "
+        "server[\"']|\\bexport (async )?(function|const) (loader|action)\\b",
+        lines->text, 0, 0);
 }
 
 /* Unless whole, only lines that the browser is known to have got. */
@@ -214,7 +215,10 @@ static void add_lines(cJSON *entry, const WtChange *change, const WtFileCoverage
     if (file && file->stale)
         wt_json_set(entry, "{stale:true}");
     if (file)
-        wt_json_set(entry, "{diff:%J}", list_diff(change, states, file->whole && !has_server_code(change->new) && !has_server_code(change->old)));
+        wt_json_set(entry, "{diff:%J}",
+                    list_diff(change, states,
+                              file->whole && !has_server_code(change->new) &&
+                                  !has_server_code(change->old)));
 }
 
 static const char *why_unobservable(const WtChange *change)

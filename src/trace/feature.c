@@ -45,6 +45,7 @@ static const WtOption options[] = {
       .metavar = "REF",
       .help = "Report the lines changed since REF that ran (default: uncommitted ones)" },
     { .name = "no-changes", .help = "Do not report which changed lines ran" },
+    { .name = "no-learn", .help = "Do not remember for impact which code ran" },
     { 0 },
 };
 
@@ -108,8 +109,9 @@ static bool run_start(WtRun *run, void **state, GError **error G_GNUC_UNUSED)
     bool proves = repo->git_root && !asked->aside && (asked->in_suite || !asked->visit);
     const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
     Watch *watch = *state = g_new0(Watch, 1);
-    watch->learns = proves && (asked->in_suite || wt_run_get_flow(run)->name ||
-                               wt_args_has(args, "save-journey"));
+    bool replayable =
+        asked->in_suite || wt_run_get_flow(run)->name || wt_args_has(args, "save-journey");
+    watch->learns = proves && replayable && !wt_args_has(args, "no-learn");
     watch->builds = wt_builds_new(repo, run);
     watch->scripts = proves ? wt_scripts_new(repo, run, watch->learns) : NULL;
     watch->sleuth = (WtSleuth){ repo, run, wt_stacks_new(repo, run),
@@ -218,8 +220,11 @@ static void report_changes(Watch *watch)
     if (!counted || (wt_run_has_failed(run) && !wt_json_int(result, "status")))
         return;
 
-    g_autoptr(cJSON) findings = add_tally(repo, sight, result);
-    if (wt_run_get_options(run)->in_suite) {
+    bool in_suite = wt_run_get_options(run)->in_suite;
+    /* A sweep's page has no report of its own. */
+    g_autoptr(cJSON) findings =
+        in_suite && !wt_run_get_flow(run)->name ? NULL : add_tally(repo, sight, result);
+    if (in_suite) {
         join_suite(wt_engine_get_state(wt_run_get_engine(run), &wt_feature_trace), run, sight);
         return;
     }

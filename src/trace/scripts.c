@@ -5,7 +5,7 @@
 #include "trace/client.h"
 
 /* Each exception holds the page for a round trip. */
-#define THROW_LIMIT 200
+#define THROW_LIMIT 100
 #define FRAME_LIMIT 24
 
 typedef struct {
@@ -122,6 +122,9 @@ static void on_session(WtSession *session, void *data)
                         "'turbopack','inpage/(?!leave)'],skipAnonymous:true}");
         wt_session_send(session, "Debugger.setPauseOnExceptions", "{state:'all'}");
     }
+    /* Cached code has no counters. A browser of our own keeps none. */
+    if (scripts->blocks && !wt_browser_is_own(wt_context_get_browser(session->context)))
+        wt_session_send(session, "Network.setCacheDisabled", "{cacheDisabled:true}");
     /* Coverage belongs to the process: a second start there resets it, and its end stops it. */
     if (session->page && session->page->session == session && session->page->opener &&
         scripts->shares_process)
@@ -209,7 +212,7 @@ static void on_throw(WtScripts *scripts, WtSession *session, const cJSON *params
     }
     g_ptr_array_add(scripts->throws, g_memdup2(&record, sizeof record));
     if (++scripts->throw_count >= THROW_LIMIT && !scripts->deep)
-        wt_session_send(session, "Debugger.setPauseOnExceptions", "{state:'uncaught'}");
+        wt_session_send(session, "Debugger.setPauseOnExceptions", "{state:'none'}");
 }
 
 static void on_pause(WtScripts *scripts, WtSession *session, const cJSON *params)
@@ -330,6 +333,14 @@ static void load(WtScripts *scripts, Script *script, GHashTable *neighbours)
                    as_is ? wt_served_origin(script->served, 0)->path : NULL);
 }
 
+static bool has_changed_file(const WtCoverage *coverage)
+{
+    WT_EACH(WtChange, change, coverage->changes->files)
+        if (g_hash_table_contains(coverage->files, change->path))
+            return true;
+    return false;
+}
+
 static bool is_answered(void *data)
 {
     return ((WtScripts *)data)->asked == 0;
@@ -359,6 +370,11 @@ bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *nei
         WT_EACH(WtOrigin, origin, script->served ? script->served->origins : NULL)
             wt_coverage_add(coverage, origin);
     }
+    if (scripts->throw_count >= THROW_LIMIT && !scripts->deep && has_changed_file(coverage))
+        wt_run_warn(
+            scripts->run, "changes",
+            "the page threw over %d exceptions, so a changed line after one may count as run",
+            THROW_LIMIT);
     /* The tab may serve another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(context))
         if (!session->gone && g_hash_table_remove(scripts->profiled, session))

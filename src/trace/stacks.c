@@ -173,8 +173,8 @@ static const char *plain_name(const char *name, const WtOrigin *origin)
 {
     const char *dot = strrchr(name, '.');
     const char *last = dot ? dot + 1 : name;
-    bool made_up = strpbrk(name, "/<[ ") || g_str_equal(name, "eval") ||
-                   strlen(last) < 3 || !strstr(origin->file->text, last);
+    bool made_up = strpbrk(name, "/<[ ") || g_str_equal(name, "eval") || strlen(last) < 3 ||
+                   !strstr(origin->file->text, last);
     return made_up ? NULL : last;
 }
 

@@ -1,4 +1,4 @@
-// What it costs to report which changed lines ran, on real dev servers.
+// What it costs to report which changed lines ran, and to learn for impact, on real dev servers.
 import { compare, webTester } from '../support/bench.mjs';
 import { startApp } from '../support/dev-server.mjs';
 
@@ -15,5 +15,11 @@ export default async function (t) {
       // Exit status 1 shows that the unrun lines were found.
       'with coverage': webTester(app, [...FLOW, '--fail-on', 'unrun-changes'], { status: 1 }),
     }, { rounds: 11 });
+    app.commit();
+    const sweep = ['sweep', '/?1', '/?2', '/?3', '/?4', '--concurrency', '2'];
+    await compare(`Learning for impact on ${name}, in a sweep of 4 pages`, {
+      '--no-learn': webTester(app, [...sweep, '--no-learn']),
+      learning: webTester(app, sweep),
+    }, { rounds: 5 });
   }
 }

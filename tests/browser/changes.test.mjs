@@ -158,6 +158,21 @@ test('a server that still has the old text is stale, and proves nothing', async 
   assertHas(run.result.changes.files, Array(2).fill({ stale: true, ran: [], notRun: [] }));
 });
 
+test('a cached script is still counted on later loads, and in the pages of a sweep', async (t) => {
+  const script = `if (location.search === '?4')\n  document.title = 'last';\nelse if (location.hash)\n  document.title = 'never';\n//${'x'.repeat(2000)}\n`;
+  const site = await serve(t, {
+    '/': '<script src="/app.js"></script>',
+    '/app.js': (request, response) => response.setHeader('cache-control', 'max-age=600').end(script),
+  });
+  const repo = new Repository(t, {}, { WEB_TESTER_BASE_URL: site.origin });
+  repo.write({ 'app.js': script });
+  const urls = ['/?1', '/?2', '/?3', '/?4'];
+  for (const call of [['inspect', '/', '--quick', ...steps(...urls.map((url) => `goto:${url}`))], ['sweep', ...urls, '--concurrency', '1']]) {
+    const { ran, notRun } = JSON.parse((await repo.run([...call, '--json'])).stdout).changes.files[0];
+    assert.deepEqual([ran, notRun], [[1, 2, 3], [4]], call[0]);
+  }
+});
+
 test('a suite merges its runs, and impact picks those that ran the change, with no rules', async (t) => {
   const page = (body) => `<!doctype html><link rel="stylesheet" href="site.css">${body}<script src="app.js"></script>`;
   const repo = new Repository(t, {
