@@ -112,8 +112,12 @@ static void append_values(GString *name, const cJSON *value)
         g_string_append_printf(name, "%s%s", name->len ? " " : "", value->valuestring);
     else if (cJSON_IsTrue(value))
         g_string_append_printf(name, "%s%s", name->len ? " " : "", value->string);
-    WT_JSON_EACH(inner, value)
+    WT_JSON_EACH(inner, cJSON_IsArray(value) ? value : NULL)
         append_values(name, inner);
+    static const char *const keys[] = { "preset",    "urls",   "groups",  "env",  "packs",
+                                        "viewports", "failOn", "newOnly", "watch" };
+    for (size_t i = 0; cJSON_IsObject(value) && i < G_N_ELEMENTS(keys); i++)
+        append_values(name, wt_json_get(value, keys[i]));
 }
 
 /* The same for parts that ask for the same. */
