@@ -15,7 +15,7 @@ let originFence = null;
 /** Stops this document from navigating to any other origin, until lowerFence. @param {string[]} origins */
 function raiseFence(origins) {
   lowerFence();
-  const fence = (originFence = { lowered: new AbortController(), stopped: null });
+  const fence = (originFence = { lowered: new AbortController(), stopped: /** @type {string | null} */ (null) });
   /** @param {Event} event @param {string} url */
   const stop = (event, url) => {
     const { origin, protocol } = new URL(url, location.href);
