@@ -49,6 +49,8 @@ static const char *const switches[] = {
     "--password-store=basic",
     "--use-mock-keychain",
     "--mute-audio",
+    /* Cached code has no counters, so a script's third load would report no line as run. */
+    "--v8-cache-options=none",
     /* Pages that run side by side must all behave as the one in front. */
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
