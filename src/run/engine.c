@@ -78,6 +78,16 @@ static bool check_flags(const WtEngine *engine, GError **error)
     return devices != NULL;
 }
 
+static void mask_password_of(const char *url)
+{
+    g_autofree char *password = NULL;
+    if (url &&
+        g_uri_split_with_user(url, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_PARSE_RELAXED, NULL, NULL,
+                              &password, NULL, NULL, NULL, NULL, NULL, NULL, NULL) &&
+        password && *password)
+        wt_mask_add(password);
+}
+
 WtEngine *wt_engine_new(const WtArgs *args, GError **error)
 {
     g_autoptr(WtEngine) engine = g_new0(WtEngine, 1);
@@ -88,6 +98,7 @@ WtEngine *wt_engine_new(const WtArgs *args, GError **error)
     if (!engine->project || !read_timeouts(engine, error) || !read_headers(engine, error) ||
         !check_flags(engine, error))
         return NULL;
+    mask_password_of(wt_project_get_base_url(engine->project));
     const char *folder = wt_args_string(args, "serve");
     if (folder && !(engine->server = wt_static_server_new(folder, wt_args_has(args, "spa"), error)))
         return NULL;
@@ -136,6 +147,7 @@ const char *wt_engine_get_base_url(const WtEngine *engine)
 
 char *wt_engine_resolve(WtEngine *engine, const char *target, GError **error)
 {
+    mask_password_of(target);
     g_autofree char *path = g_strndup(target, strcspn(target, "?#"));
     if (engine->server || !g_regex_match_simple("\\.x?html?$", path, G_REGEX_CASELESS, 0) ||
         !g_file_test(path, G_FILE_TEST_IS_REGULAR))
