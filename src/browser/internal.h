@@ -42,7 +42,7 @@ struct WtPageState {
 
     WtOnFrame on_frame;
     void *on_frame_data;
-    int exposure; /* the call for the latest picture */
+    int exposure;   /* the call for the latest picture */
     bool distorted; /* by a full-page screenshot */
 
     double mouse_x, mouse_y;
@@ -108,3 +108,5 @@ void wt_routes_apply(WtSession *session, bool fresh);
 
 /* The headers that a request to url gets, as an object; else NULL. */
 const cJSON *wt_routes_get_headers(const WtContext *context, const char *url);
+
+bool wt_routes_mocks(const WtContext *context, const char *url);

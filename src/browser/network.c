@@ -17,6 +17,7 @@ struct WtNetwork {
     GHashTable *early_statuses;
     GHashTable *habits; /* by method and path */
     GHashTable *sockets;
+    int overdue_ms;
     WtRequestObserver observer;
     void *data;
 };
@@ -63,8 +64,9 @@ void wt_network_forget(WtContext *context)
     context->network = wt_network_new();
 }
 
-void wt_network_observe(WtContext *context, WtRequestObserver observer, void *data)
+void wt_network_observe(WtContext *context, int overdue_ms, WtRequestObserver observer, void *data)
 {
+    context->network->overdue_ms = overdue_ms;
     context->network->observer = observer;
     context->network->data = data;
 }
@@ -77,7 +79,7 @@ void wt_network_mark_mocked(WtContext *context, const char *request_id)
 static void tell(WtRequest *request, WtRequestStage stage)
 {
     struct WtNetwork *network = request->session->context->network;
-    request->mocked = g_hash_table_contains(network->mocked, request->id);
+    request->mocked |= g_hash_table_contains(network->mocked, request->id);
     if (network->observer)
         network->observer(request, stage, network->data);
 }
@@ -183,6 +185,8 @@ static void start(WtSession *session, const cJSON *params)
     request->post_data = g_strdup(wt_json_string(params, "request.postData"));
     request->type = g_ascii_strdown(wt_json_text(params, "type"), -1);
     request->started_ms = wt_now_ms();
+    /* A service worker may pass it on under another id. */
+    request->mocked = wt_routes_mocks(context, url);
     request->main_document =
         is_type(request, "document") && request->frame && !request->frame->parent;
     if (is_type(request, "document") && request->frame) {
@@ -332,22 +336,19 @@ GPtrArray *wt_network_list_awaited(WtContext *context, WtAwait classes)
             continue;
         /* A write that has been answered, but goes on sending, is a stream too. */
         bool bounded = class == WT_AWAIT_READS || (class == WT_AWAIT_WRITES && request->status);
-        if (bounded && wt_now_ms() - request->started_ms > WT_LONG_POLL_MS) {
+        double age = wt_now_ms() - request->started_ms;
+        if (bounded && age > WT_LONG_POLL_MS) {
             request->long_poll = true;
             find_habit(request)->polled = class == WT_AWAIT_READS;
             tell(request, WT_REQUEST_LONG_POLL);
+        } else if (!bounded && age > context->network->overdue_ms) {
+            request->excused = true;
+            tell(request, WT_REQUEST_OVERDUE);
         } else {
             g_ptr_array_add(awaited, request);
         }
     }
     return awaited;
-}
-
-char *wt_network_name_blocker(WtContext *context)
-{
-    g_autoptr(GPtrArray) open = wt_network_list_awaited(context, WT_AWAIT_CODE);
-    const WtRequest *first = open->len ? open->pdata[0] : NULL;
-    return first ? g_strjoin(" ", first->method, first->url, NULL) : NULL;
 }
 
 bool wt_network_is_open(const WtContext *context)

@@ -32,12 +32,14 @@ typedef enum {
     WT_REQUEST_STARTED,
     WT_REQUEST_ANSWERED,  /* it has a status */
     WT_REQUEST_LONG_POLL, /* it is no longer awaited */
+    WT_REQUEST_OVERDUE,   /* the same, for one that had to be answered */
     WT_REQUEST_ENDED,     /* it is about to be freed */
 } WtRequestStage;
 
-/* Until the listeners are forgotten. It may send but never wait. */
+/* Until the listeners are forgotten. It may send but never wait. A write, or code, is overdue
+ * after overdue_ms. */
 typedef void (*WtRequestObserver)(WtRequest *request, WtRequestStage stage, void *data);
-void wt_network_observe(WtContext *context, WtRequestObserver observer, void *data);
+void wt_network_observe(WtContext *context, int overdue_ms, WtRequestObserver observer, void *data);
 
 typedef enum {
     WT_AWAIT_WRITES = 1 << 0, /* other than GET */
@@ -49,9 +51,6 @@ typedef enum {
 /* The open WtRequests of those classes that are worth waiting for; borrowed until the next wait.
  * The caller frees the array. */
 GPtrArray *wt_network_list_awaited(WtContext *context, WtAwait classes);
-
-/* "GET URL" of a script or the like that is still open, else NULL. The caller frees. */
-char *wt_network_name_blocker(WtContext *context);
 
 /* Whether any request or socket is open that could change a page. */
 bool wt_network_is_open(const WtContext *context);

@@ -100,10 +100,8 @@ static bool fail_waiting(const WtPage *page, const WtDeadline *deadline, GError 
     if (page->main->navigating)
         return wt_fail(error, WT_ERROR_NAVIGATION, "got no answer from %s within %d ms",
                        page->main->state->pending_url, deadline->limit_ms);
-    g_autofree char *blocker = wt_network_name_blocker(page->context);
-    return wt_fail(error, WT_ERROR_TIMEOUT, "did not finish loading %s within %d ms%s%s",
-                   page->main->url, deadline->limit_ms, blocker ? ": no answer to " : "",
-                   blocker ? blocker : "");
+    return wt_fail(error, WT_ERROR_TIMEOUT, "did not finish loading %s within %d ms",
+                   page->main->url, deadline->limit_ms);
 }
 
 bool wt_page_await_document(WtPage *page, const WtDeadline *deadline, GError **error)
@@ -206,8 +204,9 @@ bool wt_page_goto_stub(WtPage *page, const char *origin, const WtDeadline *deadl
 
 bool wt_page_thaw(WtPage *page)
 {
-    /* While a navigation is under way, the browser holds back all calls to the page. */
-    if (page->main->navigating)
+    /* While a navigation is under way, the browser holds back all calls to the page; while a script
+     * is awaited, it draws nothing. */
+    if (page->main->navigating || !page->main->parsed)
         wt_session_send(page->session, "Page.stopLoading", NULL);
     WtDeadline deadline = wt_deadline_in(ANSWER_MS);
     g_autoptr(GError) cause = NULL;

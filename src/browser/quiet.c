@@ -89,7 +89,8 @@ bool wt_page_await_quiet(WtPage *page, const WtQuiet *quiet, const WtDeadline *d
         gint64 began = g_get_monotonic_time();
         Mark mark = { context, context->activity };
         int busy_ms;
-        if (!take_pulse(page, quiet, &busy_ms, deadline, error))
+        WtDeadline look = quiet->answer_ms ? wt_deadline_in(quiet->answer_ms) : *deadline;
+        if (!take_pulse(page, quiet, &busy_ms, &look, error))
             return false;
         bool stirred = quiet->thorough
                            ? has_activity(&mark)

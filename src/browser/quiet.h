@@ -7,6 +7,7 @@ typedef struct {
     WtAwait requests; /* those that do */
     bool thorough;    /* DOM changes and animations count too, and so do the other tabs */
     int patience_ms;  /* how long timers and changes alone may keep it waiting */
+    int answer_ms;    /* if not 0, how long the page may take to answer a look */
 } WtQuiet;
 
 /* Fails with WT_ERROR_TIMEOUT while a navigation or a request is open at the deadline, or if the

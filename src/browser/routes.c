@@ -116,6 +116,19 @@ static bool matches(const char *glob, const char *url)
     return false;
 }
 
+static const Mock *find_mock(const WtContext *context, const char *url)
+{
+    WT_EACH(const Mock, mock, context->routes->mocks)
+        if (matches(mock->glob, url))
+            return mock;
+    return NULL;
+}
+
+bool wt_routes_mocks(const WtContext *context, const char *url)
+{
+    return find_mock(context, url) != NULL;
+}
+
 static void answer(WtSession *session, const cJSON *params, const Mock *mock)
 {
     const char *id = wt_json_text(params, "requestId");
@@ -164,11 +177,10 @@ void wt_routes_handle(WtSession *session, const char *method, const cJSON *param
         answer(session, params, &(Mock){ 0 });
         return;
     }
-    WT_EACH(const Mock, mock, routes->mocks) {
-        if (matches(mock->glob, url)) {
-            answer(session, params, mock);
-            return;
-        }
+    const Mock *mock = find_mock(session->context, url);
+    if (mock) {
+        answer(session, params, mock);
+        return;
     }
     /* The browser does not carry these along a redirect. */
     const cJSON *added = wt_routes_get_headers(session->context, url);

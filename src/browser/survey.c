@@ -6,6 +6,7 @@
 #define MODULES "inpage/name.js inpage/survey.js"
 /* Later nodes still count as rivals for a name, but are not listed. */
 #define RESOLVE_LIMIT 1000
+#define TREE_LIMIT 6000
 
 static const char *const roles[] = {
     "alert",
@@ -52,8 +53,13 @@ static cJSON *describe_node(const cJSON *node)
     return item;
 }
 
+/* null for a document so large that its tree would take many seconds. */
 static cJSON *read_nodes(WtFrame *frame, const WtDeadline *deadline, GError **error)
 {
+    g_autoptr(cJSON) size =
+        wt_frame_call(frame, NULL, "(() => allElements().length)", deadline, error, NULL);
+    if (!size || size->valueint > TREE_LIMIT)
+        return size ? cJSON_CreateNull() : NULL;
     g_autoptr(cJSON) tree = wt_session_call(
         frame->session, deadline, error, "Accessibility.getFullAXTree", "{frameId:%s}", frame->id);
     if (!tree)

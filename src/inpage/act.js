@@ -24,7 +24,7 @@ function isDisabled(element) {
 
 /** Whether input that lands on `hit` is input for `target`. @param {Element} hit @param {any} target */
 function standsFor(hit, target) {
-  const own = [target, target.closest(CLICKABLE), target.control, ...(target.labels ?? [])];
+  const own = [target, target.closest(CLICKABLE), target.control, ...labelElementsOf(target)];
   // Over slotted text, the hit is the host.
   const slotted = hit.shadowRoot?.contains(target) && target.querySelector('slot');
   return Boolean(slotted) || lineageOf(hit).some((above) => own.includes(above));

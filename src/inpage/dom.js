@@ -38,6 +38,16 @@ function parentOf(node) {
   return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
 }
 
+/** A form's field named "children" or "labels" hides the property of that name. @param {Node} node */
+function childrenOf(node) {
+  return [...node.childNodes].filter((child) => child instanceof Element);
+}
+
+/** @param {any} element @returns {HTMLLabelElement[]} */
+function labelElementsOf(element) {
+  return element instanceof HTMLFormElement ? [] : [...(element.labels ?? [])];
+}
+
 /** The parent as rendered, which for slotted content is its slot. @param {any} node @returns {Element | null} */
 function shownParentOf(node) {
   return node.assignedSlot ?? parentOf(node);

@@ -38,7 +38,7 @@ function focusField(element, needed) {
     focusable.focus();
     // A click would leave the caret after the text.
     if (field.isContentEditable) getSelection().collapse(field, field.childNodes.length);
-    else if (typeof field.selectionStart === 'number') field.setSelectionRange(field.value.length, field.value.length);
+    else if (field.matches('input, textarea') && hasFocus()) getSelection().modify('move', 'forward', 'documentboundary');
   }
   if (self !== top && !document.hasFocus()) self.focus();
   noteAction(field);
@@ -109,7 +109,7 @@ function readChecked(element) {
 
 /** What a person clicks for a control that is itself out of sight. @param {any} element */
 function shownLabelOf(element) {
-  const label = [...(element.labels ?? [])].find(isVisible);
+  const label = labelElementsOf(element).find(isVisible);
   const { width, height, right } = element.getBoundingClientRect();
   return label && (!isVisible(element) || width * height <= 1 || right <= 0) ? handleOf(label) : null;
 }

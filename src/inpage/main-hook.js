@@ -21,6 +21,7 @@
   let running = null;
   let begun = 0;
   let unseenWork = false;
+  let hadInput = false;
 
   /** @param {any} owner @param {string} name @param {(call: Function, self: any, values: any[]) => any} around */
   function wrap(owner, name, around) {
@@ -54,7 +55,8 @@
       const repeats = set === 'setInterval';
       const delay = kind === 'timer' ? Math.max(Number(values[1]) || 0, 0) : 0;
       const streak = repeats ? null : joinStreak(callback, delay, kind === 'timer' ? PERIODIC_MS : PERIODIC_FRAMES_MS);
-      const timer = { due: now() + delay, delay, periodic: streak?.periodic ?? true };
+      // An interval that answers input is awaited once, since it may be a timeout in disguise.
+      const timer = { due: now() + delay, delay, periodic: streak?.periodic ?? !hadInput };
       /** @this {any} @param {any[]} given */
       values[0] = function (...given) {
         if (streak) {
@@ -62,6 +64,7 @@
           streak.firedAt = now();
         }
         timer.due = now() + delay;
+        timer.periodic = true;
         running = streak;
         const result = apply(callback, this, given);
         running = null;
@@ -88,6 +91,7 @@
   for (const type of ['pointerdown', 'keydown', 'input']) {
     addEventListener(type, () => {
       running = null;
+      hadInput = true;
       streaks.forEach((streak, key) => streak.periodic || streaks.delete(key));
     }, true);
   }
@@ -100,7 +104,7 @@
     Clipboard: ['writeText', 'write'], CredentialsContainer: ['get', 'create'], StorageManager: ['getDirectory'],
     SpeechSynthesis: ['speak'],
   };
-  /** @param {Function} use @returns {(call: Function, self: any, values: any[]) => any} */
+  /** @param {Function} use @returns {(call: any, self: any, values: any) => any} */
   const noted = (use) => (call, self, values) => {
     unseenWork = true;
     begun++;

@@ -21,28 +21,40 @@ function ownNames(element) {
 
 /** @param {string[]} names Each is the child of the one before it. @param {boolean} skips The first is any ancestor of the second. */
 function toCompounds(names, skips = false) {
-  return [names.map((css, at) => ({ css, combinator: skips && at === 1 ? ' ' : '>', filters: /** @type {Filter[]} */ ([]) }))];
+  return names.map((css, at) => ({ css, combinator: skips && at === 1 ? ' ' : '>', filters: /** @type {Filter[]} */ ([]) }));
+}
+
+/** @type {WeakMap<Element[], Map<string, Element[]>>} */
+const matchCache = new WeakMap();
+
+/** Those of `all` that pass a test, remembered by its key. @param {Element[]} all @param {string} key @param {(element: Element) => boolean} test */
+function matchAll(all, key, test = (element) => element.matches(key)) {
+  const cache = matchCache.get(all) ?? matchCache.set(all, new Map()).get(all);
+  return cache.get(key) ?? cache.set(key, all.filter(test)).get(key);
 }
 
 /** A short selector that matches only the element. @param {Element} element @param {Element[]} all */
 function cssPath(element, all = allElements()) {
   /** @param {string[]} names @param {boolean} [skips] */
-  const matching = (names, skips) => all.filter((other) => matchesComplex(other, toCompounds(names, skips)[0], names.length - 1, document, null));
+  const isAlone = (names, skips) => {
+    const compounds = toCompounds(names, skips);
+    return !matchAll(all, names.at(-1)).some((other) => other !== element && matchesComplex(other, compounds, names.length - 1, document, null));
+  };
   const own = ownNames(element);
-  const alone = own.find((name) => matching([name]).length === 1);
+  const alone = own.find((name) => isAlone([name]));
   if (alone) return alone;
   for (let above = parentOf(element), levels = 0; above && levels < 5; above = parentOf(above), levels++) {
     for (const outer of ownNames(above).slice(0, 2)) {
-      if (matching([outer, own[0]], true).length === 1) return `${outer} ${own[0]}`;
+      if (isAlone([outer, own[0]], true)) return `${outer} ${own[0]}`;
     }
   }
   const path = [];
   for (let at = element; at; at = parentOf(at)) {
     const [name] = ownNames(at);
-    const siblings = [...(at.parentNode?.children ?? [])];
-    path.unshift(siblings.filter((other) => other.matches(name)).length > 1 ? `${name}:nth-child(${siblings.indexOf(at) + 1})` : name);
-    if (matching(path).length === 1) return path.join(' > ');
+    const siblings = childrenOf(at.parentNode);
+    path.unshift(siblings.some((other) => other !== at && other.matches(name)) ? `${name}:nth-child(${siblings.indexOf(at) + 1})` : name);
+    if (isAlone(path)) return path.join(' > ');
   }
   // A shadow root and its host's own children can have the same path.
-  return `${path.join(' > ')} >> nth=${matching(path).indexOf(element)}`;
+  return `${path.join(' > ')} >> nth=${queryCss([toCompounds(path)], document).indexOf(element)}`;
 }

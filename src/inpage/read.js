@@ -130,8 +130,8 @@ async function prepareScreenshot() {
 
 /** Answers in the form of Network.loadNetworkResource. @param {string} url @param {number} limit */
 async function fetchFile(url, limit) {
-  const reply = await fetch(url, { cache: 'no-store' }).catch(() => null);
-  if (!reply?.ok) return { resource: { httpStatusCode: reply?.status, netErrorName: 'no answer' } };
+  const reply = await fetch(url, { cache: 'no-store' }).catch(() => Response.error());
+  if (!reply.ok) return { resource: { httpStatusCode: reply.status, netErrorName: 'no answer' } };
   const chunks = [];
   const reader = reply.body?.getReader();
   for (let size = 0, chunk; size <= limit && (chunk = (await reader?.read())?.value); size += chunk.length) chunks.push(chunk);

@@ -32,7 +32,7 @@ function contentOf(node) {
 function ownsText(element, pattern) {
   if (element.matches('script, noscript, style, head, head *')) return false;
   if ([...element.childNodes].some((child) => child instanceof Text && matchesPattern(child.data, pattern) && squeeze(child.data))) return true;
-  const children = [...element.children, ...(element.shadowRoot?.children ?? [])];
+  const children = [...childrenOf(element), ...(element.shadowRoot?.children ?? [])];
   return matchesPattern(contentOf(element), pattern) && !children.some((child) => matchesPattern(contentOf(child), pattern));
 }
 
@@ -40,7 +40,7 @@ function ownsText(element, pattern) {
 function labelsOf(element) {
   const named = (element.getAttribute('aria-labelledby') ?? '').split(/\s+/).map((/** @type {string} */ id) => element.getRootNode().getElementById(id));
   // A label that wraps its control does not include the control's options.
-  const texts = [...named, ...(element.labels ?? [])].filter(Boolean).map((label) => (label.contains(element) ? contentOf(label).replace(contentOf(element), '') : contentOf(label)));
+  const texts = [...named, ...labelElementsOf(element)].filter(Boolean).map((label) => (label.contains(element) ? contentOf(label).replace(contentOf(element), '') : contentOf(label)));
   return [...texts, element.getAttribute('aria-label')].map(squeeze).filter(Boolean);
 }
 
@@ -126,6 +126,8 @@ function query(parts, next, from, testId) {
     else found = [...new Set(found.flatMap((scope) => queryPart(part, scope, testId)))];
   }
   if (found[0] === document) return { next };
+  const unloaded = entersFrames && found.find((frame) => frame.loading === 'lazy' && frame.contentDocument?.URL === 'about:blank');
+  if (unloaded) unloaded.scrollIntoView({ behavior: 'instant' });
   return { next: found.length ? next : parts.length, entersFrames, handles: found.map(handleOf), visible: found.map(isVisible) };
 }
 

@@ -35,29 +35,46 @@ class Surveyor {
     this.testId = testId;
     this.knowsAllRoles = knowsAllRoles;
     this.all = allElements();
+    /** @type {Map<Element, string>} */
+    this.lowerTexts = new Map();
+    /** @type {Map<string, Set<Element>>} */
+    this.insides = new Map();
     /** @type {Map<Element, AxNode>} */
     this.known = new Map(nodes.filter(({ handle }) => handle).map((node) => [elementsByHandle.get(node.handle).deref(), { ...node, name: plainName(node.name) }]));
     this.named = Map.groupBy(nodes, ({ role, name }) => `${role} ${plainName(name).toLowerCase()}`);
     this.fields = this.all.filter((element) => element.matches('input, textarea, select, button, meter, output, progress, [aria-label], [aria-labelledby]'));
   }
 
+  /** @param {Element} element */
+  lowerTextOf(element) {
+    return this.lowerTexts.get(element) ?? this.lowerTexts.set(element, squeeze(contentOf(element)).toLowerCase()).get(element);
+  }
+
+  /** @param {string} selector @param {Element[]} scopes Its matches. */
+  insideOf(selector, scopes) {
+    return this.insides.get(selector) ?? this.insides.set(selector, new Set(scopes.flatMap((scope) => allElements(scope)))).get(selector);
+  }
+
   /** The selectors that name the element for what it is, with whether each matches another element too. @param {Element} element */
   * candidates(element) {
     const { role, name } = this.known.get(element) ?? {};
+    /** @param {string} selector @param {Element[]} among @param {(other: Element) => boolean} [test] */
+    const offer = (selector, among, test) => ({ selector, rivals: matchAll(among, selector, test) });
     const testId = element.getAttribute(this.testId);
-    if (testId) yield { selector: `testid=${/^[\w-]+$/.test(testId) ? testId : quote(testId)}`, rivals: this.all.filter((other) => other.getAttribute(this.testId) === testId) };
+    if (testId) yield offer(`testid=${/^[\w-]+$/.test(testId) ? testId : quote(testId)}`, this.all, (other) => other.getAttribute(this.testId) === testId);
     if (this.knowsAllRoles && role && name && name.length <= 60) {
       const rivals = this.named.get(`${role} ${name.toLowerCase()}`).map(({ handle }) => elementsByHandle.get(handle)?.deref());
       yield { selector: `role=${role}[name=${quote(name)}]`, rivals };
     }
     const [label] = labelsOf(element);
-    if (label?.length <= 60) yield { selector: `label=${quote(label)}`, rivals: this.fields.filter((other) => labelsOf(other).includes(label)) };
-    for (const css of ownNames(element).slice(0, -1)) yield { selector: css, rivals: this.all.filter((other) => other.matches(css)) };
+    if (label?.length <= 60) yield offer(`label=${quote(label)}`, this.fields, (other) => labelsOf(other).includes(label));
+    for (const css of ownNames(element).slice(0, -1)) yield offer(css, this.all);
     const hint = squeeze(element.getAttribute('placeholder'));
-    if (hint) yield { selector: `placeholder=${quote(hint)}`, rivals: this.all.filter((other) => squeeze(other.getAttribute('placeholder')) === hint) };
+    if (hint) yield offer(`placeholder=${quote(hint)}`, matchAll(this.all, '[placeholder]'), (other) => squeeze(other.getAttribute('placeholder')) === hint);
     const text = squeeze(contentOf(element));
     const pattern = { text, op: '=' };
-    if (text && text.length <= 40 && ownsText(element, pattern)) yield { selector: `text=${quote(text)}`, rivals: this.all.filter((other) => contentOf(other).includes(text.split(' ')[0]) && ownsText(other, pattern)) };
+    const [word] = text.split(' ');
+    if (text && text.length <= 40 && ownsText(element, pattern)) yield offer(`text=${quote(text)}`, this.all, (other) => contentOf(other).includes(word) && ownsText(other, pattern));
   }
 
   /** Selectors for what lies around the element, with everything that each one matches. @param {Element} element */
@@ -66,11 +83,13 @@ class Surveyor {
     const words = row && row !== element ? allElements(row).map((inner) => squeeze(contentOf(inner))).concat(squeeze(contentOf(row))) : [];
     for (const text of [...new Set(words)].filter((each) => each && each.length <= 40).slice(0, 4)) {
       const css = row.matches('li, tr, article') ? row.localName : ownNames(row).find((name) => name[0] !== '#');
-      yield { prefix: `${css}:has-text(${quote(text)})`, scopes: this.all.filter((other) => other.matches(css) && matchesPattern(contentOf(other), { text, op: '*=', ignoreCase: true })) };
+      const prefix = `${css}:has-text(${quote(text)})`;
+      const lower = text.toLowerCase();
+      yield { prefix, scopes: matchAll(matchAll(this.all, css), prefix, (other) => this.lowerTextOf(other).includes(lower)) };
     }
     for (const above of lineageOf(element).slice(1).filter((each) => each.matches(REGIONS) || isStableName(each.getAttribute('id'))).slice(0, 3)) {
       const css = above.matches('header, footer, main') ? above.localName : ownNames(above)[0];
-      yield { prefix: css, scopes: this.all.filter((other) => other.matches(css)) };
+      yield { prefix: css, scopes: matchAll(this.all, css) };
     }
   }
 
@@ -82,8 +101,8 @@ class Surveyor {
       shared.push(candidate);
     }
     for (const { prefix, scopes } of shared.length ? this.surroundings(element) : []) {
-      const inScope = (/** @type {Element} */ other) => !other || lineageOf(other).slice(1).some((above) => scopes.includes(above));
-      const alone = shared.find(({ rivals }) => rivals.filter(inScope).length === 1 && inScope(element));
+      const inside = this.insideOf(prefix, scopes);
+      const alone = inside.has(element) && shared.find(({ rivals }) => !rivals.some((other) => other !== element && (!other || inside.has(other))));
       if (alone) return `${prefix} >> ${alone.selector}`;
     }
     return cssPath(element, this.all);
@@ -105,15 +124,23 @@ class Surveyor {
       options: verb === 'select' ? [...element.options].slice(0, 50).map(({ label }) => squeeze(label)) : undefined,
       within: clip((row && row !== element && visibleText(row)) || region?.getAttribute('aria-label') || (heading ? visibleText(heading) : region?.localName) || '', 80) || undefined,
       row: row ? `${handleOf(parentOf(row))}` : undefined,
-      rowIndex: row ? [...row.parentNode.children].indexOf(row) : undefined,
+      rowIndex: row ? Array.prototype.indexOf.call(row.parentNode.childNodes, row) : undefined,
       hidden: !isVisible(element) || undefined,
     };
   }
 }
 
-/** @param {AxNode[]} nodes @param {number[] | null} from @param {boolean} withHidden @param {string} testId */
+/** What the markup says, where there is no accessibility tree. @returns {AxNode[]} */
+function guessNodes() {
+  return allElements().filter((element) => element.matches('h1, h2, h3, h4, a[href], [role=alert], [role=button], [role=tab]')).map((element) => ({
+    handle: handleOf(element), name: '', states: /** @type {string[]} */ ([]), level: Number(element.localName[1]) || undefined,
+    role: element.getAttribute('role') ?? (element.localName === 'a' ? 'link' : 'heading'),
+  }));
+}
+
+/** @param {AxNode[] | null} nodes @param {number[] | null} from @param {boolean} withHidden @param {string} testId */
 function survey(nodes, from, withHidden, testId) {
-  const surveyor = new Surveyor(nodes, testId, true);
+  const surveyor = new Surveyor(nodes ?? guessNodes(), testId, Boolean(nodes));
   const scopes = from && scopesOf(from);
   const modal = document.querySelector('dialog:modal');
   const items = surveyor.all.filter((element) => {
@@ -126,7 +153,7 @@ function survey(nodes, from, withHidden, testId) {
     return usable || (withHidden && !plain) || element.matches('input[type=file]');
   });
   // What can be seen comes first when there is too much.
-  const kept = new Set(items.toSorted((a, b) => Number(isVisible(b)) - Number(isVisible(a))).slice(0, SURVEY_LIMIT));
+  const kept = new Set([...new Set([...items.filter(isVisible), ...items])].slice(0, SURVEY_LIMIT));
   return items.filter((element) => kept.has(element)).map((element) => surveyor.describe(element));
 }
 

@@ -80,8 +80,10 @@ static void add_call(struct WtConsole *console, const cJSON *params)
 static void add_notice(struct WtConsole *console, const cJSON *notice)
 {
     /* A worker's own session has its lines, and the network log has failed requests. */
-    bool repeat = g_str_has_prefix(wt_json_text(notice, "text"), "Failed to load resource");
-    bool minor = repeat || wt_json_is(notice, "level", "verbose");
+    bool noise = g_str_has_prefix(wt_json_text(notice, "text"), "Failed to load resource");
+    /* Our own scripts set this off in a frame that allows none. */
+    noise |= g_str_has_prefix(wt_json_text(notice, "text"), "Blocked script execution");
+    bool minor = noise || wt_json_is(notice, "level", "verbose");
     if (wt_json_is(notice, "source", "worker") ||
         (minor && !wt_run_has_flag(console->run, "all-console")))
         return;
@@ -91,7 +93,7 @@ static void add_notice(struct WtConsole *console, const cJSON *notice)
                      wt_json_text(notice, "url"), wt_json_int(notice, "lineNumber") + 1);
     add_line(console,
              wt_json_is(notice, "level", "verbose") ? "debug" : wt_json_text(notice, "level"),
-             wt_json_text(notice, "text"), frames, !repeat);
+             wt_json_text(notice, "text"), frames, !noise);
 }
 
 static char *name_rejection(const WtSession *session, const cJSON *details)

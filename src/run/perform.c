@@ -64,14 +64,16 @@ void wt_run_load(WtRun *run)
     if (!wt_run_await_writes(run, &error) || !wt_page_goto(page, run->url, &deadline, &error) ||
         !wt_run_await_effects(run, document, &error) || !check_arrival(run, &error)) {
         bool no_page = wt_error_is(error, WT_ERROR_NAVIGATION);
+        /* Names the script that held the page up. */
+        g_ptr_array_unref(wt_network_list_awaited(run->context, no_page ? 0 : WT_AWAIT_CODE));
         wt_run_diagnose(run, &error);
         wt_run_fail_with(run, no_page ? "unreachable" : "setup", no_page ? NULL : "the first load",
                          error);
         run->stopped = true;
         run->unreachable |= no_page;
         WT_JSON_EACH(problem, wt_json_get(run->result, "problems"))
-            if (wt_json_is(problem, "kind", "unreachable") && !run->engine->server &&
-                g_str_has_prefix(run->url, "http"))
+            if (wt_json_is(problem, "kind", "unreachable") && !wt_json_int(run->result, "status") &&
+                !run->engine->server && g_str_has_prefix(run->url, "http"))
                 wt_finding_add_detail(problem, "the address is from %s; is the server running?",
                                       wt_url_is_absolute(run->flow->url)
                                           ? (run->flow->name ? "the journey" : "the command line")
@@ -118,7 +120,7 @@ static bool perform(WtRun *run, const WtStep *typed, GError **error)
     run->step_has_secret = false;
     run->target.frame = NULL;
     if (!wt_run_expand_fields(run, step->fields, error) ||
-        (flags & WT_STEP_NAVIGATES && !wt_run_await_writes(run, error)))
+        (flags & WT_STEP_NAVIGATES && !run->unreachable && !wt_run_await_saves(run, error)))
         return false;
     WtPage *page = wt_run_get_page(run);
     int document = page->main->document;

@@ -3,9 +3,9 @@
 #include "base/url.h"
 #include "browser/quiet.h"
 #include "run/internal.h"
-#include "run/problems.h"
 
 #define PATIENCE_MS 5000
+#define LEAST_ANSWER_MS 5000
 #define DORMANT_MS 1000
 #define CODE_WAIT_MS 5000
 
@@ -14,52 +14,30 @@ static const WtQuiet after_load = { .horizon_ms = 100,
                                     .requests = WT_AWAIT_CODE,
                                     .patience_ms = 500 };
 
-/* Returns the number of requests that are still worth waiting for. */
-static guint report_overdue(WtRun *run, WtAwait classes)
-{
-    int limit = run->engine->timeouts.step_ms;
-    g_autoptr(GPtrArray) open = wt_network_list_awaited(run->context, classes);
-    g_autoptr(GPtrArray) must_end =
-        wt_network_list_awaited(run->context, classes & ~WT_AWAIT_READS);
-    WT_EACH(WtRequest, request, must_end) {
-        if (wt_now_ms() - request->started_ms < limit)
-            continue;
-        request->excused = true;
-        wt_run_report(run, WT_KIND_PENDING_REQUESTS, "no answer to %s %s within %d ms",
-                      request->method, wt_url_shorten(request->url, run->url), limit);
-    }
-    return open->len;
-}
-
 static bool await_quiet(WtRun *run, const WtQuiet *quiet, const WtDeadline *deadline,
                         GError **error)
 {
-    for (;;) {
-        g_autoptr(GError) cause = NULL;
-        WtPage *page = wt_run_get_page(run);
-        WtDeadline round = wt_deadline_within(
-            deadline, MAX(run->engine->timeouts.step_ms, WT_HORIZON_ABSENT_MS + 500));
-        if (wt_page_await_quiet(page, quiet, &round, &cause)) {
-            if (wt_run_get_page(run) == page)
-                return true;
-            continue;
-        }
-        if (!wt_error_is(cause, WT_ERROR_TIMEOUT) || !report_overdue(run, quiet->requests))
-            return wt_fail_with(error, &cause);
-        if (wt_deadline_passed(deadline)) {
-            g_autoptr(GPtrArray) open = wt_network_list_awaited(run->context, quiet->requests);
-            const WtRequest *first = open->len ? open->pdata[0] : NULL;
-            return !first ||
-                   wt_fail(error, WT_ERROR_FAILED, "was still waiting for %s %s after %d ms",
-                           first->method, wt_url_shorten(first->url, run->url), deadline->limit_ms);
-        }
-    }
+    WtQuiet bounded = *quiet;
+    bounded.answer_ms = MAX(run->engine->timeouts.step_ms, LEAST_ANSWER_MS);
+    g_autoptr(GError) cause = NULL;
+    /* A tab that closes hands the wait to the one before it. */
+    for (WtPage *page = NULL; page != wt_run_get_page(run) && !cause;)
+        wt_page_await_quiet(page = run->page, &bounded, deadline, &cause);
+    if (!cause)
+        return true;
+    g_autoptr(GPtrArray) open = wt_network_list_awaited(run->context, quiet->requests);
+    if (!wt_error_is(cause, WT_ERROR_TIMEOUT) || !open->len)
+        return wt_fail_with(error, &cause);
+    const WtRequest *first = open->pdata[0];
+    return wt_fail(error, WT_ERROR_FAILED, "was still waiting for %s %s after %d ms", first->method,
+                   wt_url_shorten(first->url, run->url), deadline->limit_ms);
 }
 
 bool wt_run_await_quiet(WtRun *run, int horizon_ms, const WtDeadline *deadline, GError **error)
 {
-    return await_quiet(run, &(WtQuiet){ horizon_ms, WT_AWAIT_ALL, true, PATIENCE_MS }, deadline,
-                       error);
+    return await_quiet(run,
+                       &(WtQuiet){ horizon_ms, WT_AWAIT_ALL, true, .patience_ms = PATIENCE_MS },
+                       deadline, error);
 }
 
 bool wt_run_settle(WtRun *run, const WtDeadline *deadline, GError **error)

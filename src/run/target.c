@@ -96,7 +96,8 @@ bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAc
                             run->step->text, rivals);
             return true;
         }
-        if (tried || wt_error_is(cause, WT_ERROR_NO_MATCH)) {
+        if (tried || wt_error_is(cause, WT_ERROR_NO_MATCH) ||
+            (wt_error_is(cause, WT_ERROR_STALE) && !obstacle)) {
             wt_text_set(&obstacle, attempt.obstacle);
             missed = !tried;
         }

@@ -138,6 +138,12 @@ static void on_failure(WtRun *run, const WtRequest *request)
         report(run, WT_KIND_FAILED_REQUESTS, request->record, "", after);
 }
 
+static void on_overdue(WtRun *run, const WtRequest *request)
+{
+    g_autofree char *after = g_strdup_printf(" within %d ms", run->engine->timeouts.step_ms);
+    report(run, WT_KIND_PENDING_REQUESTS, request->record, "no answer to ", after);
+}
+
 static void on_body(WtSession *session G_GNUC_UNUSED, const cJSON *reply, void *data)
 {
     BodyWanted *wanted = data;
@@ -199,6 +205,8 @@ static void observe(WtRequest *request, WtRequestStage stage, void *data)
         on_answer(traffic, request);
     else if (stage == WT_REQUEST_ENDED)
         on_end(traffic, request);
+    else if (stage == WT_REQUEST_OVERDUE)
+        on_overdue(traffic->run, request);
     else if (is_scripted(request->type) && !request->status)
         wt_run_warn(traffic->run, "long-poll",
                     "%s %s is still open after %d s, and is taken for a long poll", request->method,
@@ -213,7 +221,7 @@ struct WtTraffic *wt_traffic_new(WtRun *run)
     traffic->open = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)cJSON_Delete, NULL);
     traffic->seen = g_hash_table_new(g_str_hash, g_str_equal);
     traffic->distinct = g_ptr_array_new_with_free_func(g_free);
-    wt_network_observe(run->context, observe, traffic);
+    wt_network_observe(run->context, run->engine->timeouts.step_ms, observe, traffic);
     return traffic;
 }
 
@@ -238,7 +246,8 @@ static int by_start(const void *left, const void *right)
 static void explain_failures(const WtRun *run, const cJSON *entry, cJSON *findings)
 {
     g_autofree char *shown = show_url(run, wt_json_text(entry, "url"));
-    g_autofree char *message = g_strdup_printf("%d from %s %s", wt_json_int(entry, "status"), wt_json_text(entry, "method"), shown);
+    g_autofree char *message = g_strdup_printf("%d from %s %s", wt_json_int(entry, "status"),
+                                               wt_json_text(entry, "method"), shown);
     WT_JSON_EACH(finding, findings)
         if (wt_json_is(finding, "message", message) &&
             !wt_json_first(wt_json_get(finding, "details")))
@@ -250,7 +259,7 @@ void wt_traffic_finish(struct WtTraffic *traffic, const WtDeadline *deadline)
 {
     WtRun *run = traffic->run;
     wt_context_wait(run->context, has_bodies, traffic, deadline, NULL);
-    wt_network_observe(run->context, NULL, NULL);
+    wt_network_observe(run->context, G_MAXINT, NULL, NULL);
     g_autoptr(GList) open = g_hash_table_get_keys(traffic->open);
     g_hash_table_steal_all(traffic->open);
     for (GList *link = open; link; link = link->next) {

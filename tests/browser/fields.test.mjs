@@ -26,7 +26,7 @@ cases([
   },
   {
     name: 'type and press send real keys',
-    html: `<input id=keys onkeydown="log.push((event.ctrlKey ? '^' : '') + event.code + event.keyCode)"><input id=more value=ab>
+    html: `<input id=keys onkeydown="log.push((event.ctrlKey ? '^' : '') + event.code + event.keyCode)"><input id=more type=email value=ab>
       <form action=/done><input name=q value="old words"></form><script>const log = [];</script>`,
     routes: { '/done': 'Sent' },
     steps: ['type:#keys=a1?', 'press:#keys=Control+Shift+P', 'eval:log.join(" ")', 'type:#more=Ж漢🙂', 'expect:value=#more=abЖ漢🙂',

@@ -17,6 +17,15 @@ cases([
     result: { warnings: [] },
   },
   {
+    name: 'lazy, sandboxed and written frames work, and add no noise',
+    html: `<iframe id=safe sandbox srcdoc="Sandboxed"></iframe><iframe id=editor></iframe><iframe id=lazy loading=lazy style="margin-top:9000px" src=/lazy></iframe>
+      <form><input name=children><input name=labels></form><script>editor.contentDocument.write('<body contenteditable>old'); editor.contentDocument.close();</script>`,
+    routes: { '/lazy': `<button onclick="this.after('Loaded late')">Go</button>` },
+    steps: ['wait:text=Sandboxed', 'fill:#editor >> body=new words', 'click:#lazy >> text=Go', 'outline'],
+    expect: ['text=new words', 'text=Loaded late', 'count=label=none=0', 'no-selector=text=none'],
+    result: { warnings: [] },
+  },
+  {
     name: 'errors count from frames, popups and every kind of worker',
     html: `${frameOn('localhost', '/throws?frame', 'child')}<a target=_blank href=/throws?popup>Open</a><script>
       new Worker('/worker.js?dedicated');

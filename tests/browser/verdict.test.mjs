@@ -44,7 +44,7 @@ cases([
   },
   {
     name: 'late throws, rejections and 5xx replies of any request fail the run',
-    html: `<script src="/reply?status=500"></script><button onclick="Promise.reject('no quota'); setTimeout(() => null.x, 700);
+    html: `<script src="/reply?status=500"></script><button onclick="Promise.reject('no quota'); setTimeout(() => { const timer = setInterval(() => { clearInterval(timer); null.x; }, 300); }, 700);
       fetch('http://localhost:' + location.port + '/reply?status=503').catch(() => {}); fetch('/api?status=502')">Go</button>`,
     routes: { '/api': { error: 'database is down' } },
     steps: ['click:button'],

@@ -80,10 +80,10 @@ cases([
     result: { problems: [{ kind: 'http-5xx', step: 1 }] },
   },
   {
-    name: 'a link is not followed while a debounced save is due',
+    name: 'a page is not left while a debounced save is due',
     html: `<input oninput="setTimeout(() => (localStorage.draft = value), 500)"><a href="/next">Next</a>`,
     routes: { '/next': '<script>document.write(localStorage.draft)</script>' },
-    steps: ['fill:input=my notes', 'click:a'],
+    steps: ['fill:input=draft', 'click:a', 'expect:text=draft', 'goto:/', 'fill:input=my notes', 'goto:/next'],
     expect: ['text=my notes'],
   },
   {
