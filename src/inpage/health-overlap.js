@@ -51,7 +51,7 @@ function narrowToModal(scene) {
     if (!behind.size) continue;
     const floatingRoot = (/** @type {SceneBox} */ box) => boxLineage(box).findLast((each) => /fixed|absolute/.test(each.position) && !boxHolds(each, veil));
     const above = outside.filter((item) => floatingRoot(item.box) && !liesBehind(scene, veil, item)).slice(0, 50);
-    const panels = [veil, ...new Set(above.flatMap(({ box }) => floatingRoot(box) ?? []))];
+    const panels = [veil, ...new Set(above.map(({ box }) => floatingRoot(box)))];
     const content = boxes.filter((box) => box.shown && onScreen(box.rect) && panels.some((panel) => boxHolds(panel, box)));
     const hasContent = content.some((box) => SCENE_GRAPHICS.test(box.element.localName) || box.unsure) || items.some(({ box }) => panels.some((panel) => boxHolds(panel, box)));
     const dims = content.some((box) => paintsAnything(box) && areaFillsScreen(box.rect, 0.95, 0.8));
@@ -115,10 +115,10 @@ function findCover(scene, { box, text }, area) {
   for (const share of [0.5, 0.2, 0.8, 0.04, 0.96]) {
     const stacks = stacksAt(scene, box, spots, share);
     if (scene.still && !stacks[0].length) return undefined;
-    const covers = stacks.flatMap((stack) => {
+    const covers = stacks.map((stack) => {
       const front = stack.slice(0, Math.max(0, depthIn(stack, box))).filter((other) => !boxHolds(other, box) && (text || !boxHolds(box, other)));
-      return (text ? front.find(hides) : front[0] && !standsInFor(box.element, front[0]) && front[0]) || [];
-    });
+      return text ? front.find(hides) : front.slice(0, 1).find((other) => !standsInFor(box.element, other));
+    }).filter(Boolean);
     if (covers.length < (text ? 2 : 3)) return null;
     cover ??= covers[0];
     if (cover.space.layer === box.space.layer || areaFillsScreen(cover.rect, 0.95, 0.95)) return cover;

@@ -36,7 +36,7 @@ function isPlainlyNamed(element, worded) {
 /** The controls and images whose names Chromium has to be asked for. */
 function listNameSuspects() {
   const scene = /** @type {Scene} */ (lastScene);
-  const worded = new Set(scene.texts.filter(({ box }) => !box.muted).flatMap(({ box }) => box.element.closest('a, button, summary') ?? []));
+  const worded = new Set(scene.texts.filter(({ box }) => !box.muted).map(({ box }) => box.element.closest('a, button, summary')));
   const suspects = [...scene.boxes.values()].filter(({ element, muted, style }) =>
     !muted && style.visibility === 'visible' && isLike(element, `${SCENE_CONTROLS}, img, [role=img]`) && !isPlainlyNamed(element, worded));
   nameSuspects = suspects.slice(0, 1000).map(({ element }) => element);
@@ -61,7 +61,7 @@ function reportNameless(answers) {
         { element, recommendation: 'Describe the image in alt (aria-label for role="img"), or set alt="" if it is decoration.' });
     } else if (!/^(generic|none|presentation)$/.test(role)) {
       // Other browsers and screen readers fall back on these.
-      const hinted = element.getAttribute('placeholder') || element.querySelector('[title]:not([title=""], img)');
+      const hinted = (/^(textbox|searchbox|combobox)$/.test(role) && element.getAttribute('placeholder')) || element.querySelector('[title]:not([title=""], img, option)');
       reportNamelessControl(box, role.toLowerCase(), seen && !hinted && !isInactive(box) && !isLike(element, '[tabindex="-1"]'));
     }
   }
@@ -210,7 +210,7 @@ async function runAxe() {
     for (const { element, any } of nodes) {
       const { fgColor, bgColor } = any[0]?.data ?? {};
       const colours = fgColor && { cause: `${fgColor} on ${bgColor}`, sitewide: true };
-      const whole = element === document.documentElement && { element: undefined, sitewide: true };
+      const whole = element === document.documentElement && { cause: '', sitewide: true };
       addFinding(`axe-${id}`, severity, colours ? any[0].message : help, { element, recommendation: `See ${helpUrl.split('?')[0]}`, ...colours, ...whole });
     }
   }

@@ -331,7 +331,7 @@ function visualArea() {
 function stacksAt(scene, box, spots, share = 0.5) {
   const { by, undo } = scene.still ? { by: { x: 0, y: 0 }, undo() {} } : scrollToSpot(box, spots[0], share);
   const root = /** @type {Document | ShadowRoot} */ (box.element.getRootNode());
-  const stacks = spots.map(({ x, y }) => root.elementsFromPoint(x + by.x, y + by.y).flatMap((element) => scene.boxes.get(element) ?? []));
+  const stacks = spots.map(({ x, y }) => root.elementsFromPoint(x + by.x, y + by.y).map((element) => scene.boxes.get(element)).filter(Boolean));
   undo();
   return stacks;
 }

@@ -18,7 +18,7 @@ function targetArea(scene, { box, seen }) {
   if (!isUndersized(own)) return own;
   const { element } = box;
   const parts = [...element.querySelectorAll('*'), .../** @type {HTMLInputElement} */ (element).labels ?? []];
-  const areas = parts.flatMap((part) => scene.boxes.get(part) ?? []).filter(({ shown }) => shown).map(({ rect, space }) => areaShared(rect, space)).filter(areaShows);
+  const areas = parts.map((part) => scene.boxes.get(part)).filter((part) => part?.shown).map(({ rect, space }) => areaShared(rect, space)).filter(areaShows);
   return areas.find((area) => !isUndersized(area)) ?? areaAround([own, ...areas.filter((area) => distanceToArea(areaCentre(own), area) < TARGET_SIZE)]);
 }
 
@@ -60,7 +60,9 @@ function checkTapTargets(scene) {
   for (const target of targets.filter(({ small }) => small)) {
     const { item, area } = target;
     const { box } = item;
-    const inline = /^inline/.test(box.display) && box.parent && prose.has(boxBlock(box.parent));
+    // A flex row makes blocks of the words and links of what still reads as a sentence.
+    const inRow = box.element.localName === 'a' && /flex/.test(box.parent?.display ?? '') && box.parent?.style.flexDirection === 'row';
+    const inline = (inRow || /^inline/.test(box.display)) && box.parent && prose.has(boxBlock(box.parent));
     const native = isLike(box.element, 'input, select, button') && box.style.appearance !== 'none' && hasBrowserSize(box);
     if (inline || native || (linkOf(target) && largeLinks.has(linkOf(target)))) continue;
 

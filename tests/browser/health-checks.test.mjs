@@ -93,6 +93,7 @@ const PAGES = {
   },
   'inline links, spaced targets, the browser\'s own, labels, twins and padded pseudo-elements': {
     html: page(`<p style="font-size:12px;line-height:1.1">Read the <a href=#a>terms</a>, the <a href=#b>policy</a><br>and the <a href=#c>prices</a> or <a href=#d>help</a>.</p>
+      <p style="display:flex;font-size:12px"><a href=#g>1</a><a href=#h>2</a> of the results</p>
       <p style="display:flex;gap:12px">${`<button style="${DOT}">1</button>`.repeat(3)}</p>
       <p><input type=checkbox aria-label=A><input type=checkbox aria-label=B></p>
       <div>${['S', 'M'].map((size) => `<label style="display:inline-block;padding:6px 0"><input type=radio style="appearance:none;${DOT};margin:0">Size ${size}</label>`).join('')}</div>

@@ -164,6 +164,21 @@ test('Ctrl-C keeps what was checked, and is no passing run', async (t) => {
   assert.ok(!project.exists('.web-tester/cache/health-baseline.json'));
 });
 
+test('an impact rule runs health', async (t) => {
+  const { project } = await healthSite(t, { '/': page(WIDE) }, {
+    'app.css': '',
+    '.web-tester/impact-rules.json': { rules: [{ name: 'Styles', when_changed_any: ['*.css'], health: { urls: ['/'], viewports: ['phone'] } }] },
+  });
+  project.git('init');
+  project.git('add', '.');
+  project.git('commit', '-m', 'Start');
+  project.write({ 'app.css': '.banner { width: 800px }' });
+  const run = await project.run(['impact', '--base', 'HEAD', '--strict']);
+  assert.equal(run.status, 1, run.output);
+  const marked = await project.run(['health', 'intended', run.stdout.match(/overflow-[0-9a-f]{8}/)[0]]);
+  assert.equal(marked.status, 0, marked.output);
+});
+
 const MENU = page(`<button id=open onclick="menu.hidden = false">Menu</button>
   <div id=menu role=menu hidden style="position:absolute;background:#fff;width:200px"><button role=menuitem style="height:30px"></button><p style="color:#aaa">Sign out</p></div>
   <p><button>Under the menu</button></p><div style="height:3000px"></div><button>End</button><script>onscroll = () => (menu.hidden = true)</script>`);
