@@ -6,7 +6,7 @@ import { REPO } from './support/project.mjs';
 
 // A folder of src/ includes only itself and earlier rows. Folders in one row do not see each other.
 const LAYERS = [
-  ['base'], ['net'], ['media'], ['model'], ['project'], ['source'], ['cdp'], ['inpage'], ['browser'], ['run'], ['report'], ['suite'],
+  ['base'], ['net'], ['media'], ['model'], ['project'], ['source'], ['cdp'], ['inpage'], ['browser'], ['run'], ['report'], ['trace'], ['suite'],
   ['sweep', 'map', 'impact', 'health', 'remote', 'mail', 'assist', 'init', 'compare'],
   ['cmd'],
   ['cli', 'mcp'],

@@ -48,6 +48,9 @@ function cssPath(element, all = allElements()) {
       if (isAlone([outer, own[0]], true)) return `${outer} ${own[0]}`;
     }
   }
+  // Testing a path against that many would take seconds.
+  const twins = matchAll(all, own[0]);
+  if (twins.length > 200) return `${own[0]} >> nth=${twins.indexOf(element)}`;
   const path = [];
   for (let at = element; at; at = parentOf(at)) {
     const [name] = ownNames(at);

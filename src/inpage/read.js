@@ -87,6 +87,9 @@ function clearTabStore() {
   window.name = '';
   try {
     sessionStorage.clear();
+    // These come after the page's own writes, which may not have reached the browser yet.
+    localStorage.clear();
+    void document.cookie;
   } catch {}
 }
 
