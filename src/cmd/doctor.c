@@ -124,7 +124,7 @@ const WtCommand wt_command_doctor = {
     .name = "doctor",
     .summary = "Say which browser and settings are in use, and what is missing",
     .example = "doctor",
-    .flags = WT_CMD_JSON,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_TOOL,
     .options = { wt_project_options },
     .run = run_doctor,
 };

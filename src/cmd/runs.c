@@ -54,7 +54,7 @@ const WtCommand wt_command_runs_list = {
     .operands = "[JOURNEY]",
     .operand_name = "journey",
     .max_operands = 1,
-    .flags = WT_CMD_JSON,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_TOOL,
     .options = { list_options },
     .run = run_list,
 };
