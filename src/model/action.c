@@ -436,6 +436,8 @@ cJSON *wt_action_parse(const char *verb, const char *argument, GError **error)
 bool wt_action_is_published(const cJSON *step)
 {
     const Form *form = find_form(step, NULL);
+    if (!form)
+        return false;
     for (const Field *field = form->fields; field->key; field++)
         if (field->local && field_value(step, field))
             return false;

@@ -43,7 +43,7 @@ static bool add_entry(const char *path, const Registry *registry, bool *changed,
         g_autofree char *text = wt_json_print(entry);
         return wt_fail(error, WT_ERROR_USAGE,
                        "%s\nIt was left as it is. Add this to its \"%s\": \"web-tester\": %s",
-                       cause->message, registry->key, text);
+                       cause ? cause->message : path, registry->key, text);
     }
     cJSON *servers = wt_json_get(settings, registry->key);
     *changed = !wt_json_get(servers, "web-tester");

@@ -261,10 +261,10 @@ static void add_device(Spec *spec)
 {
     const char *name = spec->flow->device;
     name = name ? name : wt_project_get_setting(spec->project, "WEB_TESTER_DEVICE");
+    name = name ? name : "desktop";
     g_autoptr(GError) error = NULL;
     g_autoptr(WtDevice) device =
-        wt_device_new(name ? name : "desktop",
-                      wt_json_get(wt_project_get_config(spec->project), "devices"), &error);
+        wt_device_new(name, wt_json_get(wt_project_get_config(spec->project), "devices"), &error);
     if (!device) {
         refuse(spec, name, strchr(name, ',') ? "a spec has one device" : error->message);
         return;

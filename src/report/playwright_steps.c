@@ -98,7 +98,7 @@ static const Form *find_form(const Form *form, const char *name, const cJSON *fi
 {
     for (; form->name; form++) {
         const cJSON *value = form->field ? wt_json_get(fields, form->field) : NULL;
-        bool set = cJSON_IsNumber(value) ? value->valuedouble != 0
+        bool set = cJSON_IsNumber(value) ? cJSON_GetNumberValue(value) != 0
                                          : cJSON_IsString(value) || cJSON_IsTrue(value);
         if (g_str_equal(form->name, name) &&
             (!form->field || (form->is ? wt_json_is(fields, form->field, form->is) : set)))

@@ -47,7 +47,10 @@ export async function startTeamApp(t, smtpPort) {
       await sendMail(smtpPort, 'stranger@example.test', 'Subject: Not yours\r\n\r\nYour code is 000111.');
       return { as: fields.email, to: '/confirm' };
     }),
-    '/confirm': route(async ({ user, fields }) => ((user.verified ||= fields.code === user.code) ? { to: '/boards' } : form('/confirm', ['code'], 'Confirm'))),
+    '/confirm': route(async ({ user, fields }) => {
+      user.verified ||= fields.code === user.code;
+      return user.verified ? { to: '/boards' } : form('/confirm', ['code'], 'Confirm');
+    }),
     '/boards': signedIn(({ email }) => `<h1>Boards of ${email}</h1>Start your first board`),
     '/profile': signedIn(({ user, posted, fields }) => {
       if (posted) user.title = fields.title;
