@@ -25,7 +25,7 @@ static const Form step_forms[] = {
     { "reload", .code = "await page.reload();" },
     { "back", .code = "await page.goBack();" },
     { "forward", .code = "await page.goForward();" },
-    { "click", "await visible(<all selector>).nth(<number nth>).click();", .field = "nth" },
+    { "click:nth", .code = "await <all selector>.nth(<number nth>).click();" },
     { "click", .code = "await <first selector>.click();" },
     { "force-click", "await <all selector>.nth(<number nth>).dispatchEvent('click');", .field = "nth" },
     { "force-click", .code = "await <all selector>.first().dispatchEvent('click');" },
@@ -175,6 +175,9 @@ char *wt_playwright_expectation(const WtScope *scope, const WtExpectation *expec
 char *wt_playwright_step(const WtScope *scope, const WtStep *step, GError **error)
 {
     const char *name = step->kind->grammar.name;
+    /* A position counts hidden matches too, so even nth=0 differs from none. */
+    if (g_str_equal(name, "click") && g_regex_match_simple("^nth=\\d+:", step->argument, 0, 0))
+        name = "click:nth";
     if (!g_str_equal(name, "expect"))
         return print_form(scope, step_forms, name, step->fields, step->argument, error);
     g_autoptr(WtExpectation) expectation = wt_expectation_parse(step->argument, error);

@@ -31,7 +31,7 @@ const EVERY_STEP = {
   url: '/controls',
   steps: [
     'wait:load', 'wait:networkidle', 'wait:10', 'wait:#b', 'wait:text=Twin', 'wait:js:document.body', 'wait:url-contains:/controls', 'settle',
-    'click:text=Twin', 'click:nth=0:text=Twin', 'force-click:#b', 'hover:#b', 'dblclick:role=button[name=/^save$/i]', 'right-click:button:has-text("Save") >> nth=0',
+    'click:text=Twin', 'click:nth=1:p', 'force-click:#b', 'hover:#b', 'dblclick:role=button[name=/^save$/i]', 'right-click:button:has-text("Save") >> nth=0',
     'fill:label=Name={{secret.ODD}}', 'press:label=Name=Enter', 'capture:typed=label=Name', 'type:placeholder=Notes=ab', 'expect:value=testid=notes=ab',
     'check:#c', 'expect:selector=role=checkbox[checked]', 'uncheck:#c', 'select:select=Two', 'capture-value:chosen=select', 'upload:[type=file]=note.txt', 'download:#file',
     'dialog:accept=yes', 'click:#ask', 'mock:**/api=503', 'click:#get', 'drag:#from=#to', 'fill:iframe#pay >> input=42',
@@ -75,6 +75,9 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
   }, { ODD, LOGIN_PASSWORD_OWNER: 'owner-pass-1' });
   fs.symlinkSync(modules, project.path('node_modules'));
 
+  const own = await project.run(['journey', 'every-step']);
+  assert.equal(own.status, 0, own.output);
+
   const names = Object.keys(journeys);
   const exported = await project.run(['export', ...names]);
   assert.equal(exported.status, 0, exported.output);
@@ -88,7 +91,4 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
   const specs = suites.flatMap((suite) => suite.specs);
   assert.deepEqual(specs.map(({ title }) => title).sort(), names.sort());
   for (const { title, ok, tests } of specs) assert.equal(ok, !title.startsWith('fails-'), `${title}: ${tests[0].results[0].error?.message}\n${tests[0].results[0].error?.snippet}`);
-
-  const own = await project.run(['journey', 'every-step']);
-  assert.equal(own.status, 0, own.output);
 });
