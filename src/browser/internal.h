@@ -79,6 +79,9 @@ void wt_pauses_handle(WtSession *session, const char *method);
 /* targets.c */
 void wt_page_destroy(WtPage *page);
 
+/* picture.c: whether the WtPage has no picture under way. */
+bool wt_page_is_developed(void *data);
+
 /* frames.c */
 WtFrame *wt_frame_new(WtPage *page, WtFrame *parent, const char *id, WtSession *session);
 void wt_frame_destroy(WtFrame *frame);
