@@ -150,6 +150,8 @@ cJSON *wt_comparison_new(const cJSON *before, const cJSON *after, GError **error
 {
     g_autoptr(cJSON) old = read_inventory(before);
     g_autoptr(cJSON) new = read_inventory(after);
+    /* The earlier run may have been made before anyone thought of a mask. */
+    wt_inventory_share_masks(new, old);
     g_autoptr(cJSON) comparison =
         wt_json_new("{schemaVersion:1,before:%J,after:%J,errors:%J,requests:%J,text?:%J}",
                     identify(before), identify(after), wt_facts_compare_errors(before, after),

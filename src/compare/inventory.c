@@ -33,6 +33,35 @@ WtRect wt_inventory_locate(const cJSON *inventory, const cJSON *box, bool whole_
                      (int)(ceil(y + number_at(box, 3) * scale) - floor(y)) };
 }
 
+static bool overlap(WtRect one, WtRect other)
+{
+    return one.x < other.x + other.width && other.x < one.x + one.width &&
+           one.y < other.y + other.height && other.y < one.y + one.height;
+}
+
+/* The innermost item with exactly that box, or NULL. */
+static const cJSON *find_item(const cJSON *inventory, WtRect box)
+{
+    const cJSON *found = NULL;
+    WT_JSON_EACH(item, wt_json_get(inventory, "items")) {
+        WtRect own = wt_inventory_read_box(wt_json_get(item, "box"));
+        found = memcmp(&own, &box, sizeof box) == 0 ? item : found;
+    }
+    return found;
+}
+
+void wt_inventory_share_masks(const cJSON *from, cJSON *to)
+{
+    WT_JSON_EACH(mask, wt_json_get(from, "masks")) {
+        WtRect box = wt_inventory_read_box(mask);
+        const char *element = wt_json_string(find_item(from, box), "element");
+        WT_JSON_EACH(item, wt_json_get(to, "items"))
+            if (wt_json_is(item, "element", element) &&
+                overlap(box, wt_inventory_read_box(wt_json_get(item, "box"))))
+                wt_json_push(wt_json_ensure_array(to, "masks"), "%j", wt_json_get(item, "box"));
+    }
+}
+
 GPtrArray *wt_inventory_list_masks(const WtEngine *engine, const WtFlow *flow)
 {
     GPtrArray *selectors = g_ptr_array_new();

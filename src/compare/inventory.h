@@ -17,6 +17,10 @@ cJSON *wt_inventory_take(WtRun *run, bool with_items, bool whole_page, const WtD
 /* The selectors of those masks, borrowed. The caller frees the array. */
 GPtrArray *wt_inventory_list_masks(const WtEngine *engine, const WtFlow *flow);
 
+/* Masks in `to` the elements that are masked in `from`, at the size that they have there. Either
+ * may be NULL. */
+void wt_inventory_share_masks(const cJSON *from, cJSON *to);
+
 WtRect wt_inventory_read_box(const cJSON *box);
 
 /* Where a box is in a picture of the viewport, or of the whole page. */

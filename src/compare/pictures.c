@@ -6,6 +6,7 @@
 
 /* No page has this colour by chance, so a saved picture tells what was masked in it. */
 #define MASK_COLOUR 0xfe01fd
+#define MASK_MARGIN 2 /* letters reach a little past their element's box */
 #define REGIONS_KEPT 30
 #define REGIONS_SHOWN 3
 #define ELEMENTS_KEPT 3
@@ -15,9 +16,14 @@ static const guint8 mask_pixel[] = { MASK_COLOUR >> 16, MASK_COLOUR >> 8 & 0xff,
 
 void wt_view_hide_masks(WtView view, bool whole_page)
 {
-    WT_JSON_EACH(box, wt_json_get(view.inventory, "masks"))
-        wt_image_fill(view.image, wt_inventory_locate(view.inventory, box, whole_page),
+    WT_JSON_EACH(each, wt_json_get(view.inventory, "masks")) {
+        WtRect box = wt_inventory_read_box(each);
+        g_autoptr(cJSON) wider =
+            wt_json_new("[%d,%d,%d,%d]", box.x - MASK_MARGIN, box.y - MASK_MARGIN,
+                        box.width + 2 * MASK_MARGIN, box.height + 2 * MASK_MARGIN);
+        wt_image_fill(view.image, wt_inventory_locate(view.inventory, wider, whole_page),
                       MASK_COLOUR);
+    }
 }
 
 typedef struct {

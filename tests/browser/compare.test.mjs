@@ -23,7 +23,7 @@ async function setUp(t, first) {
 test('--compare last and runs diff name the errors, requests, text and regions that changed', async (t) => {
   const script = (body) => `<script>fetch('/api?at=' + Date.now()); ${body}</script>`;
   const frame = (text) => `<iframe srcdoc="<p id=inner>${text}</p>" height=50></iframe>`;
-  const { app, project, inspect } = await setUp(t, page({ more: frame('Old') + script('console.error("was broken")') }));
+  const { app, project, inspect } = await setUp(t, page({ more: frame('Old') + script('console.error("was broken"); clock.append(" and far longer than later")') }));
   const first = await inspect('--compare', 'last');
   assertHas(first, { status: 0, stdout: /nothing to compare/ });
   assert.equal((await inspect('--step', 'hover:h1')).status, 0);
