@@ -1,39 +1,15 @@
 // Django's admin, from Debian's python3-django: full page loads, CSRF, a login and popups.
 import assert from 'node:assert/strict';
-import { execFile, spawn } from 'node:child_process';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
+import { NEEDS_DJANGO, startDjango } from '../support/django.mjs';
 import { flowFlags, mustExit } from '../support/flows.mjs';
 import { Project } from '../support/project.mjs';
-import { freePort } from '../support/server.mjs';
 
-const PYTHON = '/usr/bin/python3'; // another on PATH would not see Debian's packages
-const PASSWORD = 'teatime123';
-
-async function startAdmin(t) {
-  const site = new Project(t, {}, { DJANGO_SUPERUSER_PASSWORD: PASSWORD });
-  const options = { cwd: site.dir, env: site.env };
-  for (const args of [
-    '-m django startproject shop .',
-    'manage.py migrate',
-    'manage.py createsuperuser --noinput --username admin --email admin@example.test',
-  ]) await promisify(execFile)(PYTHON, args.split(' '), options);
-
-  const address = `127.0.0.1:${await freePort()}`;
-  const server = spawn(PYTHON, ['manage.py', 'runserver', '--noreload', address], { ...options, stdio: 'ignore' });
-  site.children.add(server);
-  while (!(await fetch(`http://${address}/admin/login/`).catch(() => null))?.ok) {
-    assert.equal(server.exitCode, null, 'Django did not start');
-    await sleep(100);
-  }
-  return `http://${address}`;
-}
-
-test("Django's admin", async (t) => {
-  const project = new Project(t, {}, { WEB_TESTER_BASE_URL: await startAdmin(t) });
+test("Django's admin", NEEDS_DJANGO, async (t) => {
+  const admin = await startDjango(t);
+  const project = new Project(t, {}, { WEB_TESTER_BASE_URL: admin.origin });
   const inspect = (status, url, steps, expectations, ...flags) => mustExit(status, project, ['inspect', url, '--quick', ...flowFlags(steps, expectations), ...flags]);
-  const signIn = (password) => ['fill:label=Username=admin', `fill:label=Password=${password}`, 'click:role=button[name="Log in"]'];
+  const signIn = (password) => [`fill:label=Username=${admin.username}`, `fill:label=Password=${password}`, 'click:role=button[name="Log in"]'];
 
   await t.test('a wrong password fails', async () => {
     const run = await inspect(1, '/admin/', signIn('not-the-password'), ['text=Site administration']);
@@ -41,8 +17,8 @@ test("Django's admin", async (t) => {
   });
 
   await t.test('the login is saved, and the password is in no file', async () => {
-    await inspect(0, '/admin/', signIn(PASSWORD), ['text=Site administration'], '--save-session', '--deep');
-    assert.deepEqual(project.grep(PASSWORD), []);
+    await inspect(0, '/admin/', signIn(admin.password), ['text=Site administration'], '--save-session', '--deep');
+    assert.deepEqual(project.grep(admin.password), []);
   });
 
   await t.test('a popup adds a group to the form that opened it', () => inspect(0, '/admin/auth/user/1/change/', [
