@@ -77,7 +77,7 @@ void wt_session_ask(WtSession *session, WtOnReply on_reply, void *data, GDestroy
 
 /* Sends now; wt_context_await gives the result of the returned call, once. */
 int wt_session_start(WtSession *session, const char *method, const char *shape, ...);
-cJSON *wt_context_await(WtContext *context, int call, const WtDeadline *deadline, GError **error);
+cJSON *wt_context_await(WtContext *context, int id, const WtDeadline *deadline, GError **error);
 
 /* The same, for a result that says nothing. */
 bool wt_context_confirm(WtContext *context, int call, const WtDeadline *deadline, GError **error);

@@ -81,7 +81,7 @@ static Key key_of_character(const char *character, bool shift)
     if (g_ascii_isalpha(letter)) {
         key.number = (guchar)(twin = g_ascii_toupper(letter));
         g_snprintf(key.code, sizeof key.code, "Key%c", twin);
-    } else if (g_ascii_isdigit(letter) || digit) {
+    } else if ((letter >= '0' && letter <= '9') || digit) {
         key.number = digit ? '0' + (int)(digit - shifted_digits) : letter;
         twin = shifted_digits[key.number - '0'];
         g_snprintf(key.code, sizeof key.code, "Digit%c", key.number);

@@ -111,13 +111,13 @@ static bool parse_css(const char *body, cJSON *part, GError **error)
 
 static bool parse_xpath(const char *body, cJSON *part, GError **error)
 {
-    int depth = 0;
+    int depth = *body ? 0 : -1;
     for (const char *at = body; at && *at && depth >= 0; at = at ? at + 1 : NULL) {
         depth += (strchr("([", *at) != NULL) - (strchr(")]", *at) != NULL);
         if (strchr("\"'", *at) && !(at = strchr(at + 1, *at)))
             depth = -1;
     }
-    if (depth || !*body)
+    if (depth)
         return wt_fail(error, WT_ERROR_USAGE, "the XPath's brackets or quotes do not pair up");
     g_autofree char *path = wt_literal_restore(body, WT_LITERAL_XPATH);
     wt_json_set(part, "{path:%s}", path);

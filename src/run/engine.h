@@ -16,8 +16,8 @@ extern const WtOption wt_engine_options[];
  * --persist, --quick, --no-video, --html, --storage, --deep, --keep-going and so on. */
 extern const WtOption wt_flow_options[];
 
-/* At start-up only: registers the built-in steps and expectations, and these features. */
-void wt_engine_set_up(const struct WtFeature *const *features);
+/* At start-up only: registers the built-in steps and expectations, and the given features. */
+void wt_engine_set_up(const struct WtFeature *const *given);
 
 /* Adds the engine's and the features' tables of flags to an array of `const WtOption *` tables. */
 void wt_engine_list_option_tables(GPtrArray *tables);

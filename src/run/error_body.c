@@ -18,8 +18,8 @@ static bool says_something(const cJSON *value)
 
 static const char *find_message(const cJSON *value)
 {
-    if (cJSON_IsString(value))
-        return value->valuestring;
+    if (!value || cJSON_IsString(value))
+        return cJSON_GetStringValue(value);
     if (cJSON_IsArray(value))
         return find_message(value->child);
     static const char *const keys[] = { "message", "json.message", "msg",

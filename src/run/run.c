@@ -134,7 +134,7 @@ static bool open_tab(WtRun *run, GError **error)
     g_autoptr(GError) cause = NULL;
     WtPage *page =
         pages->len ? pages->pdata[0] : wt_page_open(run->context, NULL, &deadline, &cause);
-    if (wt_error_is(cause, WT_ERROR_TIMEOUT) || wt_error_is(cause, WT_ERROR_PROTOCOL))
+    if (cause && (wt_error_is(cause, WT_ERROR_TIMEOUT) || wt_error_is(cause, WT_ERROR_PROTOCOL)))
         return wt_fail(error, WT_ERROR_TOOL, "the browser opened no tab: %s", cause->message);
     if (!page)
         return wt_fail_with(error, &cause);
