@@ -17,8 +17,8 @@ typedef struct {
 
 struct WtVideo {
     int width, height;
-    WtRect usual;       /* the size of the page's frames */
-    GAsyncQueue *queue; /* of Frame */
+    WtRect first, usual; /* the viewport at the start, and the newest kept frame */
+    GAsyncQueue *queue;  /* of Frame */
     GThread *thread;
     Frame sent; /* the newest in the queue */
     Frame held; /* came too soon after it; its successor decides whether it is shown */
@@ -72,7 +72,8 @@ WtVideo *wt_video_new(const char *path, int width, int height, GError **error)
     if (!webm)
         return NULL;
     WtVideo *video = g_new(WtVideo, 1);
-    *video = (WtVideo){ .width = width, .height = height, .usual = usual, .webm = webm };
+    *video =
+        (WtVideo){ .width = width, .height = height, .first = usual, .usual = usual, .webm = webm };
     video->queue = g_async_queue_new_full((GDestroyNotify)frame_free);
     video->thread = g_thread_new("video", encode_frames, video);
     return video;
@@ -87,13 +88,26 @@ static void send_held(WtVideo *video)
     g_async_queue_push(video->queue, g_memdup2(&video->sent, sizeof(Frame)));
 }
 
+static bool same_shape(WtRect one, WtRect other)
+{
+    return ABS((double)one.width * other.height - (double)other.width * one.height) <=
+           (double)SIZE_SLACK * MAX(MAX(one.width, one.height), MAX(other.width, other.height));
+}
+
+/* A kept frame may be in device pixels, so it tells only the page's shape. */
+static bool is_stray(const WtVideo *video, WtRect size)
+{
+    bool resized = !same_shape(video->first, video->usual);
+    return !size.width || !same_shape(size, video->usual) ||
+           (!resized && size.width + SIZE_SLACK < MIN(video->first.width, video->usual.width));
+}
+
 void wt_video_add(WtVideo *video, GBytes *jpeg, double time_ms, bool keep)
 {
     WtRect size = wt_jpeg_measure(jpeg);
     if (keep && size.width)
         video->usual = size;
-    if (abs(size.width - video->usual.width) > SIZE_SLACK ||
-        abs(size.height - video->usual.height) > SIZE_SLACK)
+    if (is_stray(video, size))
         return;
     GBytes *newest = video->held.jpeg ? video->held.jpeg : video->sent.jpeg;
     int backlog = g_async_queue_length(video->queue);

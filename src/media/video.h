@@ -13,7 +13,7 @@ WtVideo *wt_video_new(const char *path, int width, int height, GError **error);
  * A frame that is soon replaced may be dropped, unless keep is set. To keep a frame afterwards,
  * add it again with keep: an equal frame costs nothing, and its first time counts.
  *
- * Only a kept frame can bring another size, which is shrunk to fit and centred. A browser also
+ * Only a kept frame can bring another shape, which is shrunk to fit and centred. A browser also
  * sends odd frames as a tab opens and around a whole-page screenshot; those are left out, as is an
  * unreadable one. */
 void wt_video_add(WtVideo *video, GBytes *jpeg, double time_ms, bool keep);

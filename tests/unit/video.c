@@ -81,12 +81,14 @@ static void test_odd_frames(void)
     for (int ms = 101; ms < 140; ms++)
         add_frame(video, 100, 400, 0x010101 * ms, ms, false);
     add_frame(video, WIDTH * 2, HEIGHT * 2, 0x2060c0, 140, true);
+    add_frame(video, WIDTH, HEIGHT, 0x2060c0, 300, false);
+    add_frame(video, WIDTH / 2, HEIGHT / 2, 0xffffff, 400, false);
     add_frame(video, 50, HEIGHT, 0xffffff, 500, false);
     g_assert_true(wt_video_finish(video, 1000, NULL));
 
     g_autofree char *times =
         shell("ffprobe -v warning -of default=nw=1:nk=1 -show_entries packet=pts VIDEO");
-    g_assert_cmpstr(times, ==, "0 140 999");
+    g_assert_cmpstr(times, ==, "0 140 300 999");
     g_free(
         shell("ffmpeg -v error -y -i VIDEO -vsync passthrough -enc_time_base 1:1000 VIDEO-%d.png"));
     g_autoptr(WtImage) tall = read_frame(1);
