@@ -53,6 +53,14 @@ test('after runs on Ctrl-C, its failure is reported, and the rest of the suite i
   assert.match(run.stdout, /notCleaned/);
 });
 
+test('after runs though a request never answers', async (t) => {
+  const journey = { url: '/', steps: ['eval:void fetch("/hang", { method: "POST" })'], after: ['goto:/?cleaned'] };
+  const { project, visits } = await setUp(t, { a: journey }, {}, { timeouts: { stepMs: 1500, settleMs: 500 } });
+  const run = await project.run(['journey', 'a']);
+  assert.equal(run.status, 1, run.output);
+  assert.equal(visits().at(-1), '/?cleaned', run.output);
+});
+
 test('a suite retries, excuses the quarantined, and keeps videos of failures only', async (t) => {
   let tries = 0;
   const { project } = await setUp(t, {
