@@ -22,7 +22,7 @@ function describeFailure({ name, file, details: { error } }) {
   const cause = error.cause ?? error;
   const frames = (cause.stack ?? '').split('\n').filter((line) => /^\s+at .*\/tests\//.test(line));
   const body = [cause.message ?? cause, ...frames.slice(0, 3)].join('\n');
-  return `FAIL ${name}${file ? ` (${relative('.', file)})` : ''}\n${body.replace(/^/gm, '  ')}\n`;
+  return `FAIL ${name}${file ? ` (${relative('.', file.replace('file://', ''))})` : ''}\n${body.replace(/^/gm, '  ')}\n`;
 }
 
 const totals = { passed: 0, failed: 0, skipped: 0 };
