@@ -112,6 +112,13 @@ static void warn_if_idle(WtRun *run, const WtStep *step, const Signs *before)
                     step->text);
 }
 
+/* A request that never answered has failed the run already, and must not stop its clean-up too. */
+static bool may_leave(WtRun *run, const WtStep *step, GError **error)
+{
+    bool regardless = step->phase == WT_PHASE_AFTER && (wt_run_has_failed(run) || wt_interrupted());
+    return run->unreachable || wt_run_await_saves(run, regardless ? NULL : error) || regardless;
+}
+
 static bool perform(WtRun *run, const WtStep *typed, GError **error)
 {
     const WtTimeouts *limits = &run->engine->timeouts;
@@ -120,7 +127,7 @@ static bool perform(WtRun *run, const WtStep *typed, GError **error)
     run->step_has_secret = false;
     run->target.frame = NULL;
     if (!wt_run_expand_fields(run, step->fields, error) ||
-        (flags & WT_STEP_NAVIGATES && !run->unreachable && !wt_run_await_saves(run, error)))
+        (flags & WT_STEP_NAVIGATES && !may_leave(run, typed, error)))
         return false;
     WtPage *page = wt_run_get_page(run);
     int document = page->main->document;

@@ -238,6 +238,9 @@ static void wrap_up(WtRun *run)
 {
     if (wt_interrupted())
         wt_json_set(run->result, "{interrupted:true}");
+    /* A navigation that was cut short would hold up the last picture and the clean-up. */
+    if (wt_interrupted() && run->page && run->page->main->navigating)
+        wt_session_send(run->page->session, "Page.stopLoading", NULL);
     if (run->page && !run->options->blank) {
         wt_run_check_overflow(run);
         wt_evidence_snapshot(run, "final");
