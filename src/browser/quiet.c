@@ -73,15 +73,13 @@ bool wt_page_await_quiet(WtPage *page, const WtQuiet *quiet, const WtDeadline *d
                          GError **error)
 {
     WtContext *context = page->context;
-    for (gint64 patience = (gint64)quiet->patience_ms * 1000; patience > 0;) {
+    for (gint64 patience = (gint64)quiet->patience_ms * 1000;
+         patience > 0 && !wt_deadline_passed(deadline);) {
         if (!wt_page_await_document(page, deadline, error))
             return false;
         if (page->closed)
             return true;
         if (has_requests(context, quiet->requests)) {
-            if (wt_deadline_passed(deadline))
-                return wt_fail(error, WT_ERROR_TIMEOUT, "requests were still open after %d ms",
-                               deadline->limit_ms);
             if (!await_activity(context, GLANCE_MS, deadline, error))
                 return false;
             continue;
@@ -97,15 +95,18 @@ bool wt_page_await_quiet(WtPage *page, const WtQuiet *quiet, const WtDeadline *d
                            : page->main->navigating || has_requests(context, quiet->requests);
         if (busy_ms < 0 && !stirred)
             return true;
-        /* The deadline is for what must end. Timers get what is left of it, less a last look. */
-        if (wt_deadline_left_ms(deadline) < busy_ms + 4 * GLANCE_MS)
-            return true;
+
         /* A timer can be cancelled, so a long one is looked at on the way. */
         if (busy_ms > 0 && !stirred &&
             !await_activity(context, MIN(busy_ms, 2 * GLANCE_MS), deadline, error))
             return false;
         patience -= g_get_monotonic_time() - began;
     }
+    if (quiet->gave_up)
+        *quiet->gave_up = true;
+    if (wt_deadline_passed(deadline) && has_requests(context, quiet->requests))
+        return wt_fail(error, WT_ERROR_TIMEOUT, "requests were still open after %d ms",
+                       deadline->limit_ms);
     return wt_page_await_document(page, deadline, error);
 }
 

@@ -30,8 +30,7 @@ static bool look(const Trial *trial, bool *all_hold, GError **error)
 {
     WtDeadline deadline = wt_deadline_in(MAX(LOOK_MS, trial->run->engine->timeouts.step_ms));
     *all_hold = true;
-    EACH_OPEN_CLAIM(claim, trial)
-    {
+    EACH_OPEN_CLAIM(claim, trial) {
         g_clear_error(&claim->failure);
         if (claim->kind->check(trial->run, claim->fields, &deadline, &claim->failure))
             continue;
@@ -70,7 +69,7 @@ static bool poll(const Trial *trial, int horizon_ms, int limit_ms, GError **erro
         }
         bool by_page = true;
         EACH_OPEN_CLAIM(claim, trial)
-        by_page &= !claim->failure || claim->kind->by_page;
+            by_page &= !claim->failure || claim->kind->by_page;
         g_autoptr(GError) cause = NULL;
         if (!(by_page ? wt_run_keep_vigil(run, &vigil, &deadline, &cause)
                       : wt_run_await_change(run, &deadline, &cause)))
@@ -134,8 +133,7 @@ static bool persist(const Trial *trial, GError **error)
             return wt_fail_with(error, &cause);
         if (!look(trial, &all_hold, error))
             return false;
-        EACH_OPEN_CLAIM(claim, trial)
-        {
+        EACH_OPEN_CLAIM(claim, trial) {
             claim->decided =
                 claim->failure && (last || !wt_error_is(claim->failure, WT_ERROR_STALE));
             if (claim->decided)
@@ -153,8 +151,7 @@ static bool hold_trial(const Trial *trial, GError **error)
     if (trial->count && !poll(trial, WT_HORIZON_PRESENT_MS, limit, error))
         return false;
     bool failed = false, absences = false;
-    EACH_OPEN_CLAIM(claim, trial)
-    {
+    EACH_OPEN_CLAIM(claim, trial) {
         failed |= claim->failure != NULL;
         absences |= claim->kind->timing == WT_WHEN_ABSENT;
         claim->decided = claim->failure != NULL;
@@ -163,7 +160,7 @@ static bool hold_trial(const Trial *trial, GError **error)
         return false;
     /* An absence gets a second look, once the later timers have had their turn. */
     EACH_OPEN_CLAIM(claim, trial)
-    claim->decided = claim->kind->timing != WT_WHEN_ABSENT;
+        claim->decided = claim->kind->timing != WT_WHEN_ABSENT;
     return absences ? poll(trial, WT_HORIZON_ABSENT_MS, failed ? 0 : limit, error)
                     : await_quiet(run, WT_HORIZON_SETTLED_MS, error);
 }

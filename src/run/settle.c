@@ -35,9 +35,16 @@ static bool await_quiet(WtRun *run, const WtQuiet *quiet, const WtDeadline *dead
 
 bool wt_run_await_quiet(WtRun *run, int horizon_ms, const WtDeadline *deadline, GError **error)
 {
-    return await_quiet(run,
-                       &(WtQuiet){ horizon_ms, WT_AWAIT_ALL, true, .patience_ms = PATIENCE_MS },
-                       deadline, error);
+    bool gave_up = false;
+    WtQuiet quiet = { horizon_ms, WT_AWAIT_ALL, true, PATIENCE_MS, .gave_up = &gave_up };
+    if (!await_quiet(run, &quiet, deadline, error))
+        return false;
+    if (gave_up)
+        wt_run_warn(
+            run, "restless",
+            "the page still had timers or changes under way after %d ms, and the run went on",
+            MIN(PATIENCE_MS, deadline->limit_ms));
+    return true;
 }
 
 bool wt_run_settle(WtRun *run, const WtDeadline *deadline, GError **error)

@@ -62,12 +62,12 @@ cases([
   },
   {
     name: '--persist catches a flicker in the middle of its period',
-    html: `<p id=out>Ready</p><button onclick="setTimeout(() => { out.hidden = true; setTimeout(() => (out.hidden = false), 400); }, 1600)">Go</button>`,
+    html: `<p id=out>Ready</p><button onclick="setTimeout(() => { out.textContent = 'Error'; setTimeout(() => (out.textContent = 'Ready'), 600); }, 1800)">Go</button>`,
     steps: ['click:button'],
-    expect: ['text=Ready'],
+    expect: ['text=Ready', 'no-text=Error'],
     flags: ['--persist', '2600'],
     status: 1,
-    output: /text=Ready held at first, but \d+ ms later is not on the page/,
+    output: [/text=Ready held at first, but \d+ ms later is not on the page/, /no-text=Error held at first/],
   },
   {
     name: 'wait takes each of its forms',
