@@ -100,7 +100,8 @@ function describeForm(form, controls) {
   const fields = /** @type {MappedField[]} */ (own.filter(({ type }) => !/^(submit|button|reset|image)$/.test(type))).slice(0, FIELDS_MAPPED);
   const buttons = own.filter((control) => /^(submit|image)$/.test(control.type) && isOfferedControl(control));
   // The first may be "Close issue", beside the "Comment" that the fields are for.
-  const submit = buttons.find(({ className }) => /primary|default/.test(className)) ?? buttons.find(({ name }) => !name) ?? buttons[0];
+  const weight = (/** @type {typeof own[0]} */ { className, name }) => (/primary|default/.test(className) ? 2 : 0) + (name ? 0 : 1);
+  const [submit] = buttons.sort((one, other) => weight(other) - weight(one));
   const [id, action] = [ownAttribute(form, 'id'), ownAttribute(form, 'action')];
   const scope = id ? `form${attributeSelector('id', id)}` : action && !action.includes('?') ? `form${attributeSelector('action', action)}` : '';
   const select = (/** @type {Element} */ control) => controlSelector(control, controls, scope);

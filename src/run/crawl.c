@@ -265,7 +265,8 @@ static bool open_stop(int index, void *data)
                                    .visit = look,
                                    .data = stop };
     stop->page = wt_json_new("{url:%s,path:%s}", stop->url, path);
-    g_autoptr(WtFlow) flow = wt_flow_new(stop->url);
+    /* As a path, it keeps a user name and password that the base URL has. */
+    g_autoptr(WtFlow) flow = wt_flow_new(wt_pages_target(crawl->engine, stop->url));
     g_autoptr(cJSON) result = wt_engine_run(crawl->engine, flow, &options, &stop->error);
     if (!result || wt_json_true(result, "interrupted")) {
         g_clear_pointer(&stop->page, cJSON_Delete);

@@ -370,9 +370,9 @@ WtPageList *wt_page_list_choose(WtEngine *engine, const char *fallback, GError *
 const char *wt_pages_target(WtEngine *engine, const char *url)
 {
     /* "//a" would lose a slash, and "/srv/a.html" may also be a file on this machine. */
-    const char *path = wt_url_shorten(url, wt_engine_get_base_url(engine));
+    const char *path = wt_route_path(url);
     g_autofree char *meant = wt_engine_resolve(engine, path, NULL);
-    return g_strcmp0(meant, url) == 0 ? path : url;
+    return wt_url_same_origin(meant, url) && g_str_equal(wt_route_path(meant), path) ? path : url;
 }
 
 int wt_pages_concurrency(const WtEngine *engine, int count)

@@ -152,6 +152,16 @@ test('a long blog does not crowd the rest of the site out of the limit', async (
   assert.deepEqual(run.json.pages.slice(-3).map(({ path }) => path), ['/blog/j', '/help/deep/page', '/blog/k']);
 });
 
+test('map signs in with the user name and password of the base URL', async (t) => {
+  const locked = (body) => (request, response) => (request.headers.authorization === `Basic ${btoa('ada:opensesame')}`
+    ? response.end(page(body)) : response.writeHead(401, { 'www-authenticate': 'Basic' }).end('Locked'));
+  const { site, project, map } = await setUp(t, { '/': locked(links('/a')), '/a': locked('A') });
+  project.env.WEB_TESTER_BASE_URL = site.origin.replace('//', '//ada:opensesame@');
+  await map(0);
+  assert.deepEqual(presetLines(project), ['/', '/a']);
+  assert.deepEqual(project.grep('opensesame'), []);
+});
+
 test('a site that is down leaves the earlier map alone', async (t) => {
   const { project, map } = await setUp(t, { '/': (request, response) => response.writeHead(500).end('Down') }, { [PRESET]: '/good\n' });
   assert.match((await map(1)).stdout, /\/ answered 500\nno page loaded/);
