@@ -21,7 +21,7 @@ export const NEEDS_DJANGO = { skip: spawnSync(PYTHON, ['-c', 'import django']).s
  */
 export async function startDjango(t) {
   const home = fs.mkdtempSync(join(tmpdir(), 'wt-django-'));
-  let server;
+  let server = null;
   t.after(async () => {
     if (server?.kill('SIGKILL')) await once(server, 'close');
     fs.rmSync(home, { recursive: true, force: true });
