@@ -242,9 +242,8 @@ static void take_result(Stop *stop, const cJSON *result)
         stop->skip = "leads to another site";
     else if (!stop->seen && was_refused(result))
         stop->skip = RISKY;
-    else if (wt_json_first(wt_json_get(result, "downloads")) && !stop->seen)
-        stop->skip = "a file";
-    else if (stop->seen && status < 400 && !wt_json_true(stop->seen, "isHtml"))
+    else if (stop->seen ? status < 400 && !wt_json_true(stop->seen, "isHtml")
+                        : strstr(wt_json_text(problem, "message"), "got a download") != NULL)
         stop->skip = "a file";
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     int count;
     int depth;
     GPtrArray *entry_list; /* where the open <url> or <sitemap> belongs */
+    GError *error;         /* the first */
     GString *address;      /* while a <loc> is open */
 } Reader;
 
@@ -97,16 +98,25 @@ static void on_end(G_GNUC_UNUSED GMarkupParseContext *context, G_GNUC_UNUSED con
     }
 }
 
+/* GLib can find two faults in one closing tag, and then complains if it has a GError to fill. */
+static void on_error(G_GNUC_UNUSED GMarkupParseContext *context, GError *error, void *data)
+{
+    Reader *reader = data;
+    if (!reader->error)
+        reader->error = g_error_copy(error);
+}
+
 static bool read_xml(Reader *reader, const char *text, gsize size, GError **error)
 {
-    static const GMarkupParser parser = { .start_element = on_start,
-                                          .end_element = on_end,
-                                          .text = on_text };
+    static const GMarkupParser parser = {
+        .start_element = on_start, .end_element = on_end, .text = on_text, .error = on_error
+    };
     g_autoptr(GMarkupParseContext) context =
         g_markup_parse_context_new(&parser, G_MARKUP_TREAT_CDATA_AS_TEXT, reader, NULL);
-    g_autoptr(GError) cause = NULL;
-    if (g_markup_parse_context_parse(context, text, (gssize)size, &cause) &&
-        g_markup_parse_context_end_parse(context, &cause))
+    if (g_markup_parse_context_parse(context, text, (gssize)size, NULL))
+        g_markup_parse_context_end_parse(context, NULL);
+    g_autoptr(GError) cause = reader->error;
+    if (!cause)
         return true;
     if (reader->address)
         g_string_free(reader->address, TRUE);

@@ -54,6 +54,7 @@ static void test_forms(void)
         { "http://h/a\r\n\r\n https://h/b", "http://h/a https://h/b | " },
         { " \n", "1 s: not a sitemap: it is empty" },
         { "Not found", "1 s:1: not a sitemap: neither XML*" },
+        { "<urlset><url></urlset x>", "1 s:1: *not a valid character*" },
         { "<rss/>", "1 s:1: not a sitemap: it starts with <rss>*" },
         { "<urlset>\n<url><loc>http://h/?a&b</loc></url></urlset>", "1 s:2: *&amp;*" },
         { "<urlset><url><loc>http://h/a", "1 s:1: *ended unexpectedly*" },
