@@ -124,14 +124,11 @@ char *wt_git_branch(const WtGit *git)
     return follow(git, "HEAD", "refs/heads/");
 }
 
-/* "origin", unless the only remote has another name. */
+/* "origin", unless the only remote has another name. libgit2 1.5 leaks as it lists them. */
 static char *main_remote(const WtGit *git)
 {
-    git_strarray remotes = { 0 };
-    bool single = git->repo && git_remote_list(&remotes, git->repo) == 0 && remotes.count == 1;
-    char *name = g_strdup(single ? remotes.strings[0] : "origin");
-    git_strarray_dispose(&remotes);
-    return name;
+    g_autofree char *names = chomp(wt_git_run(git, NULL, "remote", NULL));
+    return g_strdup(names && *names && !strchr(names, '\n') ? names : "origin");
 }
 
 char *wt_git_default_base(const WtGit *git)
