@@ -7,6 +7,22 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_object, git_object_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_reference, git_reference_free)
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* libgit2 1.5 leaks a block at each regular expression that fails to match a setting's name. A
+ * GRegex of ours that leaks still shows, by GLib's own block. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libpcre2-8\n";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
+
 char *wt_git_find_root(const char *folder)
 {
     g_autofree char *at = g_canonicalize_filename(folder, NULL);
@@ -124,7 +140,7 @@ char *wt_git_branch(const WtGit *git)
     return follow(git, "HEAD", "refs/heads/");
 }
 
-/* "origin", unless the only remote has another name. libgit2 1.5 leaks as it lists them. */
+/* "origin", unless the only remote has another name. */
 static char *main_remote(const WtGit *git)
 {
     g_autofree char *names = chomp(wt_git_run(git, NULL, "remote", NULL));
