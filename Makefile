@@ -19,7 +19,7 @@ $(MAKECMDGOALS):
 else
 
 .PHONY: all setup demo clean install uninstall deb programs test test-apps sanitize tsan bench fuzz \
-	fuzz-targets lint lint-all lint-format lint-js lint-sh format FORCE
+	fuzz-targets lint lint-all lint-format lint-js lint-sh format
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -40,7 +40,7 @@ SAY = $(if $(MAKE_TERMOUT),echo,:)
 PROGRAM := $(BUILD)/web-tester
 SOURCES := $(sort $(shell find src -name '*.c'))
 ASSETS := $(sort $(shell find src/inpage templates instructions -type f 2>/dev/null))
-OBJECTS := $(filter-out %/main.o,$(SOURCES:%.c=$(BUILD)/%.o)) $(BUILD)/assets.o $(BUILD)/tables.o
+OBJECTS := $(filter-out %/main.o,$(SOURCES:%.c=$(BUILD)/%.o)) $(BUILD)/assets.o
 
 all: $(PROGRAM)
 
@@ -64,9 +64,6 @@ $(BUILD)/libraries-found:
 # A folder's time changes when a file leaves it.
 $(BUILD)/assets.c: src/base/embed.sh $(ASSETS) $(sort $(dir $(ASSETS))) | $(BUILD)/libraries-found
 	sh $< $(ASSETS) >$@
-
-$(BUILD)/tables.c: FORCE | $(BUILD)/libraries-found
-	sh src/cmd/tables.sh $(SOURCES) >$@.new; cmp -s $@.new $@ || mv $@.new $@
 
 setup:
 	sh .ci/setup $(or $(SETUP_FOR),test)

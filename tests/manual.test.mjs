@@ -27,7 +27,7 @@ test('the README links to every page of the manual', () => {
 });
 
 test('every make target that is named exists', () => {
-  const targets = fs.readFileSync(join(REPO, 'Makefile'), 'utf8').match(/^\.PHONY: all [^]*?FORCE/m)[0].split(/\s+/);
+  const targets = fs.readFileSync(join(REPO, 'Makefile'), 'utf8').match(/^\.PHONY: all (.*\\\n)*.*/m)[0].split(/\s+/);
   const named = callsOf('make').filter(({ page }) => /^(README|docs)/.test(page)).flatMap(({ args }) => args).filter((word) => /^[a-z][\w-]*$/.test(word));
   assert.ok(named.includes('setup'));
   assert.deepEqual(named.filter((name) => !targets.includes(name)), []);

@@ -3,19 +3,12 @@
 #include "base/list.h"
 #include "model/expectation.h"
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp((*(const WtCommand *const *)left)->name,
-                  (*(const WtCommand *const *)right)->name);
-}
-
 GPtrArray *wt_reference_list_commands(void)
 {
     GPtrArray *commands = g_ptr_array_new();
     for (const WtCommand *const *row = wt_commands; *row; row++)
         if (!((*row)->flags & WT_CMD_HIDDEN))
             g_ptr_array_add(commands, (void *)*row);
-    g_ptr_array_sort(commands, compare_names);
     return commands;
 }
 

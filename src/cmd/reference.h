@@ -12,7 +12,7 @@ typedef struct {
     void (*row)(GString *out, const char *term, const char *meaning);
 } WtStyle;
 
-/* Every `const WtCommand *` that help shows, by name. The caller frees the array. */
+/* Every `const WtCommand *` that help shows. The caller frees the array. */
 GPtrArray *wt_reference_list_commands(void);
 
 /* A row for each command whose name starts with prefix. */

@@ -1,0 +1,61 @@
+/* Every command, in the order of the help, and every feature of the engine. */
+#include "cmd/command.h"
+#include "run/feature.h"
+
+extern const WtCommand wt_command_inspect, wt_command_journey, wt_command_sweep, wt_command_map,
+    wt_command_impact, wt_command_health, wt_command_health_intended, wt_command_author,
+    wt_command_init, wt_command_doctor, wt_command_kb, wt_command_runs_list, wt_command_runs_show,
+    wt_command_runs_open, wt_command_runs_diff, wt_command_runs_explain, wt_command_runs_merge,
+    wt_command_runs_prune, wt_command_secret_set, wt_command_secret_list, wt_command_secret_delete,
+    wt_command_export, wt_command_remote, wt_command_remote_pull, wt_command_remote_push,
+    wt_command_remote_push_login, wt_command_mcp, wt_command_completion, wt_command_complete,
+    wt_command_man, wt_command_help;
+
+const WtCommand *const wt_commands[] = {
+    &wt_command_inspect,
+    &wt_command_journey,
+    &wt_command_sweep,
+    &wt_command_map,
+    &wt_command_impact,
+    &wt_command_health,
+    &wt_command_health_intended,
+    &wt_command_author,
+    &wt_command_init,
+    &wt_command_doctor,
+    &wt_command_kb,
+    &wt_command_runs_list,
+    &wt_command_runs_show,
+    &wt_command_runs_open,
+    &wt_command_runs_diff,
+    &wt_command_runs_explain,
+    &wt_command_runs_merge,
+    &wt_command_runs_prune,
+    &wt_command_secret_set,
+    &wt_command_secret_list,
+    &wt_command_secret_delete,
+    &wt_command_export,
+    &wt_command_remote,
+    &wt_command_remote_pull,
+    &wt_command_remote_push,
+    &wt_command_remote_push_login,
+    &wt_command_mcp,
+    &wt_command_completion,
+    &wt_command_complete,
+    &wt_command_man,
+    &wt_command_help,
+    NULL,
+};
+
+extern const WtFeature wt_feature_app, wt_feature_accounts, wt_feature_login, wt_feature_identities,
+    wt_feature_plan_steps, wt_feature_trace, wt_feature_compare, wt_feature_baselines,
+    wt_feature_health, wt_feature_consult, wt_feature_act, wt_feature_judge, wt_feature_mail,
+    wt_feature_heal, wt_feature_targets, wt_feature_save_journey, wt_feature_summary;
+
+const WtFeature *const wt_features[] = {
+    &wt_feature_app,          &wt_feature_accounts,   &wt_feature_login,
+    &wt_feature_identities,   &wt_feature_plan_steps, &wt_feature_trace,
+    &wt_feature_compare,      &wt_feature_baselines,  &wt_feature_health,
+    &wt_feature_consult,      &wt_feature_act,        &wt_feature_judge,
+    &wt_feature_mail,         &wt_feature_heal,       &wt_feature_targets,
+    &wt_feature_save_journey, &wt_feature_summary,    NULL,
+};
