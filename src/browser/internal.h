@@ -42,7 +42,8 @@ struct WtPageState {
 
     WtOnFrame on_frame;
     void *on_frame_data;
-    int exposure;   /* the call for the latest picture */
+    int exposure; /* the call for a picture under way, else 0 */
+    int exposed_document;
     bool distorted; /* by a full-page screenshot */
 
     double mouse_x, mouse_y;
@@ -78,9 +79,6 @@ void wt_pauses_handle(WtSession *session, const char *method);
 
 /* targets.c */
 void wt_page_destroy(WtPage *page);
-
-/* picture.c: whether the WtPage has no picture under way. */
-bool wt_page_is_developed(void *data);
 
 /* frames.c */
 WtFrame *wt_frame_new(WtPage *page, WtFrame *parent, const char *id, WtSession *session);

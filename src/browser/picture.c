@@ -24,62 +24,78 @@ static cJSON *clip_whole(const WtPage *page, const cJSON *size)
                        MIN(height, (double)(int)(PIXEL_LIMIT / (width * scale * scale))));
 }
 
-bool wt_page_is_developed(void *data)
+static void begin(WtPage *page, const char *format, const cJSON *clip)
 {
-    const WtPage *page = data;
-    return !wt_context_is_pending(page->context, page->state->exposure);
-}
-
-int wt_page_expose(WtPage *page, WtPictureKind kind, const WtDeadline *deadline, GError **error)
-{
-    /* A tab takes one picture at a time. */
-    if (!wt_context_wait(page->context, wt_page_is_developed, page, deadline, error))
-        return 0;
-    bool png = kind != WT_PICTURE_JPEG;
-    g_autoptr(cJSON) size =
-        png ? wt_frame_call(page->main, READ, "prepareScreenshot", deadline, error, NULL) : NULL;
-    if (png && !size)
-        return 0;
-    g_autoptr(cJSON) clip = kind == WT_PICTURE_FULL_PNG ? clip_whole(page, size) : NULL;
+    page->state->exposed_document = page->main->document;
     page->state->exposure = wt_session_start(
         page->session, "Page.captureScreenshot",
-        "{format:%s,quality:%d,optimizeForSpeed:true,captureBeyondViewport:%b,clip?:%j}",
-        png ? "png" : "jpeg", JPEG_QUALITY, clip != NULL, clip);
-
-    /* Our own browser copies the first frame that follows the call, and draws no later one before
-     * it. Any other copies at a time of its choosing, as all do for frames in other processes. */
-    bool first_frame = !clip && wt_browser_is_own(page->context->browser) && page->frames->len == 1;
-    page->state->distorted = clip != NULL;
-    g_autoptr(cJSON) framed =
-        first_frame ? wt_frame_call(page->main, NULL, "untilFramed", deadline, NULL, NULL) : NULL;
-    bool fixed = cJSON_IsTrue(framed) ||
-                 wt_context_wait(page->context, wt_page_is_developed, page, deadline, error);
-    page->state->distorted = false;
-    if (wt_json_true(size, "hidCaret"))
-        cJSON_Delete(wt_frame_call(page->main, READ, "hideCaret", deadline, NULL, "[false]"));
-    int call = page->state->exposure;
-    /* One that timed out must not hold up the next. */
-    page->state->exposure = fixed ? call : 0;
-    return fixed ? call : 0;
+        "{format:%s,quality:%d,optimizeForSpeed:true,captureBeyondViewport:%b,clip?:%j}", format,
+        JPEG_QUALITY, clip != NULL, clip);
 }
 
-GBytes *wt_page_develop(WtPage *page, int call, const WtDeadline *deadline, GError **error)
+static bool is_over(void *data)
 {
-    g_autoptr(cJSON) reply = call ? wt_context_await(page->context, call, deadline, error) : NULL;
+    const WtPage *page = data;
+    return !wt_context_is_pending(page->context, page->state->exposure) ||
+           page->main->document != page->state->exposed_document;
+}
+
+/* The page must be left alone until then: the browser copies it at a time of its choosing. */
+static GBytes *finish(WtPage *page, const WtDeadline *deadline, GError **error)
+{
+    bool over = wt_context_wait(page->context, is_over, page, deadline, error);
+    int call = page->state->exposure;
+    page->state->exposure = 0;
+    /* One that a navigation overtook may never come. */
+    if (over && wt_context_is_pending(page->context, call))
+        over = wt_fail(error, WT_ERROR_STALE, "the page went away");
+    g_autoptr(cJSON) reply = over ? wt_context_await(page->context, call, deadline, error) : NULL;
     return reply ? decode(reply) : NULL;
+}
+
+/* A tab takes one picture at a time. Returns the anticipated one, if there is any. */
+static GBytes *finish_earlier(WtPage *page, const WtDeadline *deadline)
+{
+    return page->state->exposure ? finish(page, deadline, NULL) : NULL;
 }
 
 GBytes *wt_page_screenshot(WtPage *page, bool full_page, const WtDeadline *deadline, GError **error)
 {
-    int call =
-        wt_page_expose(page, full_page ? WT_PICTURE_FULL_PNG : WT_PICTURE_PNG, deadline, error);
-    return wt_page_develop(page, call, deadline, error);
+    g_bytes_unref(finish_earlier(page, deadline));
+    g_autoptr(cJSON) size =
+        wt_frame_call(page->main, READ, "prepareScreenshot", deadline, error, NULL);
+    if (!size)
+        return NULL;
+    g_autoptr(cJSON) clip = full_page ? clip_whole(page, size) : NULL;
+    page->state->distorted = clip != NULL;
+    begin(page, "png", clip);
+    GBytes *png = finish(page, deadline, error);
+    page->state->distorted = false;
+    if (wt_json_true(size, "hidCaret"))
+        cJSON_Delete(wt_frame_call(page->main, READ, "hideCaret", deadline, NULL, "[false]"));
+    return png;
+}
+
+void wt_page_anticipate_snapshot(WtPage *page, const WtDeadline *deadline)
+{
+    if (page->state->exposure || page->frames->len != 1 || page->main->navigating)
+        return;
+    g_autoptr(cJSON) promising =
+        wt_frame_call(page->main, NULL, "markPicture", deadline, NULL, NULL);
+    if (cJSON_IsTrue(promising))
+        begin(page, "jpeg", NULL);
 }
 
 GBytes *wt_page_snapshot(WtPage *page, const WtDeadline *deadline, GError **error)
 {
-    return wt_page_develop(page, wt_page_expose(page, WT_PICTURE_JPEG, deadline, error), deadline,
-                           error);
+    g_autoptr(cJSON) same = page->state->exposure ? wt_frame_call(page->main, NULL, "isAsPictured",
+                                                                  deadline, NULL, NULL)
+                                                  : NULL;
+    g_autoptr(GBytes) early = finish_earlier(page, deadline);
+    if (early && cJSON_IsTrue(same))
+        return g_steal_pointer(&early);
+    begin(page, "jpeg", NULL);
+    return finish(page, deadline, error);
 }
 
 void wt_page_film(WtPage *page, WtOnFrame on_frame, void *data)

@@ -1,8 +1,6 @@
 /* Tabs, out-of-process frames and workers: each is set up while it is paused. */
 #include "browser/internal.h"
 
-#define PICTURE_MS 10000
-
 static const char *const scripts[] = { "inpage/main-hook.js", "inpage/dom.js", "inpage/select.js",
                                        "inpage/act.js", "inpage/pulse.js" };
 
@@ -20,10 +18,7 @@ static void send_metrics(WtPage *page)
 
 void wt_page_resize(WtPage *page, int width, int height)
 {
-    /* A screenshot ends by putting back the size that it began with. */
-    WtDeadline deadline = wt_deadline_in(PICTURE_MS);
-    if (page->state->exposure)
-        wt_context_wait(page->context, wt_page_is_developed, page, &deadline, NULL);
+
     page->width = width;
     page->height = height;
     send_metrics(page);

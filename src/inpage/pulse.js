@@ -4,7 +4,7 @@
 const RESTLESS_MS = 900;
 const LONGEST_ANIMATION_MS = 3000;
 
-const pulseState = { changes: 0, seen: 0, effects: 0, changedAt: 0, churnSince: 0, calmAt: -1, refusal: '' };
+const pulseState = { changes: 0, seen: 0, effects: 0, changedAt: 0, churnSince: 0, calmAt: -1, picturedAt: -1, refusal: '' };
 /** @type {WeakSet<Node>} */
 const restless = new WeakSet();
 /** @type {Set<Node>} */
@@ -132,14 +132,13 @@ function tally() {
   return `${pulseState.effects} ${readTimers(0).begun} ${animations.length} ${focus?.selectionStart} ${focus?.selectionEnd} ${getSelection()}`;
 }
 
-/** Resolves after the next frame has been made, or with false if none comes soon. */
-function untilFramed() {
-  const { changes } = pulseState;
-  return new Promise((resolve) => {
-    setTimeout(resolve, 100, false);
-    requestAnimationFrame(() => /** @type {any} */ (window).scheduler.postTask(() => {
-      if (changes === pulseState.changes) pulseState.calmAt = changes;
-      resolve(true);
-    }, { priority: 'user-blocking' }));
-  });
+/** Returns whether a picture taken now is likely to stand. */
+function markPicture() {
+  observeRoots();
+  pulseState.picturedAt = pulseState.changes;
+  return readTimers(100).awaited === Infinity;
+}
+
+function isAsPictured() {
+  return pulseState.picturedAt === pulseState.changes;
 }

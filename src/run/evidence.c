@@ -1,22 +1,13 @@
 #include "run/evidence.h"
 
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/mask.h"
+#include "browser/picture.h"
 #include "browser/storage.h"
 #include "media/video.h"
 #include "run/internal.h"
 
 #include <glib/gstdio.h>
-
-/* A picture that the browser is still drawing. */
-struct WtExposure {
-    WtPage *page;
-    int call;
-    char *name;
-    cJSON *holder;
-    const char *key;
-};
 
 struct WtFilm {
     WtVideo *video;
@@ -43,62 +34,38 @@ static void report_loss(WtRun *run, const char *what, const GError *error)
         wt_run_warn(run, "evidence", "%s could not be kept: %s", what, error->message);
 }
 
-static bool develop(WtRun *run, GError **error)
-{
-    g_autofree struct WtExposure *exposure = g_steal_pointer(&run->exposure);
-    g_autofree char *name = exposure->name;
-    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
-    wt_interrupt_shield(true);
-    g_autoptr(GBytes) bytes = wt_page_develop(exposure->page, exposure->call, &deadline, error);
-    wt_interrupt_shield(false);
-    if (!bytes || !wt_run_save(run, name, bytes, error))
-        return false;
-    if (run->film && run->film->page && g_str_has_suffix(name, ".jpg"))
-        wt_video_add(run->film->video, bytes, wt_now_ms() - run->film->start_ms, true);
-    cJSON_DeleteItemFromObjectCaseSensitive(exposure->holder, exposure->key);
-    if (run->folder)
-        cJSON_AddStringToObject(exposure->holder, exposure->key, name);
-    return true;
-}
-
-void wt_evidence_collect(WtRun *run)
-{
-    g_autoptr(GError) error = NULL;
-    if (run->exposure && !develop(run, &error))
-        report_loss(run, "a picture", error);
-}
-
-static bool expose(WtRun *run, WtPictureKind kind, const char *stem, cJSON *holder, const char *key, GError **error)
+bool wt_evidence_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON *holder,
+                         const char *key, GError **error)
 {
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     g_autoptr(GError) cause = NULL;
-    struct WtExposure exposure = { .holder = holder, .key = key };
+    g_autoptr(GBytes) bytes = NULL;
     do {
         g_clear_error(&cause);
-        exposure.page = wt_run_get_page(run);
-        exposure.call = wt_page_expose(exposure.page, kind, &deadline, &cause);
+        WtPage *page = wt_run_get_page(run);
+        bytes = kind == WT_PICTURE_JPEG
+                    ? wt_page_snapshot(page, &deadline, &cause)
+                    : wt_page_screenshot(page, kind == WT_PICTURE_FULL_PNG, &deadline, &cause);
     } while (wt_error_is(cause, WT_ERROR_STALE) && wt_run_await_change(run, &deadline, NULL));
-    wt_evidence_collect(run);
-    if (!exposure.call)
+    if (!bytes)
         return wt_fail_with(error, &cause);
-    exposure.name = g_strconcat(stem, kind == WT_PICTURE_JPEG ? ".jpg" : ".png", NULL);
-    run->exposure = g_memdup2(&exposure, sizeof exposure);
+    if (kind == WT_PICTURE_JPEG && run->film && run->film->page)
+        wt_video_add(run->film->video, bytes, wt_now_ms() - run->film->start_ms, true);
+    g_autofree char *name = g_strconcat(stem, kind == WT_PICTURE_JPEG ? ".jpg" : ".png", NULL);
+    if (!wt_run_save(run, name, bytes, error))
+        return false;
+    cJSON_DeleteItemFromObjectCaseSensitive(holder, key);
+    if (run->folder)
+        cJSON_AddStringToObject(holder, key, name);
     return true;
 }
 
-bool wt_evidence_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON *holder, const char *key, GError **error)
-{
-    return expose(run, kind, stem, holder, key, error) && develop(run, error);
-}
-
-void wt_evidence_try_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON *holder, const char *key)
+void wt_evidence_try_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON *holder,
+                             const char *key)
 {
     g_autoptr(GError) error = NULL;
-    if (!expose(run, kind, stem, holder, key, &error))
+    if (!wt_evidence_picture(run, kind, stem, holder, key, &error))
         report_loss(run, "a picture", error);
-    /* A step's picture is in the video too, before the next step begins. */
-    if (run->film && kind == WT_PICTURE_JPEG)
-        wt_evidence_collect(run);
 }
 
 /* Names are kept, and values only where they give nobody a login. */

@@ -1,20 +1,20 @@
 /* run/evidence.h: a run's pictures, video and files. */
 #pragma once
-#include "browser/picture.h"
 #include "run/run.h"
 
-
+typedef enum {
+    WT_PICTURE_JPEG,
+    WT_PICTURE_PNG,
+    WT_PICTURE_FULL_PNG
+} WtPictureKind;
 
 /* Saves the current tab as stem plus its extension, and sets holder's key to that path. */
 bool wt_evidence_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON *holder,
                          const char *key, GError **error);
 
-/* The same, where a picture that cannot be taken is a warning. The flow goes on while it is encoded:
- * it is saved with the next one, or by wt_evidence_collect. */
+/* The same, where a picture that cannot be taken is a warning. */
 void wt_evidence_try_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON *holder,
                              const char *key);
-
-void wt_evidence_collect(WtRun *run);
 
 /* Fills result.initial or result.final. */
 void wt_evidence_snapshot(WtRun *run, const char *name);

@@ -54,7 +54,6 @@ struct WtRun {
     struct WtTraffic *traffic;
     struct WtDeep *deep;
     struct WtDownloads *downloads;
-    struct WtExposure *exposure;
     struct WtFilm *film;
 };
 

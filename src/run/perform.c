@@ -1,6 +1,7 @@
 /* Carries out steps, and keeps each one's entry in the result. */
 #include "base/interrupt.h"
 #include "base/url.h"
+#include "browser/picture.h"
 #include "browser/quiet.h"
 #include "run/evidence.h"
 #include "run/internal.h"
@@ -119,7 +120,14 @@ static bool may_leave(WtRun *run, const WtStep *step, GError **error)
     return run->unreachable || wt_run_await_saves(run, regardless ? NULL : error) || regardless;
 }
 
-static bool perform(WtRun *run, const WtStep *typed, GError **error)
+static bool gets_picture(const WtRun *run, const WtStep *step)
+{
+    return run->options->evidence & WT_EVIDENCE_PICTURES &&
+           !(step->kind->flags & WT_STEP_NO_PICTURE) &&
+           !wt_json_is(step->fields, "target.kind", "ms");
+}
+
+static bool perform(WtRun *run, const WtStep *typed, bool pictured, GError **error)
 {
     const WtTimeouts *limits = &run->engine->timeouts;
     WtStepFlags flags = typed->kind->flags;
@@ -144,6 +152,9 @@ static bool perform(WtRun *run, const WtStep *typed, GError **error)
         return false;
     if (!moves)
         return true;
+    /* The picture is drawn from the very frame that the effects are awaited in. */
+    if (pictured && wt_context_get_activity(run->context) == before.activity)
+        wt_page_anticipate_snapshot(wt_run_get_page(run), &deadline);
     if (!wt_run_await_effects(run, document, error) || !check_arrival(run, error))
         return false;
     warn_if_idle(run, typed, &before);
@@ -154,7 +165,7 @@ bool wt_run_perform(WtRun *run, const WtStep *step, GError **error)
 {
     const WtStep *outer = run->step;
     run->step = step;
-    bool done = perform(run, step, error);
+    bool done = perform(run, step, !outer && run->entry && gets_picture(run, step), error);
     run->step = outer;
     run->target.frame = NULL;
     return done;
@@ -195,9 +206,7 @@ static void record_failure(WtRun *run, const WtStep *step, cJSON *entry, const G
 static void take_picture(WtRun *run, const WtStep *step, cJSON *entry)
 {
     bool ok = wt_json_true(entry, "ok");
-    bool pauses = wt_json_is(step->fields, "target.kind", "ms");
-    if (!(run->options->evidence & WT_EVIDENCE_PICTURES) ||
-        (ok && (pauses || step->kind->flags & WT_STEP_NO_PICTURE)))
+    if (ok ? !gets_picture(run, step) : !(run->options->evidence & WT_EVIDENCE_PICTURES))
         return;
     g_autofree char *stem = g_strdup_printf("steps/%02d-%s%s", run->step_number, ok ? "" : "error-",
                                             wt_step_get(step, "kind"));

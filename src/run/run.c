@@ -245,7 +245,6 @@ static void wrap_up(WtRun *run)
         wt_run_check_overflow(run);
         wt_evidence_snapshot(run, "final");
     }
-    wt_evidence_collect(run);
     WT_TELL_FEATURES(flow_done, run);
     wt_run_phase(run, WT_PHASE_AFTER);
     wt_film_stop(run);
@@ -261,7 +260,6 @@ static void wrap_up(WtRun *run)
         wt_evidence_try_picture(run, wt_run_has_failed(run) ? WT_PICTURE_PNG : WT_PICTURE_JPEG,
                                 run->options->picture, wt_json_get(run->result, "final"),
                                 "screenshot");
-    wt_evidence_collect(run);
     wt_film_finish(run);
     wt_run_judge(run);
 }

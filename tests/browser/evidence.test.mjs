@@ -11,7 +11,14 @@ const CHANNELS = Array.from({ length: 9 }, (_, index) => index % 3);
 
 const showsEachStep = (flags) => ({
   name: `each step's picture shows the state after it (${flags.join(' ') || 'with video'})`,
-  html: `<body style="height:100vh;margin:0" onclick="this.style.background = ['red', 'lime', 'blue'][clicks++ % 3]"><script>let clicks = 0;</script>`,
+  // Half of the clicks show their effect from a task that no timer announces.
+  html: `<body style="height:100vh;margin:0"><script>
+    let clicks = 0;
+    const paint = () => (document.body.style.background = ['red', 'lime', 'blue'][clicks++ % 3]);
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = paint;
+    onclick = () => (clicks % 2 ? paint() : port2.postMessage(0));
+    </script>`,
   args: ['inspect', '/', ...flags, ...CHANNELS.flatMap(() => ['--step', 'click:body'])],
   check: ({ dir, result }) => assert.deepEqual(result.steps.map(({ screenshot }) => meanColour(`${dir}/${screenshot}`).findIndex((level) => level > 200)), CHANNELS),
 });
