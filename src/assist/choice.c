@@ -183,8 +183,9 @@ char *wt_choice_make_step(const WtScope *scope, const cJSON *action, GError **er
         return NULL;
     g_autoptr(GError) cause = NULL;
     g_autoptr(WtStep) step = wt_step_parse(text, &cause);
-    return reads_back(step ? step->fields : NULL, selector, cause, error) ? g_strdup(step->text)
-                                                                          : NULL;
+    return reads_back(step ? step->fields : NULL, selector, cause, error) && step
+               ? g_strdup(step->text)
+               : NULL;
 }
 
 char *wt_choice_make_expectation(const WtScope *scope, const cJSON *check, GError **error)
@@ -196,7 +197,8 @@ char *wt_choice_make_expectation(const WtScope *scope, const cJSON *check, GErro
         return NULL;
     g_autoptr(GError) cause = NULL;
     g_autoptr(WtExpectation) expectation = wt_expectation_parse(text, &cause);
-    return reads_back(expectation ? expectation->fields : NULL, selector, cause, error)
+    return reads_back(expectation ? expectation->fields : NULL, selector, cause, error) &&
+                   expectation
                ? g_strdup(expectation->text)
                : NULL;
 }

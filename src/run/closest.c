@@ -71,9 +71,11 @@ static bool find_broken_link(const Hints *hints)
     g_autofree char *dead = NULL;
     for (char *link; (link = g_strrstr(start, ">>"));) {
         *link = '\0';
-        g_autoptr(GArray) matches = wt_page_query(hints->page, g_strchomp(start), hints->deadline, NULL);
+        g_autoptr(GArray) matches =
+            wt_page_query(hints->page, g_strchomp(start), hints->deadline, NULL);
         if (matches && matches->len && !dead)
-            g_string_append_printf(hints->lines, "%s matched %u, but the rest nothing there\n", start, matches->len);
+            g_string_append_printf(hints->lines, "%s matched %u, but the rest nothing there\n",
+                                   start, matches->len);
         if (matches && matches->len)
             break;
         if (matches)
@@ -212,8 +214,7 @@ static void offer_controls(const Hints *hints, bool with_kin)
     g_ptr_array_sort(ranked, by_score);
     /* Mere kinship is offered only where nothing is alike. */
     double least =
-        !with_kin || (ranked->len && wt_json_number(ranked->pdata[0], "score") > 1) ? 1
-                                                                                              : 0;
+        !with_kin || (ranked->len && wt_json_number(ranked->pdata[0], "score") > 1) ? 1 : 0;
     WT_EACH(const cJSON, item, ranked)
         if (wt_json_number(item, "score") > least && !wt_json_is(item, "selector", hints->selector))
             offer(hints, wt_json_text(item, "selector"),
@@ -222,7 +223,9 @@ static void offer_controls(const Hints *hints, bool with_kin)
 
 static void quote_page(const Hints *hints)
 {
-    g_autoptr(cJSON) text = wt_frame_call(hints->page->main, NULL, "(() => visibleText().slice(0, 2000))", hints->deadline, NULL, NULL);
+    g_autoptr(cJSON) text =
+        wt_frame_call(hints->page->main, NULL, "(() => visibleText().slice(0, 2000))",
+                      hints->deadline, NULL, NULL);
     g_autofree char *start = text ? wt_mask_clip(text->valuestring, 120) : NULL;
     if (start && *start)
         g_string_append_printf(hints->lines, "the page says: \"%s\"", start);

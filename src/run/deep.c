@@ -58,8 +58,7 @@ static void add_throw(struct WtDeep *deep, WtSession *session, const cJSON *para
     }
     cJSON *frames = wt_remote_list_frames(call_frames);
     const cJSON *top = frames->child;
-    g_autofree char *location =
-        wt_remote_name_location(frames);
+    g_autofree char *location = wt_remote_name_location(frames);
     cJSON *entry = wt_json_push(
         deep->throws,
         "{reason:%s,functionName:%s,location:%s,scopes:[],timestamp:%f,step:%d,frames:%J}", reason,

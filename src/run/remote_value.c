@@ -85,7 +85,8 @@ char *wt_remote_name_location(const cJSON *frames)
 {
     WT_JSON_EACH(frame, frames)
         if (*wt_json_text(frame, "url"))
-            return g_strdup_printf("%s:%d:%d", wt_json_text(frame, "url"), wt_json_int(frame, "line"), wt_json_int(frame, "column"));
+            return g_strdup_printf("%s:%d:%d", wt_json_text(frame, "url"),
+                                   wt_json_int(frame, "line"), wt_json_int(frame, "column"));
     return NULL;
 }
 
