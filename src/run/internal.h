@@ -94,6 +94,9 @@ bool wt_run_expand_fields(WtRun *run, cJSON *fields, GError **error);
 bool wt_variables_check(WtEngine *engine, const char *text, GError **error);
 char *wt_variables_expand_settings(const WtProject *project, const char *text, GError **error);
 
+/* text with the values that only this run knew, for a reader. The caller frees. */
+char *wt_run_fill_captures(WtRun *run, const char *text);
+
 /* Refuses to hand a secret of the current step to url's origin, unless that is trusted. */
 bool wt_run_check_secret(WtRun *run, const char *url, GError **error);
 

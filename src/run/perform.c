@@ -46,6 +46,9 @@ void wt_run_fail_with(WtRun *run, const char *kind, const char *subject, const G
                                  subject ? " " : "", lines[0] ? lines[0] : "");
     for (char **line = lines; *line && line[1]; line++)
         wt_finding_add_detail(finding, "%s", line[1]);
+    g_autofree char *filled = subject ? wt_run_fill_captures(run, subject) : NULL;
+    if (g_strcmp0(filled, subject))
+        wt_finding_add_detail(finding, "that is: %s", filled);
 }
 
 static bool check_arrival(WtRun *run, GError **error)

@@ -77,6 +77,19 @@ bool wt_run_expand_fields(WtRun *run, cJSON *fields, GError **error)
     return wt_placeholders_expand_fields(fields, look_up, run, error);
 }
 
+static bool look_up_capture(const char *name, char **value, void *data, GError **error G_GNUC_UNUSED)
+{
+    const WtRun *run = data;
+    const char *captured = g_hash_table_lookup(run->captures, name);
+    *value = g_strdup(!captured && g_str_equal(name, "unique") ? run->unique : captured);
+    return true;
+}
+
+char *wt_run_fill_captures(WtRun *run, const char *text)
+{
+    return wt_placeholders_expand(text, WT_PLACE_TEXT, look_up_capture, run, NULL);
+}
+
 void wt_run_capture(WtRun *run, const char *name, const char *value)
 {
     g_hash_table_insert(run->captures, g_strdup(name), g_strdup(value));

@@ -80,6 +80,15 @@ cases([
     output: /\{\{uniqe\}\} stays as typed; did you mean \{\{unique\}\}/,
   },
   {
+    name: 'a failure shows the captured value that it looked for',
+    html: '<p>$48</p>',
+    steps: ['capture:price=p'],
+    expect: ['text=Total {{price}}'],
+    env: { EXPECT_TIMEOUT_MS: '100' },
+    status: 1,
+    output: /that is: text=Total \$48/,
+  },
+  {
     name: 'a capture that got no value is an error, not text',
     html: '<p id=empty style="height:9px"></p><input>',
     steps: ['try:capture:code=#empty', 'fill:input={{code}}'],
