@@ -147,8 +147,8 @@ cJSON *wt_frame_resolve_nodes(WtFrame *frame, const cJSON *nodes, const WtDeadli
     return handles;
 }
 
-bool wt_frame_adopt_node(WtFrame *frame, int node, WtElement *element, const WtDeadline *deadline,
-                         GError **error)
+static bool adopt_node(WtFrame *frame, int node, WtElement *element, const WtDeadline *deadline,
+                       GError **error)
 {
     g_autoptr(cJSON) nodes = wt_json_new("[{backendDOMNodeId:%d}]", node);
     g_autoptr(cJSON) handles = wt_frame_resolve_nodes(frame, nodes, deadline, error);
@@ -165,8 +165,8 @@ bool wt_frame_get_owner(WtFrame *frame, WtElement *owner, const WtDeadline *dead
 {
     g_autoptr(cJSON) node = wt_session_call(frame->parent->session, deadline, error,
                                             "DOM.getFrameOwner", "{frameId:%s}", frame->id);
-    return node && wt_frame_adopt_node(frame->parent, wt_json_int(node, "backendNodeId"), owner,
-                                       deadline, error);
+    return node &&
+           adopt_node(frame->parent, wt_json_int(node, "backendNodeId"), owner, deadline, error);
 }
 
 GPtrArray *wt_page_list_shown_frames(WtPage *page, const WtDeadline *deadline, GError **error)

@@ -42,7 +42,3 @@ cJSON *wt_frame_resolve_nodes(WtFrame *frame, const cJSON *nodes, const WtDeadli
 
 /* Every WtFrame of page that a person can see, the main one first. The caller frees the array. */
 GPtrArray *wt_page_list_shown_frames(WtPage *page, const WtDeadline *deadline, GError **error);
-
-/* The element of one such node. */
-bool wt_frame_adopt_node(WtFrame *frame, int node, WtElement *element, const WtDeadline *deadline,
-                         GError **error);

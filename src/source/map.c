@@ -147,24 +147,6 @@ void wt_map_free(WtMap *map)
     g_free(map);
 }
 
-const WtMapping *wt_map_find(const WtMap *map, int line, int column)
-{
-    const WtMapping place = { .line = line, .column = column };
-    const WtMapping *all = (WtMapping *)map->mappings->data;
-    guint low = 0;
-    for (guint high = map->mappings->len; low < high;) {
-        guint middle = (low + high) / 2;
-        if (compare_places(&all[middle], &place) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    /* A map that has only lines starts each one after its indentation. */
-    guint index = low && all[low - 1].line == line ? low - 1 : low;
-    bool found = index < map->mappings->len && all[index].line == line && all[index].source >= 0;
-    return found ? &all[index] : NULL;
-}
-
 char *wt_map_url_in(const char *text)
 {
     const char *marker = "# sourceMappingURL=";

@@ -26,9 +26,6 @@ WtMap *wt_map_parse(const char *json, bool (*skip)(const WtMapSource *source), G
 void wt_map_free(WtMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtMap, wt_map_free)
 
-/* The mapping that covers a place in the generated text, or NULL. Borrowed. */
-const WtMapping *wt_map_find(const WtMap *map, int line, int column);
-
 /* The address in the last sourceMappingURL comment of a script or style sheet, or NULL. */
 char *wt_map_url_in(const char *text);
 

@@ -171,7 +171,11 @@ function countRequests(description: string) {
 /** Waits for the checks to pass, then repeats them for that long. */
 async function persist(page: Page, ms: number, checks: (check: typeof expect) => Promise<void>) {
   await checks(expect);
-  for (const end = Date.now() + ms; Date.now() < end; await page.waitForTimeout(20)) await checks(expect.configure({ timeout: 250 }));
+  const brief = expect.configure({ timeout: 250 });
+  // A poll's own timeout would race its first look on a busy machine.
+  const once = (read: () => unknown) => new Proxy({}, { get: (_, matcher) => async (wanted: unknown) => (expect(await read()) as any)[matcher](wanted) });
+  const check = new Proxy(brief, { get: (target, name) => (name === 'poll' ? once : Reflect.get(target, name)) });
+  for (const end = Date.now() + ms; Date.now() < end; await page.waitForTimeout(20)) await checks(check);
 }
 
 /** The chosen value and label of the element with that data-attr-name. */

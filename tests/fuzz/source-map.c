@@ -16,8 +16,6 @@ static void check_mappings(const WtMap *map)
         g_assert_true(at->source < 0 || (at->source_line >= 0 && at->source_column >= 0));
         g_assert_true(i == 0 || at[-1].line < at->line ||
                       (at[-1].line == at->line && at[-1].column <= at->column));
-        const WtMapping *found = wt_map_find(map, at->line, at->column);
-        g_assert_true(!found || (found->line == at->line && found->column == at->column));
     }
 }
 

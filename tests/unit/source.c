@@ -40,9 +40,13 @@ static void test_map_round_trip(void)
                             "\"map\":{\"sources\":[\"a\",\"b\"],\"mappings\":\"%s\"}}]}",
                             text->str);
         g_autoptr(WtMap) map = wt_map_parse(json, NULL, NULL);
+        /* A section starts with a mapping that ends the one before it. */
+        guint skipped = map->mappings->len - G_N_ELEMENTS(all);
+        g_assert_cmpuint(skipped, <=, 1);
         for (const WtMapping *put = all; put < all + G_N_ELEMENTS(all); put++) {
-            const WtMapping *got =
-                wt_map_find(map, put->line + 3, put->column + !put->line * 7 + 1);
+            const WtMapping *got = &g_array_index(map->mappings, WtMapping, put - all + skipped);
+            g_assert_cmpint(got->line, ==, put->line + 3);
+            g_assert_cmpint(got->column, ==, put->column + !put->line * 7);
             g_assert_cmpmem(&got->source, 3 * sizeof(int), &put->source, 3 * sizeof(int));
         }
     }
