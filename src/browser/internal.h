@@ -44,7 +44,8 @@ struct WtPageState {
     void *on_frame_data;
     int exposure; /* the call for a picture under way, else 0 */
     int exposed_document;
-    bool distorted; /* by a full-page screenshot */
+    guint pulsed_at; /* the context's activity at the last look for quiet */
+    bool distorted;  /* by a full-page screenshot */
 
     double mouse_x, mouse_y;
     cJSON *drag; /* the data of an intercepted drag */

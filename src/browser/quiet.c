@@ -29,6 +29,11 @@ guint wt_context_get_activity(const WtContext *context)
     return context->activity;
 }
 
+void wt_page_disturb(WtPage *page)
+{
+    page->state->pulsed_at = 0;
+}
+
 /* A copy, since the pages' own lists change in any wait. page's main frame is the first. */
 static GPtrArray *list_frames(WtPage *page, bool all_tabs)
 {
@@ -44,6 +49,8 @@ static bool take_pulse(WtPage *page, const WtQuiet *quiet, int *busy_ms, const W
                        GError **error)
 {
     *busy_ms = -1;
+    bool undisturbed = page->state->pulsed_at == page->context->activity;
+    page->state->pulsed_at = page->context->activity;
     g_autoptr(GPtrArray) frames = list_frames(page, quiet->thorough);
     WT_EACH(WtFrame, frame, frames) {
         bool front = frame == page->main;
@@ -51,8 +58,9 @@ static bool take_pulse(WtPage *page, const WtQuiet *quiet, int *busy_ms, const W
             (!wt_frame_is_live(frame) || frame->navigating || frame->page->main->navigating))
             continue;
         g_autoptr(GError) cause = NULL;
-        g_autoptr(cJSON) pulse = wt_frame_call(frame, NULL, "pulse", deadline, &cause, "[%d,%b,%b]",
-                                               quiet->horizon_ms, quiet->thorough, front);
+        g_autoptr(cJSON) pulse =
+            wt_frame_call(frame, NULL, "pulse", deadline, &cause, "[%d,%b,%b,%b]",
+                          quiet->horizon_ms, quiet->thorough, front, undisturbed);
         if (wt_error_is(cause, WT_ERROR_STALE) || wt_json_get(pulse, "busy")) {
             *busy_ms = wt_json_int(pulse, "ms");
             return true;

@@ -25,3 +25,6 @@ bool wt_context_is_dormant(WtContext *context, int calm_ms, const WtDeadline *de
 
 /* Grows with each request, navigation, file chooser and new tab. */
 guint wt_context_get_activity(const WtContext *context);
+
+/* After input, so that the next wait does not rely on what the last one saw. */
+void wt_page_disturb(WtPage *page);

@@ -20,6 +20,7 @@
   /** @type {Streak | null} */
   let running = null;
   let begun = 0;
+  let ticks = 0;
   let unseenWork = false;
   let hadInput = false;
 
@@ -65,6 +66,7 @@
         }
         timer.due = now() + delay;
         timer.periodic = true;
+        ticks++;
         running = streak;
         const result = apply(callback, this, given);
         running = null;
@@ -168,6 +170,6 @@
       any = Math.min(any, left);
       if (!periodic && delay <= /** @type {CustomEvent} */ (event).detail) awaited = Math.min(awaited, left);
     });
-    answer(`${awaited} ${unseenWork ? 0 : any} ${begun}`);
+    answer(`${awaited} ${unseenWork ? 0 : any} ${begun} ${ticks}`);
   }, true);
 })();

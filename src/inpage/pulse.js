@@ -4,7 +4,7 @@
 const RESTLESS_MS = 900;
 const LONGEST_ANIMATION_MS = 3000;
 
-const pulseState = { changes: 0, seen: 0, effects: 0, changedAt: 0, churnSince: 0, calmAt: -1, picturedAt: -1, refusal: '' };
+const pulseState = { changes: 0, seen: 0, effects: 0, changedAt: 0, churnSince: 0, calmAt: -1, picturedAt: -1, flushedAt: '', flushTime: 0, refusal: '' };
 /** @type {WeakSet<Node>} */
 const restless = new WeakSet();
 /** @type {Set<Node>} */
@@ -48,8 +48,8 @@ function observeRoots() {
 
 /** @param {number} horizon */
 function readTimers(horizon) {
-  const [awaited, any, begun] = (askHook(window, 'timers', horizon) || 'Infinity 0 0').split(' ').map(Number);
-  return { awaited, any, begun };
+  const [awaited, any, begun, ticks] = (askHook(window, 'timers', horizon) || 'Infinity 0 0 0').split(' ').map(Number);
+  return { awaited, any, begun, ticks };
 }
 
 /** The time that it has left, or 0 if it has no end. @param {Animation} animation */
@@ -78,15 +78,21 @@ function isChurning() {
  * What the document is busy with, and for about how long.
  * @param {number} horizon Longer timers do not count. @param {boolean} thorough DOM changes and animations count.
  * @param {boolean} flush First lets a frame and the queued tasks run. Only for a document that is sure to run timers.
+ * @param {boolean} undisturbed No input, request or navigation came since the last pulse.
  */
-async function pulse(horizon, thorough, flush) {
+async function pulse(horizon, thorough, flush, undisturbed) {
   const roots = observeRoots();
   const since = performance.now() - (flush ? 0 : 20);
-  const { changes } = pulseState;
-  if (flush) {
+  const progress = () => `${pulseState.changes} ${pulseState.effects} ${readTimers(0).ticks}`;
+  const before = progress();
+  // Where the last flush stirred nothing and nothing has happened since, another would not either.
+  if (flush && !(undisturbed && pulseState.flushedAt === before && performance.now() - pulseState.flushTime < 100)) {
+    const { changes } = pulseState;
     await nextFrame();
     await untilIdle();
     if (changes === pulseState.changes) pulseState.calmAt = changes;
+    pulseState.flushedAt = before;
+    pulseState.flushTime = performance.now();
   }
   const { awaited } = readTimers(horizon);
   if (awaited < Infinity) return { busy: 'a timer', ms: awaited };

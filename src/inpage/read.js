@@ -97,6 +97,7 @@ function clearTabStore() {
 function readPage(withHtml, withStorage) {
   return {
     title: document.title,
+    fits: measurePage().width <= visualViewport.width + 1 && measurePage().height <= visualViewport.height + 1,
     attrs: readAttrs(),
     html: withHtml ? (document.doctype ? `<!DOCTYPE ${document.doctype.name}>\n` : '') + (document.documentElement?.outerHTML ?? '') : undefined,
     storage: withStorage ? { localStorage: readStore('localStorage'), sessionStorage: readStore('sessionStorage') } : undefined,
@@ -127,8 +128,12 @@ async function prepareScreenshot() {
   const hidCaret = Boolean(focusedElement()?.matches(':read-write'));
   if (hidCaret) hideCaret(true);
   if (document.fonts.status === 'loading') await Promise.race([document.fonts.ready, new Promise((resolve) => setTimeout(resolve, 1000))]);
+  return { hidCaret, ...measurePage() };
+}
+
+function measurePage() {
   const page = document.scrollingElement ?? document.documentElement;
-  return { hidCaret, width: Math.max(page?.scrollWidth ?? 0, innerWidth), height: Math.max(page?.scrollHeight ?? 0, innerHeight) };
+  return { width: Math.max(page?.scrollWidth ?? 0, innerWidth), height: Math.max(page?.scrollHeight ?? 0, innerHeight) };
 }
 
 /** Answers in the form of Network.loadNetworkResource. @param {string} url @param {number} limit */

@@ -8,6 +8,7 @@
 #include "run/internal.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 struct WtFilm {
     WtVideo *video;
@@ -80,6 +81,19 @@ static cJSON *list_cookies(WtPage *page, const WtDeadline *deadline)
     return cookies;
 }
 
+/* For a page whose viewport shows all of it. */
+static bool link_picture(WtRun *run, cJSON *snapshot, const char *stem)
+{
+    g_autofree char *from =
+        g_build_filename(run->folder, wt_json_text(snapshot, "screenshot"), NULL);
+    g_autofree char *name = g_strconcat(stem, ".png", NULL);
+    g_autofree char *to = g_build_filename(run->folder, name, NULL);
+    if (link(from, to) != 0)
+        return false;
+    wt_json_set(snapshot, "{screenshotFull:%s}", name);
+    return true;
+}
+
 void wt_evidence_snapshot(WtRun *run, const char *name)
 {
     WtEvidence evidence = run->options->evidence;
@@ -88,8 +102,6 @@ void wt_evidence_snapshot(WtRun *run, const char *name)
     g_autofree char *full = g_strconcat(name, "-full", NULL);
     if (evidence & WT_EVIDENCE_PICTURES)
         wt_evidence_try_picture(run, WT_PICTURE_PNG, name, snapshot, "screenshot");
-    if (evidence & WT_EVIDENCE_FULL_PAGES)
-        wt_evidence_try_picture(run, WT_PICTURE_FULL_PNG, full, snapshot, "screenshotFull");
 
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     g_autoptr(cJSON) state =
@@ -97,6 +109,9 @@ void wt_evidence_snapshot(WtRun *run, const char *name)
                       evidence & WT_EVIDENCE_HTML, wt_run_has_flag(run, "storage"));
     wt_json_set(run->result, "{finalUrl:%s,title?:%s}", wt_page_get_url(page),
                 wt_json_string(state, "title"));
+    if (evidence & WT_EVIDENCE_FULL_PAGES &&
+        !(wt_json_true(state, "fits") && link_picture(run, snapshot, full)))
+        wt_evidence_try_picture(run, WT_PICTURE_FULL_PNG, full, snapshot, "screenshotFull");
     wt_json_set(snapshot, "{attrs?:%j,storage?:%j}", wt_json_get(state, "attrs"),
                 wt_json_get(state, "storage"));
     if (wt_json_get(snapshot, "storage"))

@@ -155,6 +155,7 @@ static bool perform(WtRun *run, const WtStep *typed, bool pictured, GError **err
         return false;
     if (!moves)
         return true;
+    wt_page_disturb(wt_run_get_page(run));
     /* The picture is drawn from the very frame that the effects are awaited in. */
     if (pictured && wt_context_get_activity(run->context) == before.activity)
         wt_page_anticipate_snapshot(wt_run_get_page(run), &deadline);

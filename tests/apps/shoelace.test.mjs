@@ -21,7 +21,7 @@ const PAGE = `<!doctype html>
     <sl-button type="submit">Order</sl-button>
   </form>
   <sl-dialog label="Are you sure?">
-    <sl-button slot="footer" onclick="sent.textContent = new URLSearchParams(new FormData(document.forms[0])); this.parentNode.hide()">Confirm</sl-button>
+    <sl-button slot="footer" onclick="sent.textContent = new URLSearchParams([...new FormData(document.forms[0])].sort()); this.parentNode.hide()">Confirm</sl-button>
   </sl-dialog>
   <p id="sent"></p>`;
 
@@ -42,7 +42,7 @@ test('Shoelace', async (t) => {
     'click:role=button[name="Order"]',
     'expect:text=Are you sure?',
     'click:role=button[name="Confirm"]',
-  ], ['text=name=Kiln&glaze=salt&gift=on&note=soon', 'no-text=Are you sure?', 'value=label=Glaze=Salt']));
+  ], ['text=gift=on&glaze=salt&name=Kiln&note=soon', 'no-text=Are you sure?', 'value=label=Glaze=Salt']));
 
   await t.test('a disabled button is not clicked, and the failure says so', async () => {
     const run = await inspect(1, ['click:role=button[name="Pay later"]']);
