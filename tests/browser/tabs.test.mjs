@@ -80,6 +80,15 @@ cases([
     },
   },
   {
+    name: 'eval may leave the page, but fails on a promise that is rejected or never settles',
+    routes: { '/next': 'Next' },
+    steps: ["eval:new Promise(() => (location.href = '/next'))", 'expect:text=Next', "eval:Promise.reject(new Error('no'))", 'eval:new Promise(() => {})'],
+    flags: ['--keep-going', '--allow', 'page-errors'],
+    env: { STEP_TIMEOUT_MS: '2500' },
+    status: 1,
+    result: { steps: [{ ok: true }, { ok: true }, { error: 'threw Error: no' }, { ok: false }] },
+  },
+  {
     name: 'clear-state empties cookies and storage; viewport resizes',
     html: '<p>Page</p>',
     steps: ["eval:document.cookie = 'a=1'; localStorage.a = sessionStorage.a = 1", 'clear-state', 'reload', 'viewport:500x400'],

@@ -36,11 +36,15 @@ static bool step_eval(WtRun *run, const WtStep *step, const WtDeadline *deadline
         !wt_run_check_secret(run, page->main->url, error))
         return false;
     g_autoptr(GError) cause = NULL;
+    int document = page->main->document;
     g_autoptr(cJSON) value =
         wt_frame_evaluate(page->main, wt_step_get(step, "script"), deadline, &cause);
     /* A script that leaves the page has no answer. */
+    if (wt_error_is(cause, WT_ERROR_STALE))
+        return page->closed || page->main->navigating || page->main->document != document ||
+               wt_fail(error, WT_ERROR_FAILED, "gave a promise that never settles");
     if (!value)
-        return wt_error_is(cause, WT_ERROR_STALE) || wt_fail_with(error, &cause);
+        return wt_fail_with(error, &cause);
     g_autofree char *text = wt_json_print(value);
     g_autofree char *start = strlen(text) > RESULT_LIMIT ? wt_mask_clip(text, RESULT_LIMIT) : NULL;
     if (!cJSON_IsNull(value))
