@@ -77,7 +77,8 @@ bool wt_run_expand_fields(WtRun *run, cJSON *fields, GError **error)
     return wt_placeholders_expand_fields(fields, look_up, run, error);
 }
 
-static bool look_up_capture(const char *name, char **value, void *data, GError **error G_GNUC_UNUSED)
+static bool look_up_capture(const char *name, char **value, void *data,
+                            GError **error G_GNUC_UNUSED)
 {
     const WtRun *run = data;
     const char *captured = g_hash_table_lookup(run->captures, name);

@@ -5,6 +5,7 @@
 #include "trace/client.h"
 
 /* Each exception holds the page for a round trip. */
+#define WORKER_ANSWER_MS 1000
 #define THROW_LIMIT 100
 #define FRAME_LIMIT 24
 
@@ -86,8 +87,9 @@ static void on_take(WtSession *session, const cJSON *result, void *data)
                           .functions = cJSON_Duplicate(wt_json_get(entry, "functions"), true) };
         g_ptr_array_add(scripts->records, g_memdup2(&record, sizeof record));
     }
+    /* A worker may be asked just before its script starts, which says nothing of that script. */
     WT_EACH(Script, script, result ? scripts->all : NULL)
-        script->counted = script->counted || script->session == session;
+        script->counted = script->counted || (script->session == session && session->has_frames);
     for (guint i = 0; i < scripts->throws->len;) {
         const WtSession *thrower = ((Record *)scripts->throws->pdata[i])->session;
         if (thrower == session || !g_hash_table_contains(scripts->profiled, thrower))
@@ -282,11 +284,34 @@ void wt_scripts_free(WtScripts *scripts)
     g_free(scripts);
 }
 
+static bool is_answered(void *data)
+{
+    return ((WtScripts *)data)->asked == 0;
+}
+
+static bool has_script(const WtScripts *scripts, const WtSession *session)
+{
+    WT_EACH(const Script, script, scripts->all)
+        if (script->session == session)
+            return true;
+    return false;
+}
+
 void wt_scripts_poll_workers(WtScripts *scripts)
 {
-    WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(scripts->run)))
-        if (!session->has_frames)
-            take(scripts, session);
+    WtContext *context = wt_run_get_context(scripts->run);
+    WtDeadline deadline = wt_deadline_in(WORKER_ANSWER_MS);
+    WT_EACH(WtSession, session, wt_context_get_sessions(context)) {
+        if (session->has_frames || session->gone || !has_script(scripts, session))
+            continue;
+        /* A take interrupts, and one at a script's very start loses its count. This call waits its
+         * turn. */
+        cJSON_Delete(
+            wt_session_call(session, &deadline, NULL, "Runtime.evaluate", "{expression:'0'}"));
+        take(scripts, session);
+    }
+    /* The next step may end a worker, and its counts with it. */
+    wt_context_wait(context, is_answered, scripts, &deadline, NULL);
 }
 
 static void replay_throw(const WtScripts *scripts, const Record *record)
@@ -339,11 +364,6 @@ static bool has_changed_file(const WtCoverage *coverage)
         if (g_hash_table_contains(coverage->files, change->path))
             return true;
     return false;
-}
-
-static bool is_answered(void *data)
-{
-    return ((WtScripts *)data)->asked == 0;
 }
 
 bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *neighbours)
