@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { cases } from '../support/cases.mjs';
 import { browserProcesses, until, untilGone } from '../support/processes.mjs';
 import { BIN, Project } from '../support/project.mjs';
-import { serve } from '../support/server.mjs';
+import { freePort, serve } from '../support/server.mjs';
 
 const LIMIT = { timeout: 120000 };
 
@@ -99,12 +99,13 @@ for (const [name, mount, message] of [['a full disk', 'size=16k', /No space left
   });
 }
 
-test('an ordinary user gets the sandbox, or the cause and the way out', (t) => {
+test('an ordinary user gets the sandbox, or the cause and the way out', async (t) => {
+  const origin = `http://127.0.0.1:${await freePort()}`;
   const project = new Project(t, { 'page.html': 'Hello' });
   fs.copyFileSync(BIN, project.path('web-tester'));
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   for (const folder of [dirname(project.dir), project.dir, project.home, project.tmp]) fs.chmodSync(folder, 0o777);
-  const doctor = (env) => spawnSync(project.path('web-tester'), ['doctor', '--base-url', 'http://127.0.0.1:1'], { cwd: project.dir, env: { ...project.env, ...env }, encoding: 'utf8', ...user });
+  const doctor = (env) => spawnSync(project.path('web-tester'), ['doctor', '--base-url', origin], { cwd: project.dir, env: { ...project.env, ...env }, encoding: 'utf8', ...user });
   const { status, stdout } = doctor();
   assert.match(stdout, status === 0 ? /browser .*, sandboxed$/m : /does not let the browser use its sandbox.*WEB_TESTER_NO_SANDBOX=1/);
   assert.match(doctor({ WEB_TESTER_NO_SANDBOX: '1' }).stdout, /^ok +browser .*no sandbox/m);
