@@ -75,6 +75,11 @@ bool wt_browser_is_local(const WtBrowser *browser)
     return browser->process || browser->local;
 }
 
+bool wt_browser_is_lost(const WtBrowser *browser)
+{
+    return wt_cdp_is_closed(browser->cdp);
+}
+
 bool wt_browser_explain_loss(WtBrowser *browser, GError **error)
 {
     g_autofree char *why = browser->process ? wt_process_explain_end(browser->process) : NULL;

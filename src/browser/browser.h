@@ -28,5 +28,8 @@ bool wt_browser_is_own(const WtBrowser *browser);
 /* Whether it is reached on this machine, if perhaps inside a container. */
 bool wt_browser_is_local(const WtBrowser *browser);
 
+/* Whether the connection has ended. */
+bool wt_browser_is_lost(const WtBrowser *browser);
+
 /* Sets WT_ERROR_TOOL to why the connection ended, and returns false. */
 bool wt_browser_explain_loss(WtBrowser *browser, GError **error);

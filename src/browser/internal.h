@@ -6,6 +6,7 @@
 #include "browser/picture.h"
 
 #define WT_WORLD "web-tester"
+#define WT_STUB_PATH "/.web-tester-stub"
 
 /* One of the browser's contexts: a jar of cookies and storage. */
 typedef struct {

@@ -191,7 +191,7 @@ bool wt_page_go_by(WtPage *page, int offset, const WtDeadline *deadline, GError 
 
 bool wt_page_goto_stub(WtPage *page, const char *origin, const WtDeadline *deadline, GError **error)
 {
-    g_autofree char *url = g_strconcat(origin, "/.web-tester-stub", NULL);
+    g_autofree char *url = g_strconcat(origin, WT_STUB_PATH, NULL);
     wt_text_set(&page->state->stub_url, url);
     wt_routes_apply(page->session, false);
     wt_session_send(page->session, "Network.setBypassServiceWorker", "{bypass:true}");

@@ -49,8 +49,7 @@ static bool stand_at_origin(WtPage *page, const char *url, const WtDeadline *dea
                             GError **error)
 {
     const char *here = wt_page_get_url(page);
-    bool blank =
-        !*here || g_str_equal(here, "about:blank") || g_str_has_suffix(here, "/.web-tester-stub");
+    bool blank = !*here || g_str_equal(here, "about:blank") || g_str_has_suffix(here, WT_STUB_PATH);
     if (!blank || !g_str_has_prefix(url, "http") || wt_url_same_origin(here, url))
         return true;
     g_autofree char *origin = wt_url_origin(url);

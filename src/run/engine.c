@@ -237,11 +237,9 @@ WtExit wt_result_exit_status(const cJSON *result)
 {
     if (wt_json_true(result, "interrupted"))
         return WT_EXIT_INTERRUPTED;
-    WT_JSON_EACH(problem, wt_json_get(result, "problems"))
-        if (wt_json_is(problem, "kind", "tool"))
-            return WT_EXIT_TOOL;
-    WT_JSON_EACH(problem, wt_json_get(result, "problems"))
-        if (wt_json_is(problem, "kind", "usage"))
-            return WT_EXIT_USAGE;
+    if (wt_result_count_problems(result, "tool"))
+        return WT_EXIT_TOOL;
+    if (wt_result_count_problems(result, "usage"))
+        return WT_EXIT_USAGE;
     return wt_json_true(result, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
 }

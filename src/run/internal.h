@@ -104,3 +104,4 @@ bool wt_run_check_secret(WtRun *run, const char *url, GError **error);
 void wt_run_check_overflow(WtRun *run);
 void wt_run_report_overflow(WtRun *run);
 void wt_run_judge(WtRun *run);
+int wt_result_count_problems(const cJSON *result, const char *kind);

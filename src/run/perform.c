@@ -9,14 +9,6 @@
 #include "run/recorders.h"
 #include "run/settle.h"
 
-static bool has_problem(const WtRun *run, const char *kind)
-{
-    WT_JSON_EACH(problem, wt_json_get(run->result, "problems"))
-        if (wt_json_is(problem, "kind", kind))
-            return true;
-    return false;
-}
-
 void wt_run_diagnose(WtRun *run, GError **error)
 {
     WtPage *page = wt_run_get_page(run);
@@ -24,9 +16,10 @@ void wt_run_diagnose(WtRun *run, GError **error)
         wt_json_set(run->result, "{interrupted:true}");
         run->stopped = true;
     } else if (wt_error_is(*error, WT_ERROR_CRASHED) ||
-               wt_cdp_is_closed(wt_browser_get_cdp(wt_context_get_browser(run->context)))) {
+               wt_browser_is_lost(wt_context_get_browser(run->context))) {
         run->stopped = run->unreachable = true;
-    } else if (!run->aborted && wt_page_thaw(page) && !has_problem(run, "unreachable")) {
+    } else if (!run->aborted && wt_page_thaw(page) &&
+               !wt_result_count_problems(run->result, "unreachable")) {
         g_clear_error(error);
         wt_fail(error, WT_ERROR_FAILED, "froze the page: a script ran on and on, and was ended");
         run->stopped = run->frozen = true;
@@ -36,8 +29,9 @@ void wt_run_diagnose(WtRun *run, GError **error)
 void wt_run_fail_with(WtRun *run, const char *kind, const char *subject, const GError *error)
 {
     if (wt_error_is(error, WT_ERROR_INTERRUPTED) || run->aborted ||
-        (wt_error_is(error, WT_ERROR_CRASHED) && has_problem(run, "crash")) ||
-        (wt_error_is(error, WT_ERROR_NAVIGATION) && has_problem(run, "unreachable")))
+        (wt_error_is(error, WT_ERROR_CRASHED) && wt_result_count_problems(run->result, "crash")) ||
+        (wt_error_is(error, WT_ERROR_NAVIGATION) &&
+         wt_result_count_problems(run->result, "unreachable")))
         return;
     g_auto(GStrv) lines = g_strsplit(error->message, "\n", 0);
     bool ours = wt_error_exit_status(error) == WT_EXIT_TOOL;
@@ -54,7 +48,7 @@ void wt_run_fail_with(WtRun *run, const char *kind, const char *subject, const G
 static bool check_arrival(WtRun *run, GError **error)
 {
     const char *url = wt_run_get_page(run)->main->unreachable_url;
-    return !url || !has_problem(run, "unreachable") ||
+    return !url || !wt_result_count_problems(run->result, "unreachable") ||
            wt_fail(error, WT_ERROR_NAVIGATION, "led to %s, which cannot be loaded", url);
 }
 
@@ -259,8 +253,7 @@ void wt_run_phase(WtRun *run, WtPhase phase)
         if (step->phase != phase)
             continue;
         cJSON *entry = add_entry(run, step);
-        bool alive = run->page &&
-                     !wt_cdp_is_closed(wt_browser_get_cdp(wt_context_get_browser(run->context)));
+        bool alive = run->page && !wt_browser_is_lost(wt_context_get_browser(run->context));
         if (!alive || !wt_interrupt_check(NULL) || (run->stopped && !cleans_up)) {
             wt_json_set(entry, "{skipped:true}");
             continue;

@@ -70,7 +70,7 @@ static WtBrowser *take_browser(WtTabs *tabs, GError **error)
     WtBrowserOptions options = wt_browser_options_from(tabs->project, tabs->args);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tabs->lock);
     WT_EACH(WtBrowser, browser, options.grid_url ? tabs->free_browsers : tabs->browsers) {
-        if (!wt_cdp_is_closed(wt_browser_get_cdp(browser))) {
+        if (!wt_browser_is_lost(browser)) {
             g_ptr_array_remove(tabs->free_browsers, browser);
             return browser;
         }

@@ -29,7 +29,7 @@ void wt_run_report_overflow(WtRun *run)
             overflow);
 }
 
-static int count_problems(const cJSON *result, const char *kind)
+int wt_result_count_problems(const cJSON *result, const char *kind)
 {
     int count = 0;
     WT_JSON_EACH(problem, wt_json_get(result, "problems"))
@@ -54,11 +54,11 @@ static void list_triggers(cJSON *result)
                                     WT_KIND_UNRUN_CHANGES };
     G_STATIC_ASSERT(G_N_ELEMENTS(order) == WT_KIND_COUNT);
     add_trigger(result, wt_json_int(result, "failedSteps"), "step(s) failed");
-    add_trigger(result, count_problems(result, "unreachable"), "unreachable page(s)");
+    add_trigger(result, wt_result_count_problems(result, "unreachable"), "unreachable page(s)");
     for (int i = 0; i < WT_KIND_COUNT; i++)
-        add_trigger(result, count_problems(result, wt_kinds[order[i]].name),
+        add_trigger(result, wt_result_count_problems(result, wt_kinds[order[i]].name),
                     wt_kinds[order[i]].trigger);
-    add_trigger(result, count_problems(result, "expectation"), "expectation(s) failed");
+    add_trigger(result, wt_result_count_problems(result, "expectation"), "expectation(s) failed");
     if (!wt_json_first(wt_json_get(result, "verdictTriggers")))
         add_trigger(result, cJSON_GetArraySize(wt_json_get(result, "problems")),
                     "other problem(s)");
@@ -95,7 +95,7 @@ void wt_run_judge(WtRun *run)
     cJSON *result = run->result;
     g_autoptr(GError) loss = NULL;
     WtBrowser *browser = wt_context_get_browser(run->context);
-    if (wt_cdp_is_closed(wt_browser_get_cdp(browser)) && !count_problems(result, "tool") &&
+    if (wt_browser_is_lost(browser) && !wt_result_count_problems(result, "tool") &&
         !wt_browser_explain_loss(browser, &loss))
         wt_run_fail(run, "tool", "%s", loss->message);
     if (run->aborted && !wt_json_first(wt_json_get(result, "problems")))
