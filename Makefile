@@ -25,7 +25,7 @@ else
 
 # The program
 
-LIBRARIES := glib-2.0 libcjson libwebsockets libpng libjpeg vpx libgit2 inih libcurl gmime-3.0
+LIBRARIES := glib-2.0 gio-2.0 libcjson libwebsockets libpng libjpeg vpx libgit2 inih libcurl gmime-3.0
 # -isystem keeps the libraries' own warnings out of ours.
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LDLIBS += $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
@@ -39,7 +39,7 @@ SAY = $(if $(MAKE_TERMOUT),echo,:)
 
 PROGRAM := $(BUILD)/web-tester
 SOURCES := $(sort $(shell find src -name '*.c'))
-ASSETS := $(sort $(shell find src/inpage templates instructions -type f 2>/dev/null))
+ASSETS := $(sort $(shell find src -name '*.js'; find templates instructions -type f))
 OBJECTS := $(filter-out %/main.o,$(SOURCES:%.c=$(BUILD)/%.o)) $(BUILD)/assets.o
 
 all: $(PROGRAM)

@@ -30,7 +30,7 @@ const RULES = [
   { files: ['**/*.js'], languageOptions: { globals: globals.browser } },
   {
     // Classic scripts: C and other scripts call their top-level functions. tsc checks the names.
-    files: ['src/inpage/**'],
+    files: ['src/**/*.js'],
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-redeclare': ['error', { builtinGlobals: false }], 'no-unused-vars': ['error', { vars: 'local', argsIgnorePattern: '^_' }] },
   },
@@ -48,8 +48,8 @@ async function checkStyle() {
  * what it names in a `/// <reference path="other.js" />` line.
  */
 function scriptsBeside(file) {
-  const isIsolated = (path) => /^src\/inpage\/(?!main-).*\.js$/.test(path);
-  return isIsolated(file) ? fs.readdirSync('src/inpage').map((name) => `src/inpage/${name}`).filter(isIsolated) : [file];
+  const isIsolated = (path) => /^src\/.*\/(?!main-)[^/]*\.js$/.test(path);
+  return isIsolated(file) ? fs.readdirSync('src', { recursive: true }).map((name) => `src/${name}`).filter(isIsolated) : [file];
 }
 
 function checkTypes() {

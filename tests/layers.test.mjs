@@ -4,28 +4,27 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { REPO } from './support/project.mjs';
 
-// A folder of src/ includes only itself and earlier rows. Folders in one row do not see each other.
+// A folder of src/ includes only itself and earlier rows. Folders in one row do not see each other,
+// and neither do the folders inside features/.
 const LAYERS = [
-  ['base'], ['net'], ['media'], ['model'], ['project'], ['source'], ['cdp'], ['inpage'], ['browser'], ['run'], ['report'], ['trace'], ['suite'],
-  ['sweep', 'map', 'impact', 'health', 'remote', 'mail', 'assist', 'init', 'compare'],
-  ['cmd'],
-  ['cli', 'mcp'],
+  ['base'], ['net', 'media'], ['flow'], ['result'], ['project'], ['source'], ['cdp'], ['inpage'], ['browser'], ['report'], ['run'],
+  ['login'], ['suite'], ['features'], ['cmd'], ['cli', 'mcp'],
 ];
 
 const SRC = join(REPO, 'src');
-const layerOf = (folder) => LAYERS.findIndex((row) => row.includes(folder));
-const folders = fs.readdirSync(SRC, { withFileTypes: true }).filter((entry) => entry.isDirectory()).map(({ name }) => name);
+const sources = fs.readdirSync(SRC, { recursive: true }).filter((path) => /\/.*\.[ch]$/.test(path))
+  .map((path) => ({ path, text: fs.readFileSync(join(SRC, path), 'utf8') }));
+const layerOf = (path) => LAYERS.findIndex((row) => row.includes(path.split('/')[0]));
+const folderOf = (path) => path.match(/^(features\/)?[^/]+/)[0];
+const matches = (files, pattern) => files.flatMap(({ path, text }) => [...text.matchAll(pattern)].map((match) => ({ path, match })));
 
 test('every folder of src has a layer', () => {
-  assert.deepEqual(folders.filter((folder) => layerOf(folder) < 0), []);
+  assert.deepEqual(sources.map(({ path }) => path).filter((path) => layerOf(path) < 0), []);
 });
 
 test('includes point one way', () => {
-  const includes = folders.flatMap((folder) =>
-    fs.readdirSync(join(SRC, folder), { recursive: true }).filter((name) => /\.[ch]$/.test(name)).flatMap((name) =>
-      [...fs.readFileSync(join(SRC, folder, name), 'utf8').matchAll(/^#include "(([^/"]*).*)"/gm)]
-        .map(([, header, target]) => ({ folder, target, text: `src/${folder}/${name} includes ${header}` }))));
-  assert.ok(includes.length > folders.length);
-  const allowed = ({ folder, target }) => target === folder || (layerOf(target) >= 0 && layerOf(target) < layerOf(folder));
-  assert.deepEqual(includes.filter((include) => !allowed(include)).map(({ text }) => text), []);
+  const includes = matches(sources, /^#include "(.*)"/gm).map(({ path, match }) => ({ path, header: match[1] }));
+  assert.ok(includes.length > sources.length);
+  const allowed = ({ path, header }) => folderOf(header) === folderOf(path) || (layerOf(header) >= 0 && layerOf(header) < layerOf(path));
+  assert.deepEqual(includes.filter((include) => !allowed(include)), []);
 });

@@ -2,7 +2,7 @@
 #pragma once
 
 typedef struct {
-    const char *path; /* "templates/…", "instructions/…" or "inpage/…" */
+    const char *path; /* "templates/…", "instructions/…", or a script's path below src/ */
     const char *text;
 } WtAsset;
 

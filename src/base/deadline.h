@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define WT_HOUR_MS 3600000
+
 typedef struct {
     gint64 end; /* on g_get_monotonic_time()'s clock */
     int limit_ms;

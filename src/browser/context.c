@@ -106,7 +106,7 @@ WtContext *wt_context_new(WtBrowser *browser, const WtEmulation *emulation)
         g_strdup(emulation->test_id_attribute ? emulation->test_id_attribute : "data-testid");
     context->any_certificate = emulation->any_certificate;
     context->network = wt_network_new();
-    context->routes = wt_routes_new();
+    context->intercept = wt_intercept_new();
     return context;
 }
 
@@ -118,7 +118,7 @@ void wt_context_free(WtContext *context)
     wt_mailbox_free(context->mailbox);
     g_hash_table_unref(context->calls);
     wt_network_free(context->network);
-    wt_routes_free(context->routes);
+    wt_intercept_free(context->intercept);
     g_hash_table_unref(context->sessions_by_id);
     g_hash_table_unref(context->frames_by_id);
     g_ptr_array_unref(context->frames);
@@ -302,7 +302,7 @@ static void dispatch(WtContext *context, const cJSON *event)
     wt_targets_handle(session, method, params);
     wt_frames_handle(session, method, params);
     wt_network_handle(session, method, params);
-    wt_routes_handle(session, method, params);
+    wt_intercept_handle(session, method, params);
     wt_pictures_handle(session, method, params);
     wt_input_handle(session, method, params);
     for (guint i = 0; !(session->page && session->page->muted) && i < context->listeners->len;

@@ -4,7 +4,7 @@
  * that take a deadline. Sessions, pages and frames stay allocated as long as their context. */
 #pragma once
 #include "browser/browser.h"
-#include "model/device.h"
+#include "flow/device.h"
 
 typedef struct WtContext WtContext;
 typedef struct WtPage WtPage;

@@ -2,7 +2,7 @@
 
 #include "browser/accessibility.h"
 #include "browser/internal.h"
-#include "model/selector.h"
+#include "flow/selector.h"
 
 #define OBJECT_GROUP "web-tester-nodes"
 

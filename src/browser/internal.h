@@ -33,7 +33,7 @@ struct WtContext {
         char *text;
     } dialog;
     struct WtNetwork *network;
-    struct WtRoutes *routes;
+    struct WtIntercept *intercept;
     guint activity; /* grows with each request, navigation and new target */
 };
 
@@ -72,7 +72,7 @@ WtProfile *wt_context_find_profile(const WtContext *context, const char *id);
 void wt_targets_handle(WtSession *session, const char *method, const cJSON *params);
 void wt_frames_handle(WtSession *session, const char *method, const cJSON *params);
 void wt_network_handle(WtSession *session, const char *method, const cJSON *params);
-void wt_routes_handle(WtSession *session, const char *method, const cJSON *params);
+void wt_intercept_handle(WtSession *session, const char *method, const cJSON *params);
 void wt_pictures_handle(WtSession *session, const char *method, const cJSON *params);
 void wt_input_handle(WtSession *session, const char *method, const cJSON *params);
 
@@ -104,12 +104,12 @@ bool wt_network_loads_document(const WtFrame *frame);
 void wt_network_drop_frame(WtFrame *frame);
 void wt_network_drop_session(WtSession *session);
 
-/* routes.c */
-struct WtRoutes *wt_routes_new(void);
-void wt_routes_free(struct WtRoutes *routes);
-void wt_routes_apply(WtSession *session, bool fresh);
+/* intercept.c */
+struct WtIntercept *wt_intercept_new(void);
+void wt_intercept_free(struct WtIntercept *intercept);
+void wt_intercept_apply(WtSession *session, bool fresh);
 
 /* The headers that a request to url gets, as an object; else NULL. */
-const cJSON *wt_routes_get_headers(const WtContext *context, const char *url);
+const cJSON *wt_intercept_get_headers(const WtContext *context, const char *url);
 
-bool wt_routes_mocks(const WtContext *context, const char *url);
+bool wt_intercept_mocks(const WtContext *context, const char *url);

@@ -9,13 +9,13 @@ typedef struct {
     int count;
     gint64 first;
     bool polled;
-} Habit;
+} Repeats;
 
 struct WtNetwork {
     GHashTable *requests; /* a frame's document can start in one session and end in another */
     GHashTable *mocked;
     GHashTable *early_statuses;
-    GHashTable *habits; /* by method and path */
+    GHashTable *repeats; /* by method and path */
     GHashTable *sockets;
     int overdue_ms;
     WtRequestObserver observer;
@@ -43,7 +43,7 @@ struct WtNetwork *wt_network_new(void)
     network->requests = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, request_free);
     network->mocked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     network->early_statuses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    network->habits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    network->repeats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     network->sockets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return network;
 }
@@ -53,7 +53,7 @@ void wt_network_free(struct WtNetwork *network)
     g_hash_table_unref(network->requests);
     g_hash_table_unref(network->mocked);
     g_hash_table_unref(network->early_statuses);
-    g_hash_table_unref(network->habits);
+    g_hash_table_unref(network->repeats);
     g_hash_table_unref(network->sockets);
     g_free(network);
 }
@@ -84,22 +84,22 @@ static void tell(WtRequest *request, WtRequestStage stage)
         network->observer(request, stage, network->data);
 }
 
-static Habit *find_habit(const WtRequest *request)
+static Repeats *find_repeats(const WtRequest *request)
 {
-    GHashTable *habits = request->session->context->network->habits;
+    GHashTable *by_request = request->session->context->network->repeats;
     char *key =
         g_strdup_printf("%s %.*s", request->method, (int)strcspn(request->url, "?"), request->url);
-    Habit *habit = g_hash_table_lookup(habits, key);
-    if (habit)
+    Repeats *repeats = g_hash_table_lookup(by_request, key);
+    if (repeats)
         g_free(key);
     else
-        g_hash_table_insert(habits, key, habit = g_new0(Habit, 1));
-    return habit;
+        g_hash_table_insert(by_request, key, repeats = g_new0(Repeats, 1));
+    return repeats;
 }
 
 void wt_network_note_action(WtContext *context)
 {
-    g_hash_table_remove_all(context->network->habits);
+    g_hash_table_remove_all(context->network->repeats);
 }
 
 static bool is_type(const WtRequest *request, const char *type)
@@ -186,7 +186,7 @@ static void start(WtSession *session, const cJSON *params)
     request->type = g_ascii_strdown(wt_json_text(params, "type"), -1);
     request->started_ms = wt_now_ms();
     /* A service worker may pass it on under another id. */
-    request->mocked = wt_routes_mocks(context, url);
+    request->mocked = wt_intercept_mocks(context, url);
     request->main_document =
         is_type(request, "document") && request->frame && !request->frame->parent;
     if (is_type(request, "document") && request->frame) {
@@ -194,12 +194,12 @@ static void start(WtSession *session, const cJSON *params)
         request->frame->state->requested_at = 0;
     }
     if (is_type(request, "fetch") || is_type(request, "xhr")) {
-        Habit *habit = find_habit(request);
+        Repeats *repeats = find_repeats(request);
         gint64 now = g_get_monotonic_time();
-        habit->first = habit->count++ ? habit->first : now;
-        request->endless =
-            habit->polled || (habit->count > POLL_COUNT && now - habit->first > POLL_SPAN_US &&
-                              class_of(request) == WT_AWAIT_READS);
+        repeats->first = repeats->count++ ? repeats->first : now;
+        request->endless = repeats->polled ||
+                           (repeats->count > POLL_COUNT && now - repeats->first > POLL_SPAN_US &&
+                            class_of(request) == WT_AWAIT_READS);
     }
     g_hash_table_insert(context->network->requests, request->id, request);
     tell(request, WT_REQUEST_STARTED);
@@ -339,7 +339,7 @@ GPtrArray *wt_network_list_awaited(WtContext *context, WtAwait classes)
         double age = wt_now_ms() - request->started_ms;
         if (bounded && age > WT_LONG_POLL_MS) {
             request->long_poll = true;
-            find_habit(request)->polled = class == WT_AWAIT_READS;
+            find_repeats(request)->polled = class == WT_AWAIT_READS;
             tell(request, WT_REQUEST_LONG_POLL);
         } else if (!bounded && age > context->network->overdue_ms) {
             request->excused = true;

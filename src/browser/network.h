@@ -60,12 +60,12 @@ void wt_network_note_action(WtContext *context);
 
 /* Adds headers, an object of strings, to requests for origin. Replaces earlier ones and all mocks.
  */
-void wt_routes_set_headers(WtContext *context, const char *origin, const cJSON *headers);
+void wt_intercept_set_headers(WtContext *context, const char *origin, const cJSON *headers);
 
 /* Answers later requests that match glob; with status 0, fails them. body may be NULL. The newest
  * mock that matches counts. */
-void wt_routes_add_mock(WtContext *context, const char *glob, int status, const char *content_type,
-                        GBytes *body);
+void wt_intercept_add_mock(WtContext *context, const char *glob, int status,
+                           const char *content_type, GBytes *body);
 
 /* Fails the documents whose URL it refuses, redirects too, as a mock would and for as long. */
-void wt_routes_refuse_documents(WtContext *context, bool (*refuses)(const char *url));
+void wt_intercept_refuse_documents(WtContext *context, bool (*refuses)(const char *url));

@@ -193,16 +193,16 @@ bool wt_page_goto_stub(WtPage *page, const char *origin, const WtDeadline *deadl
 {
     g_autofree char *url = g_strconcat(origin, WT_STUB_PATH, NULL);
     wt_text_set(&page->state->stub_url, url);
-    wt_routes_apply(page->session, false);
+    wt_intercept_apply(page->session, false);
     wt_session_send(page->session, "Network.setBypassServiceWorker", "{bypass:true}");
     bool loaded = wt_page_goto(page, url, deadline, error);
     wt_session_send(page->session, "Network.setBypassServiceWorker", "{bypass:false}");
     wt_text_set(&page->state->stub_url, NULL);
-    wt_routes_apply(page->session, false);
+    wt_intercept_apply(page->session, false);
     return loaded;
 }
 
-bool wt_page_thaw(WtPage *page)
+bool wt_page_end_stuck_script(WtPage *page)
 {
     /* While a navigation is under way, the browser holds back all calls to the page; while a script
      * is awaited, it draws nothing. */

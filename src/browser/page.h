@@ -61,7 +61,7 @@ bool wt_page_goto_stub(WtPage *page, const char *origin, const WtDeadline *deadl
                        GError **error);
 
 /* Ends a script that keeps the page from answering. False if the page answers by itself. */
-bool wt_page_thaw(WtPage *page);
+bool wt_page_end_stuck_script(WtPage *page);
 
 /* Chromium's name for a network failure, in words. Static, or borrowed from code. */
 const char *wt_net_error_describe(const char *code);

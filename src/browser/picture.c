@@ -98,7 +98,7 @@ GBytes *wt_page_snapshot(WtPage *page, const WtDeadline *deadline, GError **erro
     return finish(page, deadline, error);
 }
 
-void wt_page_film(WtPage *page, WtOnFrame on_frame, void *data)
+void wt_page_screencast(WtPage *page, WtOnFrame on_frame, void *data)
 {
     if (page->state->on_frame)
         wt_session_send(page->session, "Page.stopScreencast", NULL);

@@ -13,6 +13,6 @@ GBytes *wt_page_snapshot(WtPage *page, const WtDeadline *deadline, GError **erro
 /* Starts on the next snapshot now, which is used if the page has not changed by then. */
 void wt_page_anticipate_snapshot(WtPage *page, const WtDeadline *deadline);
 
-/* on_frame gets each new JPEG, in CSS pixels, as an event. NULL ends the filming. */
+/* on_frame gets each new JPEG, in CSS pixels, as an event. NULL ends the screencast. */
 typedef void (*WtOnFrame)(GBytes *jpeg, void *data);
-void wt_page_film(WtPage *page, WtOnFrame on_frame, void *data);
+void wt_page_screencast(WtPage *page, WtOnFrame on_frame, void *data);

@@ -65,7 +65,8 @@ GBytes *wt_page_fetch(WtPage *page, const char *url, gsize limit, int *status,
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(cJSON) reply = NULL;
-    if (!wt_routes_get_headers(page->context, url) && stand_at_origin(page, url, deadline, &cause))
+    if (!wt_intercept_get_headers(page->context, url) &&
+        stand_at_origin(page, url, deadline, &cause))
         reply = wt_session_call(
             page->session, deadline, &cause, "Network.loadNetworkResource",
             "{frameId:%s,url:%s,options:{disableCache:true,includeCredentials:true}}",

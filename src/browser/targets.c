@@ -66,7 +66,7 @@ static void set_up(WtSession *session)
     for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
         wt_session_add_script(session, scripts[i]);
     emulate(session);
-    wt_routes_apply(session, true);
+    wt_intercept_apply(session, true);
     /* Shared and service workers come through the browser's own session, and only once. */
     wt_session_send(session, "Target.setAutoAttach",
                     "{autoAttach:true,waitForDebuggerOnStart:true,flatten:true,"

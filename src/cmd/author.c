@@ -1,4 +1,4 @@
-#include "assist/author.h"
+#include "features/assist/author.h"
 #include "base/file.h"
 #include "base/list.h"
 #include "base/mask.h"

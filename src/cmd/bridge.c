@@ -1,10 +1,10 @@
 /* remote pull, remote push and remote push-login. */
 #include "base/text.h"
 #include "cmd/command.h"
+#include "features/beryl/pull.h"
+#include "features/beryl/push.h"
 #include "project/credentials.h"
 #include "project/logins.h"
-#include "remote/pull.h"
-#include "remote/push.h"
 
 static const WtOption cloud_options[] = {
     { "workspace", WT_OPT_STRING, "ID", .help = "Beryl's workspace, if not its CLI's default" },

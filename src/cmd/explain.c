@@ -1,6 +1,6 @@
-#include "assist/diagnosis.h"
 #include "base/interrupt.h"
 #include "cmd/command.h"
+#include "features/assist/diagnosis.h"
 #include "project/history.h"
 
 static bool run_explain(const WtArgs *args, WtOutcome *outcome, GError **error)

@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cmd/command.h"
+#include "features/export/playwright.h"
 #include "project/journey.h"
-#include "report/playwright.h"
 
 #define DEFAULT_FOLDER "e2e"
 

@@ -2,13 +2,13 @@
 
 #include "base/file.h"
 #include "base/list.h"
-#include "health/checks.h"
-#include "health/health.h"
-#include "health/intended.h"
-#include "health/verdict.h"
-#include "report/suite.h"
+#include "features/health/checks.h"
+#include "features/health/health.h"
+#include "features/health/intended.h"
+#include "features/health/verdict.h"
 #include "report/summary.h"
-#include "run/pages.h"
+#include "suite/pages.h"
+#include "suite/suite.h"
 
 static const WtOption health_options[] = {
     { .name = "viewport",

@@ -3,13 +3,13 @@
 #include "base/text.h"
 #include "cmd/command.h"
 #include "cmd/impact_checks.h"
-#include "health/health.h"
-#include "impact/hook.h"
-#include "impact/learned.h"
-#include "impact/rules.h"
-#include "remote/trigger.h"
-#include "suite/journeys.h"
-#include "trace/trace.h"
+#include "features/beryl/trigger.h"
+#include "features/health/health.h"
+#include "features/impact/hook.h"
+#include "features/impact/learned.h"
+#include "features/impact/rules.h"
+#include "features/journey/journeys.h"
+#include "features/lines/lines.h"
 
 #define PAGE_LIMIT 20
 
@@ -143,7 +143,7 @@ static bool run_plan(const WtArgs *args, const WtImpact *plan, const WtJsonFile 
     cJSON *json = wt_suite_get_json(suite);
     wt_json_set(json, "{baseUrl:%s,git:{commit:%s,branch:%s},plan:%j}", base_url, commit, branch,
                 plan->json);
-    wt_trace_use_changes(engine, plan->changes, wt_json_text(plan->json, "base"));
+    wt_changed_lines_use(engine, plan->changes, wt_json_text(plan->json, "base"));
 
     g_autoptr(GError) cause = NULL;
     if (!wt_impact_run_checks(engine, plan, rules, suite, &cause))

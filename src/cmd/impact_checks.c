@@ -2,10 +2,10 @@
 
 #include "base/interrupt.h"
 #include "base/list.h"
-#include "health/health.h"
-#include "remote/trigger.h"
-#include "suite/journeys.h"
-#include "sweep/sweep.h"
+#include "features/beryl/trigger.h"
+#include "features/health/health.h"
+#include "features/journey/journeys.h"
+#include "features/sweep/sweep.h"
 
 static cJSON *reasons_of(const cJSON *check)
 {

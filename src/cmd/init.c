@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "browser/locate.h"
-#include "init/guess.h"
-#include "init/install.h"
-#include "init/scaffold.h"
+#include "features/init/guess.h"
+#include "features/init/install.h"
+#include "features/init/scaffold.h"
 #include "project/ask.h"
 #include "project/config.h"
 

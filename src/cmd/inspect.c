@@ -1,12 +1,13 @@
-#include "cmd/alone.h"
-#include "suite/save.h"
+#include "cmd/single.h"
+#include "features/journey/save.h"
 
 static bool run_inspect(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
     g_autoptr(WtFlow) flow = wt_flow_new(wt_args_operands(args)[0]);
     g_autoptr(WtEngine) engine =
         wt_flow_apply_args(flow, args, error) ? wt_engine_new(args, error) : NULL;
-    return engine && wt_alone_run(engine, flow, wt_evidence_from_args(args, false), outcome, error);
+    return engine &&
+           wt_single_run(engine, flow, wt_evidence_from_args(args, false), outcome, error);
 }
 
 const WtCommand wt_command_inspect = {

@@ -1,9 +1,9 @@
-#include "assist/heal.h"
 #include "base/list.h"
 #include "base/text.h"
-#include "cmd/alone.h"
-#include "suite/journeys.h"
-#include "suite/save.h"
+#include "cmd/single.h"
+#include "features/assist/heal.h"
+#include "features/journey/journeys.h"
+#include "features/journey/save.h"
 
 static const WtOption journey_options[] = {
     { .name = "all", .common = true, .help = "Run every journey" },
@@ -150,20 +150,20 @@ static bool run_healing(WtEngine *engine, const WtJourney *journey, WtEvidence e
     for (const WtFlow *flow; (flow = wt_heal_next(engine));) {
         wt_outcome_clear(outcome);
         outcome->text = g_string_new(NULL);
-        if (!wt_alone_run(engine, flow, evidence, outcome, error))
+        if (!wt_single_run(engine, flow, evidence, outcome, error))
             return false;
     }
     return true;
 }
 
-static bool run_alone(WtEngine *engine, const WtJourney *journey, WtOutcome *outcome,
-                      GError **error)
+static bool run_single(WtEngine *engine, const WtJourney *journey, WtOutcome *outcome,
+                       GError **error)
 {
     WtEvidence evidence = wt_journeys_choose_evidence(wt_engine_get_args(engine));
     bool heals = wt_args_has(wt_engine_get_args(engine), "heal");
     if (!wt_journeys_check(engine, journey, error) ||
         !(heals ? run_healing(engine, journey, evidence, outcome, error)
-                : wt_alone_run(engine, journey->flow, evidence, outcome, error)))
+                : wt_single_run(engine, journey->flow, evidence, outcome, error)))
         return false;
     if (outcome->status == WT_EXIT_FAIL && wt_json_true(journey->flow->extra, "quarantined")) {
         g_string_insert(outcome->text, strchr(outcome->text->str, '\n') - outcome->text->str,
@@ -218,7 +218,7 @@ static bool run_journey(const WtArgs *args, WtOutcome *outcome, GError **error)
     if (!picked)
         return false;
     return suite_flag || picked->len > 1 ? run_suite(engine, picked, outcome, error)
-                                         : run_alone(engine, picked->pdata[0], outcome, error);
+                                         : run_single(engine, picked->pdata[0], outcome, error);
 }
 
 const WtCommand wt_command_journey = {

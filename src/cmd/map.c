@@ -1,7 +1,7 @@
 #include "cmd/command.h"
 
-#include "map/map.h"
-#include "run/pages.h"
+#include "features/map/map.h"
+#include "suite/pages.h"
 
 static const WtOption map_options[] = {
     { .name = "limit",

@@ -1,7 +1,7 @@
 #include "cmd/reference.h"
 
 #include "base/list.h"
-#include "model/expectation.h"
+#include "flow/expectation.h"
 
 GPtrArray *wt_reference_list_commands(void)
 {

@@ -1,5 +1,5 @@
 #include "cmd/command.h"
-#include "remote/beryl.h"
+#include "features/beryl/beryl.h"
 
 static const char details[] =
     "Every word after `remote` goes to Beryl's CLI as it is, and its output and exit status come "

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "cmd/command.h"
 #include "report/listing.h"
-#include "report/merge.h"
 #include "report/summary.h"
 #include "report/terminal.h"
+#include "suite/merge.h"
 
 #include <errno.h>
 

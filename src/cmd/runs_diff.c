@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "cmd/command.h"
-#include "compare/comparison.h"
+#include "features/compare/comparison.h"
 #include "report/html.h"
 
 static bool run(const WtArgs *args, WtOutcome *outcome, GError **error)

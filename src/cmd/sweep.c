@@ -1,7 +1,7 @@
 #include "cmd/command.h"
 
 #include "base/mask.h"
-#include "sweep/sweep.h"
+#include "features/sweep/sweep.h"
 
 /* Before a sitemap or a crawl starts the browser. */
 static bool check_call(WtEngine *engine, GError **error)

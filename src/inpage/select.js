@@ -1,4 +1,4 @@
-// Matches the selectors that model/selector.h parses.
+// Matches the selectors that flow/selector.h parses.
 
 /** @typedef {{ text?: string, op?: string, ignoreCase?: boolean, regex?: string, flags?: string }} Pattern */
 /** @typedef {{ name: string, pattern?: Pattern, list?: Compound[][], index?: number }} Filter */

@@ -1,9 +1,9 @@
 #include "project/config.h"
 
+#include "base/deadline.h"
 #include "base/text.h"
-#include "model/policy.h"
+#include "flow/policy.h"
 
-#define HOUR_MS (60 * 60 * 1000)
 #define FIELDS(...) ((const WtField[]){ __VA_ARGS__, { 0 } })
 
 char *wt_config_parse_url(const char *typed, GError **error)
@@ -109,7 +109,7 @@ static const WtField app[] = {
     { "url", WT_FIELD_STRING, .check = check_url },
     { "cwd", .types = WT_FIELD_STRING },
     { "env", WT_FIELD_OBJECT, .each = &wt_field_string },
-    { "timeoutMs", WT_FIELD_INT, .min = 1, .max = HOUR_MS },
+    { "timeoutMs", WT_FIELD_INT, .min = 1, .max = WT_HOUR_MS },
     { 0 },
 };
 
@@ -121,10 +121,10 @@ static const WtField environment[] = {
 };
 
 static const WtField timeouts[] = {
-    { "gotoMs", WT_FIELD_INT, .min = 1, .max = HOUR_MS },
-    { "stepMs", WT_FIELD_INT, .min = 1, .max = HOUR_MS },
-    { "settleMs", WT_FIELD_INT, .min = 1, .max = HOUR_MS },
-    { "expectMs", WT_FIELD_INT, .min = 1, .max = HOUR_MS },
+    { "gotoMs", WT_FIELD_INT, .min = 1, .max = WT_HOUR_MS },
+    { "stepMs", WT_FIELD_INT, .min = 1, .max = WT_HOUR_MS },
+    { "settleMs", WT_FIELD_INT, .min = 1, .max = WT_HOUR_MS },
+    { "expectMs", WT_FIELD_INT, .min = 1, .max = WT_HOUR_MS },
     { 0 },
 };
 
@@ -136,9 +136,9 @@ static const WtField mail[] = {
 };
 
 static const WtField budgets[] = {
-    { "lcpMs", WT_FIELD_NUMBER, .max = HOUR_MS },
+    { "lcpMs", WT_FIELD_NUMBER, .max = WT_HOUR_MS },
     { "cls", WT_FIELD_NUMBER, .max = 100 },
-    { "blockingMs", WT_FIELD_NUMBER, .max = HOUR_MS },
+    { "blockingMs", WT_FIELD_NUMBER, .max = WT_HOUR_MS },
     { "bytes", WT_FIELD_INT, .max = G_MAXINT },
     { 0 },
 };

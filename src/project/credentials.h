@@ -1,6 +1,6 @@
 /* project/credentials.h: what {{login_email}} and {{login_password}} stand for. */
 #pragma once
-#include "model/flow.h"
+#include "flow/flow.h"
 #include "project/project.h"
 
 /* The account that a flow's placeholders mean: its own, else the one that signs in with it, else

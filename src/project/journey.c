@@ -3,8 +3,8 @@
 #include "base/assets.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "model/plan.h"
-#include "model/policy.h"
+#include "flow/plan.h"
+#include "flow/policy.h"
 #include "project/config.h"
 
 #define SUFFIX ".json"

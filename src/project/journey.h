@@ -1,6 +1,6 @@
 /* project/journey.h: saved flows, in .web-tester/journeys/. suite/suite.h runs them. */
 #pragma once
-#include "model/flow.h"
+#include "flow/flow.h"
 #include "project/project.h"
 
 /* Owns every member. */

@@ -1,7 +1,7 @@
 /* project/packs.h: named sets of expectations, the built-in ones and those of packs.json.
  * Read-only once loaded, so threads may share them. */
 #pragma once
-#include "model/flow.h"
+#include "flow/flow.h"
 #include "project/project.h"
 
 #define WT_PACK_LIMIT 1000

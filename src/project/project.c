@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "model/device.h"
+#include "flow/device.h"
 #include "project/config.h"
 #include "project/dotenv.h"
 #include "project/ini.h"

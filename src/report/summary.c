@@ -3,12 +3,12 @@
 #include "base/text.h"
 
 #define CAUSES_BYTES 1000 /* the terminal's share for each of these, counted from its start */
-#define ASIDES_BYTES 1200
+#define EXCUSED_BYTES 1200
 #define WARNINGS_BYTES 1400
 #define MESSAGE_BYTES 220
 #define DETAIL_BYTES 160
 #define DETAILS_SHOWN 3
-#define ASIDES_SHOWN 3
+#define EXCUSED_SHOWN 3
 #define LABEL_BYTES 200
 #define PLACE_BYTES 60
 
@@ -168,12 +168,12 @@ static void append_findings(GString *text, size_t limit, const cJSON *suite, boo
 }
 
 /* The headline has their number, so those that do not fit need no line. */
-static void append_asides(GString *text, size_t limit, const cJSON *suite)
+static void append_excused(GString *text, size_t limit, const cJSON *suite)
 {
     Section section = { .text = text, .limit = limit };
     WT_JSON_EACH(entry, wt_json_get(suite, "entries")) {
         bool flaky = wt_json_is(entry, "outcome", "flaky");
-        if (section.shown == ASIDES_SHOWN ||
+        if (section.shown == EXCUSED_SHOWN ||
             !(flaky || wt_json_is(entry, "outcome", "quarantined")))
             continue;
         g_autofree char *label = wt_summary_label(entry);
@@ -193,7 +193,7 @@ void wt_summary_append_terminal(GString *text, const cJSON *suite, const char *p
     g_autofree char *headline = wt_summary_headline(suite);
     g_string_append_printf(text, "%s\n", headline);
     append_findings(text, start + CAUSES_BYTES, suite, true);
-    append_asides(text, start + ASIDES_BYTES, suite);
+    append_excused(text, start + EXCUSED_BYTES, suite);
     append_findings(text, start + WARNINGS_BYTES, suite, false);
     if (page)
         g_string_append_printf(text, "%s\n", page);

@@ -2,7 +2,7 @@
 
 #include "base/mask.h"
 #include "browser/survey.h"
-#include "model/selector.h"
+#include "flow/selector.h"
 #include "run/internal.h"
 
 #define MOST_HINTS 3

@@ -5,7 +5,6 @@
 #include "run/internal.h"
 #include "run/tabs.h"
 
-#define HOUR_MS 3600000
 /* Masking a header's "1" or "en" everywhere would ruin the logs. */
 #define SHORTEST_TOKEN 6
 
@@ -15,11 +14,12 @@ static bool read_timeouts(WtEngine *engine, GError **error)
     *limits =
         (WtTimeouts){ .goto_ms = 30000, .step_ms = 15000, .settle_ms = 30000, .expect_ms = 5000 };
     const WtProject *project = engine->project;
-    return wt_project_get_int(project, "GOTO_TIMEOUT_MS", 1, HOUR_MS, &limits->goto_ms, error) &&
-           wt_project_get_int(project, "STEP_TIMEOUT_MS", 1, HOUR_MS, &limits->step_ms, error) &&
-           wt_project_get_int(project, "SETTLE_TIMEOUT_MS", 1, HOUR_MS, &limits->settle_ms,
+    return wt_project_get_int(project, "GOTO_TIMEOUT_MS", 1, WT_HOUR_MS, &limits->goto_ms, error) &&
+           wt_project_get_int(project, "STEP_TIMEOUT_MS", 1, WT_HOUR_MS, &limits->step_ms, error) &&
+           wt_project_get_int(project, "SETTLE_TIMEOUT_MS", 1, WT_HOUR_MS, &limits->settle_ms,
                               error) &&
-           wt_project_get_int(project, "EXPECT_TIMEOUT_MS", 1, HOUR_MS, &limits->expect_ms, error);
+           wt_project_get_int(project, "EXPECT_TIMEOUT_MS", 1, WT_HOUR_MS, &limits->expect_ms,
+                              error);
 }
 
 static bool add_header(WtEngine *engine, const char *name, const char *typed, GError **error)

@@ -1,8 +1,8 @@
 /* run/engine.h: a flow goes in, a result comes out. One engine serves one command. Any thread. */
 #pragma once
 #include "base/options.h"
-#include "model/device.h"
-#include "model/flow.h"
+#include "flow/device.h"
+#include "flow/flow.h"
 #include "project/project.h"
 
 typedef struct WtEngine WtEngine;

@@ -10,10 +10,10 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-struct WtFilm {
+struct WtRecording {
     WtVideo *video;
     char *name;
-    WtPage *page; /* while it is filmed */
+    WtPage *page; /* while it is recorded */
     double start_ms, end_ms;
 };
 
@@ -50,8 +50,8 @@ bool wt_evidence_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON
     } while (wt_error_is(cause, WT_ERROR_STALE) && wt_run_await_change(run, &deadline, NULL));
     if (!bytes)
         return wt_fail_with(error, &cause);
-    if (kind == WT_PICTURE_JPEG && run->film && run->film->page)
-        wt_video_add(run->film->video, bytes, wt_now_ms() - run->film->start_ms, true);
+    if (kind == WT_PICTURE_JPEG && run->recording && run->recording->page)
+        wt_video_add(run->recording->video, bytes, wt_now_ms() - run->recording->start_ms, true);
     g_autofree char *name = g_strconcat(stem, kind == WT_PICTURE_JPEG ? ".jpg" : ".png", NULL);
     if (!wt_run_save(run, name, bytes, error))
         return false;
@@ -124,13 +124,14 @@ void wt_evidence_snapshot(WtRun *run, const char *name)
 static void on_frame(GBytes *jpeg, void *data)
 {
     /* By our clock, as the steps are: a remote browser's may be anywhere. */
-    struct WtFilm *film = data;
-    wt_video_add(film->video, jpeg, wt_now_ms() - film->start_ms, false);
+    struct WtRecording *recording = data;
+    wt_video_add(recording->video, jpeg, wt_now_ms() - recording->start_ms, false);
 }
 
-void wt_film_follow(WtRun *run)
+void wt_recording_follow(WtRun *run)
 {
-    if (!run->film && run->options->evidence & (WT_EVIDENCE_VIDEO | WT_EVIDENCE_VIDEO_ON_FAILURE)) {
+    if (!run->recording &&
+        run->options->evidence & (WT_EVIDENCE_VIDEO | WT_EVIDENCE_VIDEO_ON_FAILURE)) {
         g_autofree char *name = g_strdup_printf("video/page@%08x.webm", g_random_int());
         g_autofree char *path = g_build_filename(run->folder, name, NULL);
         g_autoptr(GError) error = NULL;
@@ -139,48 +140,50 @@ void wt_film_follow(WtRun *run)
             report_loss(run, "the video", error);
             return;
         }
-        run->film = g_new(struct WtFilm, 1);
-        *run->film = (struct WtFilm){ video, g_steal_pointer(&name), .start_ms = wt_now_ms() };
+        run->recording = g_new(struct WtRecording, 1);
+        *run->recording =
+            (struct WtRecording){ video, g_steal_pointer(&name), .start_ms = wt_now_ms() };
     }
-    if (!run->film || run->film->end_ms)
+    if (!run->recording || run->recording->end_ms)
         return;
-    if (run->film->page)
-        wt_page_film(run->film->page, NULL, NULL);
-    wt_page_film(run->film->page = run->page, on_frame, run->film);
+    if (run->recording->page)
+        wt_page_screencast(run->recording->page, NULL, NULL);
+    wt_page_screencast(run->recording->page = run->page, on_frame, run->recording);
 }
 
-void wt_film_stamp(WtRun *run, cJSON *holder, const char *key)
+void wt_recording_stamp(WtRun *run, cJSON *holder, const char *key)
 {
-    if (!run->film)
+    if (!run->recording)
         return;
     /* The report's player stops at these moments. */
-    wt_video_keep_newest(run->film->video);
-    cJSON_AddNumberToObject(holder, key, wt_now_ms() - run->film->start_ms);
+    wt_video_keep_newest(run->recording->video);
+    cJSON_AddNumberToObject(holder, key, wt_now_ms() - run->recording->start_ms);
 }
 
-void wt_film_stop(WtRun *run)
+void wt_recording_stop(WtRun *run)
 {
-    if (!run->film || !run->film->page)
+    if (!run->recording || !run->recording->page)
         return;
-    wt_page_film(g_steal_pointer(&run->film->page), NULL, NULL);
-    run->film->end_ms = wt_now_ms();
+    wt_page_screencast(g_steal_pointer(&run->recording->page), NULL, NULL);
+    run->recording->end_ms = wt_now_ms();
 }
 
-void wt_film_finish(WtRun *run)
+void wt_recording_finish(WtRun *run)
 {
-    wt_film_stop(run);
-    g_autofree struct WtFilm *film = g_steal_pointer(&run->film);
-    if (!film)
+    wt_recording_stop(run);
+    g_autofree struct WtRecording *recording = g_steal_pointer(&run->recording);
+    if (!recording)
         return;
     g_autoptr(GError) error = NULL;
     bool wanted = (run->options->evidence & WT_EVIDENCE_VIDEO || wt_run_has_failed(run)) &&
-                  !wt_video_is_empty(film->video);
-    if (wanted && wt_video_finish(film->video, film->end_ms - film->start_ms, &error))
-        wt_json_set(run->result, "{video:%s}", film->name);
+                  !wt_video_is_empty(recording->video);
+    if (wanted &&
+        wt_video_finish(recording->video, recording->end_ms - recording->start_ms, &error))
+        wt_json_set(run->result, "{video:%s}", recording->name);
     else if (error)
         report_loss(run, "the video", error);
-    wt_video_free(film->video);
-    g_free(film->name);
+    wt_video_free(recording->video);
+    g_free(recording->name);
     g_autofree char *folder = g_build_filename(run->folder, "video", NULL);
     g_rmdir(folder);
 }

@@ -20,13 +20,13 @@ void wt_evidence_try_picture(WtRun *run, WtPictureKind kind, const char *stem, c
 void wt_evidence_snapshot(WtRun *run, const char *name);
 
 /* Starts the video, if the run keeps one, or moves it to the current tab. */
-void wt_film_follow(WtRun *run);
+void wt_recording_follow(WtRun *run);
 
 /* Sets holder's key to the time in the video, if there is one. */
-void wt_film_stamp(WtRun *run, cJSON *holder, const char *key);
+void wt_recording_stamp(WtRun *run, cJSON *holder, const char *key);
 
-/* The video ends here; wt_film_finish completes its file, once the run has its verdict. */
-void wt_film_stop(WtRun *run);
-void wt_film_finish(WtRun *run);
+/* The video ends here; wt_recording_finish completes its file, once the run has its verdict. */
+void wt_recording_stop(WtRun *run);
+void wt_recording_finish(WtRun *run);
 
 bool wt_evidence_write(const WtRun *run, GError **error);

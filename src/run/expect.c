@@ -57,7 +57,7 @@ static bool poll(const Trial *trial, int horizon_ms, int limit_ms, GError **erro
     if (horizon_ms && !await_quiet(run, horizon_ms, error))
         return false;
     WtDeadline deadline = wt_deadline_in(limit_ms);
-    WtVigil vigil = { 0 };
+    WtIdleWatch idle = { 0 };
     for (bool quiet = true, all_hold; look(trial, &all_hold, error);) {
         if (all_hold && (quiet || !horizon_ms))
             return true;
@@ -71,7 +71,7 @@ static bool poll(const Trial *trial, int horizon_ms, int limit_ms, GError **erro
         EACH_OPEN_CLAIM(claim, trial)
             by_page &= !claim->failure || claim->kind->by_page;
         g_autoptr(GError) cause = NULL;
-        if (!(by_page ? wt_run_keep_vigil(run, &vigil, &deadline, &cause)
+        if (!(by_page ? wt_run_await_change_or_idle(run, &idle, &deadline, &cause)
                       : wt_run_await_change(run, &deadline, &cause)))
             return wt_error_is(cause, WT_ERROR_TIMEOUT) || wt_fail_with(error, &cause);
     }

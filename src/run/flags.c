@@ -1,9 +1,7 @@
 /* The flags that commands share, and what they mean for a flow. */
 #include "base/mask.h"
-#include "model/plan.h"
+#include "flow/plan.h"
 #include "run/internal.h"
-
-#define HOUR_MS 3600000
 
 // clang-format off
 const WtOption wt_engine_options[] = {
@@ -32,7 +30,7 @@ const WtOption wt_flow_options[] = {
     { "steps-file", WT_OPT_LIST, "FILE", .help = "Do the steps of a JSON array" },
     { "expect", WT_OPT_LIST, "EXPECTATION", .complete = "expectation", .common = true,
       .help = "Check the page at the end, such as text=Saved" },
-    { "persist", WT_OPT_INT, "MS", .max = HOUR_MS, .help = "The expectations must then hold for this long" },
+    { "persist", WT_OPT_INT, "MS", .max = WT_HOUR_MS, .help = "The expectations must then hold for this long" },
     { "keep-going", .help = "Run the steps after a failed one too" },
     { "quick", .common = true, .help = "No video, full-page pictures or HTML" },
     { "no-video", .help = "Record no video" },

@@ -54,7 +54,7 @@ struct WtRun {
     struct WtTraffic *traffic;
     struct WtDeep *deep;
     struct WtDownloads *downloads;
-    struct WtFilm *film;
+    struct WtRecording *recording;
 };
 
 /* registry.c: every `const WtFeature *`, in order. */

@@ -18,7 +18,7 @@ void wt_run_diagnose(WtRun *run, GError **error)
     } else if (wt_error_is(*error, WT_ERROR_CRASHED) ||
                wt_browser_is_lost(wt_context_get_browser(run->context))) {
         run->stopped = run->unreachable = true;
-    } else if (!run->aborted && wt_page_thaw(page) &&
+    } else if (!run->aborted && wt_page_end_stuck_script(page) &&
                !wt_result_count_problems(run->result, "unreachable")) {
         g_clear_error(error);
         wt_fail(error, WT_ERROR_FAILED, "froze the page: a script ran on and on, and was ended");
@@ -219,7 +219,7 @@ static void run_step(WtRun *run, const WtStep *step, cJSON *entry)
     run->entry = entry;
     run->step_number = wt_json_int(entry, "index");
     wt_json_set(entry, "{startedAt:%s}", now);
-    wt_film_stamp(run, entry, "videoTime");
+    wt_recording_stamp(run, entry, "videoTime");
     bool done = wt_run_perform(run, step, &error);
     wt_context_abort(run->context, NULL);
     bool excused = !done && step->optional && !run->aborted &&
@@ -237,7 +237,7 @@ static void run_step(WtRun *run, const WtStep *step, cJSON *entry)
     if (!done)
         record_failure(run, step, entry, error);
     take_picture(run, step, entry);
-    wt_film_stamp(run, entry, "videoEndTime");
+    wt_recording_stamp(run, entry, "videoEndTime");
     wt_context_abort(run->context, NULL);
     run->entry = NULL;
 }

@@ -20,7 +20,7 @@
 static void run_free(WtRun *run)
 {
     if (run->context) {
-        wt_film_finish(run);
+        wt_recording_finish(run);
         wt_tabs_give_back(run->engine->tabs, run->context, run->options->reuse_tab && !run->frozen);
     }
     WT_EACH(const WtFeature, feature, wt_features_get())
@@ -145,7 +145,7 @@ static bool open_tab(WtRun *run, GError **error)
                                     &deadline, NULL))
         return wt_fail(error, WT_ERROR_USAGE, "--timezone: the browser knows no zone \"%s\"", zone);
     g_autofree char *origin = wt_url_origin(run->url);
-    wt_routes_set_headers(run->context, origin, run->engine->headers);
+    wt_intercept_set_headers(run->context, origin, run->engine->headers);
     if (run->storage && !wt_storage_load(page, run->storage, &deadline, error)) {
         g_prefix_error(error, "the saved login cannot be used: ");
         return false;
@@ -247,7 +247,7 @@ static void wrap_up(WtRun *run)
     }
     WT_TELL_FEATURES(flow_done, run);
     wt_run_phase(run, WT_PHASE_AFTER);
-    wt_film_stop(run);
+    wt_recording_stop(run);
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     wt_downloads_finish(run->downloads, &deadline);
     wt_traffic_finish(run->traffic, &deadline);
@@ -260,7 +260,7 @@ static void wrap_up(WtRun *run)
         wt_evidence_try_picture(run, wt_run_has_failed(run) ? WT_PICTURE_PNG : WT_PICTURE_JPEG,
                                 run->options->picture, wt_json_get(run->result, "final"),
                                 "screenshot");
-    wt_film_finish(run);
+    wt_recording_finish(run);
     wt_run_judge(run);
 }
 

@@ -1,8 +1,8 @@
 /* run/run.h: a run in progress, as steps and features see it. Its own thread only. Getters lend. */
 #pragma once
 #include "browser/element.h"
-#include "model/placeholder.h"
-#include "model/policy.h"
+#include "flow/placeholder.h"
+#include "flow/policy.h"
 #include "run/engine.h"
 
 typedef struct {

@@ -99,19 +99,20 @@ bool wt_run_await_change(WtRun *run, const WtDeadline *deadline, GError **error)
     return wt_page_await_change(run->page, deadline, error);
 }
 
-bool wt_run_keep_vigil(WtRun *run, WtVigil *vigil, const WtDeadline *deadline, GError **error)
+bool wt_run_await_change_or_idle(WtRun *run, WtIdleWatch *idle, const WtDeadline *deadline,
+                                 GError **error)
 {
     if (!wt_run_await_change(run, deadline, error))
         return false;
     gint64 now = g_get_monotonic_time();
     guint activity = wt_context_get_activity(run->context);
-    if (!vigil->calm_since || activity != vigil->activity)
-        *vigil = (WtVigil){ now, .activity = activity };
-    if (now - vigil->calm_since < (gint64)DORMANT_MS * 1000)
+    if (!idle->calm_since || activity != idle->activity)
+        *idle = (WtIdleWatch){ now, .activity = activity };
+    if (now - idle->calm_since < (gint64)DORMANT_MS * 1000)
         return true;
     /* The caller looks once more after this, in case the page changed just before. */
-    if (vigil->dormant && wt_context_is_dormant(run->context, DORMANT_MS, deadline))
+    if (idle->dormant && wt_context_is_dormant(run->context, DORMANT_MS, deadline))
         return wt_fail(error, WT_ERROR_TIMEOUT, "the page is idle");
-    vigil->dormant = wt_context_is_dormant(run->context, DORMANT_MS, deadline);
+    idle->dormant = wt_context_is_dormant(run->context, DORMANT_MS, deadline);
     return true;
 }

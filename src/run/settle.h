@@ -27,8 +27,9 @@ typedef struct {
     gint64 calm_since;
     guint activity;
     bool dormant;
-} WtVigil;
+} WtIdleWatch;
 
 /* As wt_run_await_change; but once nothing is left that could change the page, it sets `dormant`
  * and fails with WT_ERROR_TIMEOUT at once. */
-bool wt_run_keep_vigil(WtRun *run, WtVigil *vigil, const WtDeadline *deadline, GError **error);
+bool wt_run_await_change_or_idle(WtRun *run, WtIdleWatch *idle, const WtDeadline *deadline,
+                                 GError **error);

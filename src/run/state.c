@@ -62,7 +62,7 @@ void wt_run_set_page(WtRun *run, WtPage *page)
 {
     run->page = page;
     g_ptr_array_add(run->visited_tabs, page);
-    wt_film_follow(run);
+    wt_recording_follow(run);
 }
 
 WtPage *wt_run_get_page(WtRun *run)

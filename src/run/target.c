@@ -82,7 +82,7 @@ bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAc
 {
     WtAttempt attempt = { run, step, deadline, .data = action->data };
     WtDeadline hydration = wt_deadline_in(MIN(HYDRATION_MS, deadline->limit_ms / 2));
-    WtVigil vigil = { 0 };
+    WtIdleWatch idle = { 0 };
     g_autofree char *obstacle = NULL;
     for (bool missed = false;;) {
         g_autoptr(GError) cause = NULL;
@@ -107,7 +107,7 @@ bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAc
             /* A wait for hydration ends by itself. */
             bool patient = !g_strcmp0(obstacle, WT_NOT_HYDRATED);
             if (patient ? wt_run_await_change(run, deadline, &cause)
-                        : wt_run_keep_vigil(run, &vigil, deadline, &cause))
+                        : wt_run_await_change_or_idle(run, &idle, deadline, &cause))
                 continue;
         }
         if (!wt_error_is(cause, WT_ERROR_TIMEOUT) || (!missed && !obstacle))

@@ -156,7 +156,7 @@ static void report_function(const WtServed *served, const Function *function, co
     WtSpan lines = { G_MAXINT, 0 };
     guint end = wt_served_seek(served, function->span.end);
     for (guint i = wt_served_seek(served, function->span.start); i < end; i++) {
-        const WtPoint *point = wt_served_point(served, i);
+        const WtScriptPlace *point = wt_served_point(served, i);
         if (point->origin < 0 || point->repeat || (origin >= 0 && point->origin != origin))
             continue;
         origin = point->origin;
@@ -177,7 +177,7 @@ void wt_counts_report(const WtCounts *counts, WtCoverage *coverage)
         modules[i] = (WtSpan){ G_MAXINT, 0 };
     }
     for (guint i = 0; i < served->points->len; i++) {
-        const WtPoint *point = wt_served_point(served, i);
+        const WtScriptPlace *point = wt_served_point(served, i);
         if (point->origin < 0 || point->repeat)
             continue;
         wt_file_coverage_mark(files[point->origin], point->line, point->column,

@@ -2,13 +2,13 @@
 
 static int compare_offsets(const void *left, const void *right)
 {
-    return ((const WtPoint *)left)->offset - ((const WtPoint *)right)->offset;
+    return ((const WtScriptPlace *)left)->offset - ((const WtScriptPlace *)right)->offset;
 }
 
 static int compare_places(const void *left, const void *right)
 {
-    const WtPoint *first = left;
-    const WtPoint *second = right;
+    const WtScriptPlace *first = left;
+    const WtScriptPlace *second = right;
     if (first->origin != second->origin)
         return first->origin - second->origin;
     if (first->line != second->line)
@@ -37,7 +37,7 @@ static bool pass_first_word(const char *line, const char **from, const char *end
 }
 
 /* The unmapped lines after a point belong to it while their words are in its served text. */
-static void add_continuations(const WtServed *served, const WtPoint *point, int next_line,
+static void add_continuations(const WtServed *served, const WtScriptPlace *point, int next_line,
                               GArray *added)
 {
     const WtLines *file = wt_served_origin(served, point->origin)->file;
@@ -50,7 +50,7 @@ static void add_continuations(const WtServed *served, const WtPoint *point, int 
         const char *text = wt_lines_get(file, line);
         if (!pass_first_word(text, &from, served->units + end))
             return;
-        WtPoint more = { point->offset, point->origin, line, indent_of(text), false };
+        WtScriptPlace more = { point->offset, point->origin, line, indent_of(text), false };
         g_array_append_val(added, more);
     }
 }
@@ -81,7 +81,8 @@ static void add_svelte_elements(const WtServed *served, int index, GArray *added
         for (char *at = places; use && (at = strpbrk(at, "0123456789"));) {
             int line = wt_diff_to_new(origin->drift, take_number(&at));
             at += strspn(at, ", \t\n");
-            WtPoint point = { (int)(use - served->units), index, line, take_number(&at), false };
+            WtScriptPlace point = { (int)(use - served->units), index, line, take_number(&at),
+                                    false };
             if (line >= 1 && line <= origin->file->count)
                 g_array_append_val(added, point);
         }
@@ -107,15 +108,15 @@ static bool add_svelte_text(const WtServed *served, int origin, int line, GArray
     words[strcspn(words, "<>{}'\"`&")] = '\0';
     const char *found = strlen(words) > 2 ? strstr(served->units, words) : NULL;
     const char *shown = found && !strstr(found + 1, words) ? find_showing(served, found) : NULL;
-    WtPoint point = { shown ? (int)(shown - served->units) : 0, origin, line, indent_of(text),
-                      false };
+    WtScriptPlace point = { shown ? (int)(shown - served->units) : 0, origin, line, indent_of(text),
+                            false };
     if (shown)
         g_array_append_val(added, point);
     return shown != NULL;
 }
 
 /* Other lines below an element's tag are shown with it. */
-static void add_svelte_markup(const WtServed *served, const WtPoint *before, int next_line,
+static void add_svelte_markup(const WtServed *served, const WtScriptPlace *before, int next_line,
                               GArray *added)
 {
     const WtLines *file = wt_served_origin(served, before->origin)->file;
@@ -124,7 +125,7 @@ static void add_svelte_markup(const WtServed *served, const WtPoint *before, int
     bool inside = tag[indent] == '<' && tag[indent + 1] != '/';
     for (int line = before->line + 1; line < next_line; line++) {
         const char *text = wt_lines_get(file, line);
-        WtPoint more = { before->offset, before->origin, line, indent_of(text), false };
+        WtScriptPlace more = { before->offset, before->origin, line, indent_of(text), false };
         if (strstr(text, "<style"))
             return;
         inside = inside && text[more.column] != '{' &&
@@ -154,9 +155,9 @@ static void lower_hoisted(const WtServed *served, GArray *by_place)
 {
     const char *first = strstr(served->units, "\nconst _hoisted_");
     const char *last = first ? strstr(first, "render(_ctx") : NULL;
-    const WtPoint *tag = NULL;
+    const WtScriptPlace *tag = NULL;
     for (guint i = 0; last && i < by_place->len; i++) {
-        WtPoint *point = &g_array_index(by_place, WtPoint, i);
+        WtScriptPlace *point = &g_array_index(by_place, WtScriptPlace, i);
         if (point->origin < 0)
             continue;
         const WtLines *file = wt_served_origin(served, point->origin)->file;
@@ -185,10 +186,10 @@ void wt_served_fill_gaps(WtServed *served)
     if (alone && has_suffix(served, 0, ".vue"))
         lower_hoisted(served, all);
 
-    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(WtPoint));
-    WtPoint *points = (WtPoint *)all->data;
+    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(WtScriptPlace));
+    WtScriptPlace *points = (WtScriptPlace *)all->data;
     for (guint i = 0; i < all->len; i++) {
-        WtPoint *point = &points[i];
+        WtScriptPlace *point = &points[i];
         if (point->origin < 0)
             continue;
         point->repeat = i && point[-1].origin == point->origin && point[-1].line == point->line &&
@@ -198,7 +199,7 @@ void wt_served_fill_gaps(WtServed *served)
         int next_line = last ? file->count + 1 : point[1].line;
         if (next_line <= point->line + 1)
             continue;
-        const WtPoint *first = point;
+        const WtScriptPlace *first = point;
         while (first->repeat)
             first--;
         if (point->line >= markup_start)

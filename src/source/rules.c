@@ -180,7 +180,7 @@ static void pair_by_selector(WtSheet *sheet)
 static void pair_by_place(WtSheet *sheet)
 {
     WT_EACH(Rule, rule, sheet->rules) {
-        const WtPoint *point = wt_served_find(sheet->served, rule->start);
+        const WtScriptPlace *point = wt_served_find(sheet->served, rule->start);
         if (!point)
             continue;
         const GPtrArray *sources = sheet->sources->pdata[point->origin];

@@ -18,7 +18,7 @@ static WtServed *served_new(const char *text)
     served->length = (int)strlen(served->units);
     served->line_starts = g_array_new(FALSE, FALSE, sizeof(int));
     served->origins = g_ptr_array_new_with_free_func(free_origin);
-    served->points = g_array_new(FALSE, FALSE, sizeof(WtPoint));
+    served->points = g_array_new(FALSE, FALSE, sizeof(WtScriptPlace));
     for (int start = 0; start <= served->length;
          start += (int)strcspn(served->units + start, "\n") + 1)
         g_array_append_val(served->line_starts, start);
@@ -55,12 +55,12 @@ static WtOrigin *add_origin(WtServed *served, WtTree *tree, const char *path, Wt
     return origin;
 }
 
-bool wt_map_source_is_vendor(const WtMapSource *source)
+bool wt_original_source_is_vendor(const WtOriginalSource *source)
 {
     return source->ignored || wt_is_vendor(source->name);
 }
 
-static WtLines *copy_content(const WtMapSource *source)
+static WtLines *copy_content(const WtOriginalSource *source)
 {
     if (!source->content)
         return NULL;
@@ -72,9 +72,10 @@ static WtLines *copy_content(const WtMapSource *source)
 }
 
 /* The index of the source's origin, or -1. */
-static int add_source(WtServed *served, WtTree *tree, const WtMapSource *source, const char *base)
+static int add_source(WtServed *served, WtTree *tree, const WtOriginalSource *source,
+                      const char *base)
 {
-    if (wt_map_source_is_vendor(source))
+    if (wt_original_source_is_vendor(source))
         return -1;
     bool relative = source->name[0] != '/' && !strstr(source->name, "://");
     g_autofree char *address = wt_name_to_path(base);
@@ -104,8 +105,8 @@ static void date_origins(WtServed *served, WtTree *tree, const char *url, const 
     }
 }
 
-WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text, const WtMap *map,
-                               const char *base)
+WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text,
+                               const WtSourceMap *map, const char *base)
 {
     g_autoptr(WtServed) served = served_new(text);
     g_autofree int *origins = g_new(int, map->sources->len + 1);
@@ -118,9 +119,9 @@ WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text, 
     int previous = -1;
     for (guint i = 0; i < map->mappings->len; i++) {
         const WtMapping *mapping = &g_array_index(map->mappings, WtMapping, i);
-        WtPoint point = { wt_served_get_offset(served, mapping->line, mapping->column),
-                          mapping->source < 0 ? -1 : origins[mapping->source], 0,
-                          mapping->source_column, false };
+        WtScriptPlace point = { wt_served_get_offset(served, mapping->line, mapping->column),
+                                mapping->source < 0 ? -1 : origins[mapping->source], 0,
+                                mapping->source_column, false };
         if (point.origin >= 0) {
             const WtOrigin *origin = wt_served_origin(served, point.origin);
             point.line = wt_diff_to_new(origin->drift, mapping->source_line + 1);
@@ -147,7 +148,7 @@ static void add_line(WtServed *served, int served_line, int line, int shift)
     int start = g_array_index(served->line_starts, int, served_line);
     const char *units = served->units + start;
     for (int at = 0; units[at] && units[at] != '\n'; at++) {
-        WtPoint point = { start + at, 0, line, MAX(at + shift, 0), false };
+        WtScriptPlace point = { start + at, 0, line, MAX(at + shift, 0), false };
         if (!g_ascii_isspace(units[at]) && !(at && is_word(units[at]) && is_word(units[at - 1])))
             g_array_append_val(served->points, point);
     }
@@ -261,7 +262,7 @@ static bool share_line(const WtServed *served, int first, int second)
     return !memchr(served->units + MIN(first, second), '\n', (size_t)ABS(second - first));
 }
 
-const WtPoint *wt_served_find(const WtServed *served, int offset)
+const WtScriptPlace *wt_served_find(const WtServed *served, int offset)
 {
     if (offset < 0)
         return NULL;
@@ -269,7 +270,8 @@ const WtPoint *wt_served_find(const WtServed *served, int offset)
     if (index && share_line(served, wt_served_point(served, index - 1)->offset, offset))
         index = wt_served_seek(served, wt_served_point(served, index - 1)->offset);
     /* A map that has only lines starts each one after its indentation. */
-    const WtPoint *point = index < served->points->len ? wt_served_point(served, index) : NULL;
+    const WtScriptPlace *point =
+        index < served->points->len ? wt_served_point(served, index) : NULL;
     while (point && point->origin < 0 && ++index < served->points->len &&
            point[1].offset == point->offset)
         point++;

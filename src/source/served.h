@@ -1,7 +1,7 @@
 /* source/served.h: a script or style sheet as a browser got it, tied to the project's files.
  * Read-only once made. Offsets and columns are UTF-16 units from 0. */
 #pragma once
-#include "source/map.h"
+#include "source/source_map.h"
 #include "source/tree.h"
 
 /* A file that some of the text was made from. */
@@ -20,21 +20,21 @@ typedef struct {
     int origin;       /* an index of origins, or -1 for other code */
     int line, column; /* in that file as it is now; lines count from 1 */
     bool repeat;      /* an earlier point has the same place; bundlers pin their own code so */
-} WtPoint;
+} WtScriptPlace;
 
 typedef struct {
     char *units; /* see wt_units_new */
     int length;
     GArray *line_starts; /* of int */
     GPtrArray *origins;  /* of WtOrigin */
-    GArray *points;      /* of WtPoint, by offset */
+    GArray *points;      /* of WtScriptPlace, by offset */
 } WtServed;
 
 /* These return NULL where nothing of text comes from the tree, which must outlive the result. */
 
 /* base is the URL that the map's names are relative to. */
-WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text, const WtMap *map,
-                               const char *base);
+WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text,
+                               const WtSourceMap *map, const char *base);
 
 /* A file with no map, served as it is or nearly so. */
 WtServed *wt_served_new_plain(WtTree *tree, const char *url, const char *text);
@@ -50,8 +50,8 @@ WtServed *wt_served_ref(WtServed *served);
 void wt_served_unref(WtServed *served);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtServed, wt_served_unref)
 
-/* For wt_map_parse. */
-bool wt_map_source_is_vendor(const WtMapSource *source);
+/* For wt_source_map_parse. */
+bool wt_original_source_is_vendor(const WtOriginalSource *source);
 
 /* line counts from 0. -1 outside the text. */
 int wt_served_get_offset(const WtServed *served, int line, int column);
@@ -60,11 +60,11 @@ int wt_served_get_offset(const WtServed *served, int line, int column);
 guint wt_served_seek(const WtServed *served, int offset);
 
 /* The point that covers offset within its line, or NULL where that is other code. Borrowed. */
-const WtPoint *wt_served_find(const WtServed *served, int offset);
+const WtScriptPlace *wt_served_find(const WtServed *served, int offset);
 
-static inline const WtPoint *wt_served_point(const WtServed *served, guint index)
+static inline const WtScriptPlace *wt_served_point(const WtServed *served, guint index)
 {
-    return &g_array_index(served->points, WtPoint, index);
+    return &g_array_index(served->points, WtScriptPlace, index);
 }
 
 static inline const WtOrigin *wt_served_origin(const WtServed *served, int index)

@@ -1,9 +1,9 @@
 #include "../support/fuzz.h"
 
-#include "assist/answer.h"
-#include "assist/choice.h"
 #include "base/url.h"
 #include "cmd/command.h"
+#include "features/assist/answer.h"
+#include "features/assist/choice.h"
 #include "run/engine.h"
 
 #define PAGE "http://localhost:3000/shop/"

@@ -1,9 +1,9 @@
 /* The input is a MIME message, and also the HTML of one. */
 #include "../support/fuzz.h"
 
-#include "mail/extract.h"
-#include "mail/html.h"
-#include "mail/message.h"
+#include "features/mail/extract.h"
+#include "features/mail/html.h"
+#include "features/mail/message.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

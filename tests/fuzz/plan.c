@@ -1,8 +1,8 @@
 /* The input is a plan's JSON, or else one step string. */
 #include "../support/fuzz.h"
 
-#include "model/action.h"
-#include "model/plan.h"
+#include "flow/action.h"
+#include "flow/plan.h"
 
 static void check_plan(const cJSON *file)
 {

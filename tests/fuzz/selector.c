@@ -1,7 +1,7 @@
 #include "../support/fuzz.h"
 
-#include "model/literal.h"
-#include "model/selector.h"
+#include "flow/literal.h"
+#include "flow/selector.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,9 +2,9 @@
 #include "../support/fuzz.h"
 
 #include "base/list.h"
-#include "model/route.h"
+#include "flow/route.h"
 #include "project/presets.h"
-#include "run/sitemap.h"
+#include "suite/sitemap.h"
 
 static void check_address(const char *address)
 {

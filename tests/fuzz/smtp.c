@@ -1,7 +1,7 @@
 /* A connection gives the same replies and mail however its bytes are cut. */
 #include "../support/fuzz.h"
 
-#include "mail/smtp.h"
+#include "features/mail/smtp.h"
 
 static bool deliver(const char *const *recipients, GBytes *message, void *transcript)
 {

@@ -1,13 +1,13 @@
 #include "../support/fuzz.h"
 
-#include "source/map.h"
+#include "source/source_map.h"
 
-static bool is_ignored(const WtMapSource *source)
+static bool is_ignored(const WtOriginalSource *source)
 {
     return source->ignored;
 }
 
-static void check_mappings(const WtMap *map)
+static void check_mappings(const WtSourceMap *map)
 {
     for (guint i = 0; i < map->mappings->len; i++) {
         const WtMapping *at = &g_array_index(map->mappings, WtMapping, i);
@@ -22,11 +22,11 @@ static void check_mappings(const WtMap *map)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = fuzz_string(data, size);
-    g_autofree char *url = wt_map_url_in(text);
-    g_autofree char *inlined = url ? wt_map_decode_data_url(url) : NULL;
+    g_autofree char *url = wt_source_map_url_in(text);
+    g_autofree char *inlined = url ? wt_source_map_decode_data_url(url) : NULL;
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(WtMap) map = wt_map_parse(inlined ? inlined : text, is_ignored, &error);
+    g_autoptr(WtSourceMap) map = wt_source_map_parse(inlined ? inlined : text, is_ignored, &error);
     g_assert_true(!map != !error);
     if (map)
         check_mappings(map);

@@ -2,7 +2,7 @@
 #include "../support/fuzz.h"
 
 #include "cmd/command.h"
-#include "model/placeholder.h"
+#include "flow/placeholder.h"
 #include "run/engine.h"
 
 static bool look_up(const char *name, char **value, void *data G_GNUC_UNUSED,

@@ -1,5 +1,5 @@
-#include "model/action.h"
-#include "model/plan.h"
+#include "flow/action.h"
+#include "flow/plan.h"
 
 /* The tests write JSON with single quotes. */
 static cJSON *parse(const char *text)

@@ -1,6 +1,6 @@
 #include "../support/unit.h"
 
-#include "model/device.h"
+#include "flow/device.h"
 
 static void test_finds_devices(void)
 {

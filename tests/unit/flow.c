@@ -1,7 +1,7 @@
 /* The grammar that all steps and expectations share, on a table with one row of each shape. */
 #include "../support/unit.h"
 
-#include "model/flow.h"
+#include "flow/flow.h"
 
 static const WtStepKind steps[] = {
     { .grammar = { .name = "reload", .form = "reload" } },

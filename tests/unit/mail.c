@@ -1,6 +1,6 @@
-#include "mail/extract.h"
-#include "mail/message.h"
-#include "mail/smtp.h"
+#include "features/mail/extract.h"
+#include "features/mail/message.h"
+#include "features/mail/smtp.h"
 
 #define PLAIN "Subject: Hello\r\nContent-Type: text/plain; charset=utf-8\r\n\r\n"
 #define HTML "Subject: Hello\r\nContent-Type: text/html; charset=utf-8\r\n\r\n"

@@ -1,6 +1,6 @@
-#include "assist/match.h"
+#include "features/assist/match.h"
 
-#include "assist/values.h"
+#include "features/assist/values.h"
 
 static cJSON *parse(const char *text)
 {

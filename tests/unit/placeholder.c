@@ -1,6 +1,6 @@
 #include "../support/unit.h"
 
-#include "model/placeholder.h"
+#include "flow/placeholder.h"
 
 /* {{v}} is the given text, {{env.UNSET}} is an error, and no other name is known. */
 static bool look_up(const char *name, char **value, void *text, GError **error)

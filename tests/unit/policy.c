@@ -1,6 +1,6 @@
 #include "../support/unit.h"
 
-#include "model/policy.h"
+#include "flow/policy.h"
 
 #define DEFAULTS "`build-errors`,`document-4xx`,`page-errors`,`http-5xx`,`pending-requests`"
 

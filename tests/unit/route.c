@@ -1,4 +1,4 @@
-#include "model/route.h"
+#include "flow/route.h"
 
 static void check_pairs(char *(*convert)(const char *), const char *const (*rows)[2], size_t count)
 {

@@ -1,7 +1,7 @@
 #include "../support/unit.h"
 
-#include "model/literal.h"
-#include "model/selector.h"
+#include "flow/literal.h"
+#include "flow/selector.h"
 
 #define PART(text) "{`text`:`" text "`,`op`:`*=`,`ignoreCase`:true}"
 #define WHOLE(text) "{`text`:`" text "`,`op`:`=`,`ignoreCase`:false}"

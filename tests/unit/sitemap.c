@@ -1,4 +1,4 @@
-#include "run/sitemap.h"
+#include "suite/sitemap.h"
 
 #include <gio/gio.h>
 

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "source/complaint.h"
-#include "source/map.h"
+#include "source/source_map.h"
 #include "source/unwind.h"
 
 #include <glib/gstdio.h>
@@ -39,7 +39,7 @@ static void test_map_round_trip(void)
             g_strdup_printf("{\"sections\":[{\"offset\":{\"line\":3,\"column\":7},"
                             "\"map\":{\"sources\":[\"a\",\"b\"],\"mappings\":\"%s\"}}]}",
                             text->str);
-        g_autoptr(WtMap) map = wt_map_parse(json, NULL, NULL);
+        g_autoptr(WtSourceMap) map = wt_source_map_parse(json, NULL, NULL);
         /* A section starts with a mapping that ends the one before it. */
         guint skipped = map->mappings->len - G_N_ELEMENTS(all);
         g_assert_cmpuint(skipped, <=, 1);

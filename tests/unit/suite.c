@@ -1,4 +1,4 @@
-#include "report/suite.h"
+#include "suite/suite.h"
 
 #include "base/file.h"
 

@@ -159,8 +159,9 @@ static bool step_mock(WtRun *run, const WtStep *step, const WtDeadline *deadline
     if (file && g_mapped_file_get_length(file) > (gsize)WT_FILE_LIMIT)
         return wt_fail(error, WT_ERROR_FAILED, "takes a file of at most 10 MB");
     g_autoptr(GBytes) body = file ? g_mapped_file_get_bytes(file) : g_bytes_new_static("{}", 2);
-    wt_routes_add_mock(run->context, wt_step_get(step, "glob"), wt_json_int(step->fields, "status"),
-                       path ? wt_static_site_content_type(path) : "application/json", body);
+    wt_intercept_add_mock(run->context, wt_step_get(step, "glob"),
+                          wt_json_int(step->fields, "status"),
+                          path ? wt_static_site_content_type(path) : "application/json", body);
     /* In force before the next step. */
     return wt_page_ping(wt_run_get_page(run), deadline, error);
 }

@@ -87,8 +87,8 @@ static bool step_tab(WtRun *run, const WtStep *step, const WtDeadline *deadline,
     if (!page && !wt_run_settle(run, deadline, error))
         return false;
     g_autoptr(GError) cause = NULL;
-    for (WtVigil vigil = { 0 }; !page && !(page = find_tab(run, number, true));) {
-        if (wt_run_keep_vigil(run, &vigil, deadline, &cause))
+    for (WtIdleWatch idle = { 0 }; !page && !(page = find_tab(run, number, true));) {
+        if (wt_run_await_change_or_idle(run, &idle, deadline, &cause))
             continue;
         g_autoptr(GPtrArray) tabs = list_tabs(run);
         return wt_error_is(cause, WT_ERROR_TIMEOUT)

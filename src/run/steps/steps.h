@@ -1,6 +1,6 @@
 /* run/steps/steps.h: the built-in steps, a file for each family, and the built-in expectations. */
 #pragma once
-#include "model/expectation.h"
+#include "flow/expectation.h"
 
 extern const WtStepKind wt_navigation_steps[];
 extern const WtStepKind wt_pointer_steps[];

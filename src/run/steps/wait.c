@@ -3,13 +3,12 @@
 #include "run/settle.h"
 #include "run/steps/steps.h"
 
-#define HOUR_MS 3600000
 #define URL_STABLE_MS 250
 #define URL_CONTAINS_MS 10000
 
 static bool parse_ms(const char *text, int *ms, GError **error)
 {
-    return wt_text_to_int(text, 0, HOUR_MS, ms) ||
+    return wt_text_to_int(text, 0, WT_HOUR_MS, ms) ||
            wt_fail(error, WT_ERROR_USAGE, "a time is a number of milliseconds, up to an hour");
 }
 

@@ -1,7 +1,0 @@
-/* assist/act.h: the step act:GOAL, which replays saved steps or lets the model choose them. */
-#pragma once
-#include "assist/pilot.h"
-
-/* Has the model choose afresh in run's act steps, and saves nothing. fly gets a pilot that is
- * ready, which it may change before it calls wt_pilot_fly. For WtRunOptions.prepare. */
-void wt_act_take_over(WtRun *run, bool (*fly)(WtPilot *pilot, GError **error), void *data);

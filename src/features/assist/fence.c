@@ -1,0 +1,73 @@
+#include "features/assist/fence.h"
+
+#include "base/url.h"
+#include "features/assist/choice.h"
+#include "features/assist/view.h"
+#include "project/config.h"
+
+static void add_origin(cJSON *origins, const char *url)
+{
+    g_autofree char *origin = wt_url_origin(url);
+    if (origin)
+        wt_json_push(origins, "%s", origin);
+}
+
+cJSON *wt_fence_list_origins(WtRun *run)
+{
+    const WtEngine *engine = wt_run_get_engine(run);
+    cJSON *origins = cJSON_CreateArray();
+    add_origin(origins, wt_page_get_url(wt_run_get_page(run)));
+    add_origin(origins, wt_engine_get_base_url(engine));
+    const cJSON *config = wt_project_get_config(wt_engine_get_project(engine));
+    WT_JSON_EACH(allowed, wt_json_get(config, "allowedOrigins")) {
+        g_autofree char *url = wt_config_parse_url(allowed->valuestring, NULL);
+        add_origin(origins, url);
+    }
+    return origins;
+}
+
+static bool refuse(const char *what, const char *url, GError **error)
+{
+    g_autofree char *origin = wt_url_origin(url);
+    return wt_fail(error, WT_ERROR_FAILED, "%s another origin (%s), where the model may not go",
+                   what, origin ? origin : "no web page");
+}
+
+bool wt_fence_check_url(const cJSON *origins, const char *url, GError **error)
+{
+    return wt_origins_include(origins, url) || refuse("ended up on", url, error);
+}
+
+bool wt_fence_check_element(WtRun *run, const cJSON *origins, const char *selector,
+                            const WtDeadline *deadline, GError **error)
+{
+    g_autoptr(GArray) elements = wt_page_query(wt_run_get_page(run), selector, deadline, error);
+    for (guint i = 0; elements && i < elements->len; i++) {
+        /* A frame with no origin in its address, such as about:srcdoc, has its parent's. */
+        for (const WtFrame *frame = g_array_index(elements, WtElement, i).frame; frame;
+             frame = frame->parent) {
+            g_autofree char *origin = wt_url_origin(frame->url);
+            if (origin && !wt_origins_include(origins, origin))
+                return refuse("is on", origin, error);
+        }
+    }
+    return elements != NULL;
+}
+
+bool wt_fence_perform(WtRun *run, const cJSON *origins, const WtStep *step, GError **error)
+{
+    WtFrame *frame = wt_run_get_page(run)->main;
+    WtDeadline deadline = wt_deadline_in(wt_run_get_timeouts(run)->step_ms);
+    g_autoptr(cJSON) raised =
+        wt_frame_call(frame, WT_VIEW_MODULE, "raiseFence", &deadline, error, "[%j]", origins);
+    if (!raised)
+        return false;
+    g_autoptr(GError) cause = NULL;
+    wt_run_perform(run, step, &cause);
+    deadline = wt_run_get_wrap_up_deadline(run);
+    g_autoptr(cJSON) stopped =
+        wt_frame_call(frame, WT_VIEW_MODULE, "lowerFence", &deadline, NULL, NULL);
+    if (cJSON_IsString(stopped))
+        return refuse("leads to", stopped->valuestring, error);
+    return !cause || wt_fail_with(error, &cause);
+}

@@ -1,0 +1,114 @@
+#include "features/assist/llm.h"
+
+#include "project/config.h"
+
+#define URL "WEB_TESTER_MODEL_URL"
+#define COMMAND "WEB_TESTER_MODEL_COMMAND"
+
+bool wt_llm_is_set(const WtProject *project)
+{
+    return wt_project_get_setting(project, URL) || wt_project_get_setting(project, COMMAND);
+}
+
+static WtLlm *new_llm(void)
+{
+    WtLlm *llm = g_new(WtLlm, 1);
+    *llm =
+        (WtLlm){ .timeout_ms = 120000, .wait_for_ms = 30000, .max_calls = 25, .max_actions = 25 };
+    return llm;
+}
+
+WtLlm *wt_llm_new_command(const char *command)
+{
+    WtLlm *llm = new_llm();
+    llm->command = g_strstrip(g_strdup(command));
+    /* The other words may hold a key, and so may a leading NAME=VALUE. */
+    g_autofree char *program = g_strndup(llm->command, strcspn(llm->command, " \t\n"));
+    llm->name = strchr(program, '=') ? g_strdup("command") : g_path_get_basename(program);
+    return llm;
+}
+
+static char *copy_setting(const WtProject *project, const char *name)
+{
+    char *value = g_strdup(wt_project_get_setting(project, name));
+    return value ? g_strstrip(value) : NULL;
+}
+
+static WtLlm *new_endpoint(const WtProject *project, GError **error)
+{
+    g_autoptr(WtLlm) llm = new_llm();
+    g_autofree char *base = wt_config_parse_url(wt_project_get_setting(project, URL), NULL);
+    llm->name = copy_setting(project, "WEB_TESTER_MODEL");
+    llm->key = copy_setting(project, "WEB_TESTER_MODEL_KEY");
+    const char *fault = NULL;
+    if (!base)
+        fault = URL " must be an address such as http://localhost:11434/v1";
+    else if (!llm->name)
+        fault =
+            "WEB_TESTER_MODEL (name under [model]) must say which of the endpoint's models to use";
+    else if (llm->key && strpbrk(llm->key, "\r\n"))
+        fault = "WEB_TESTER_MODEL_KEY has a line break";
+    if (fault) {
+        wt_fail(error, WT_ERROR_USAGE, "%s", fault);
+        return NULL;
+    }
+    llm->url = g_strconcat(
+        base, g_str_has_suffix(base, "/chat/completions") ? "" : "/chat/completions", NULL);
+    return g_steal_pointer(&llm);
+}
+
+static bool is_in_environment(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && value[strspn(value, " \t\r\n")];
+}
+
+WtLlm *wt_llm_open(const WtProject *project, const char *user, GError **error)
+{
+    const char *url = wt_project_get_setting(project, URL);
+    const char *command = wt_project_get_setting(project, COMMAND);
+    if (!url && !command) {
+        wt_fail(error, WT_ERROR_USAGE, "%s needs a model, and none is set\n" WT_LLM_HOW_TO_SET,
+                user);
+        return NULL;
+    }
+    if (url && command && is_in_environment(URL) == is_in_environment(COMMAND)) {
+        wt_fail(error, WT_ERROR_USAGE,
+                "a model's URL and a model's command are both set; keep " URL " or " COMMAND);
+        return NULL;
+    }
+    g_autoptr(WtLlm) llm = !url || (command && is_in_environment(COMMAND))
+                               ? wt_llm_new_command(command)
+                               : new_endpoint(project, error);
+    if (!llm ||
+        !wt_project_get_int(project, "MODEL_TIMEOUT_MS", 1, WT_HOUR_MS, &llm->timeout_ms, error) ||
+        !wt_project_get_int(project, "WAIT_FOR_TIMEOUT_MS", 1, WT_HOUR_MS, &llm->wait_for_ms,
+                            error) ||
+        !wt_project_get_int(project, "MODEL_MAX_CALLS", 1, 1000, &llm->max_calls, error) ||
+        !wt_project_get_int(project, "MODEL_MAX_ACTIONS", 1, 1000, &llm->max_actions, error))
+        return NULL;
+    return g_steal_pointer(&llm);
+}
+
+void wt_llm_free(WtLlm *llm)
+{
+    if (!llm)
+        return;
+    g_free(llm->url);
+    g_free(llm->key);
+    g_free(llm->command);
+    g_free(llm->name);
+    g_free(llm);
+}
+
+WtLlmReply *wt_llm_ask(const WtLlm *llm, const WtPrompt *prompt, const WtDeadline *deadline,
+                       GError **error)
+{
+    return (llm->url ? wt_llm_ask_endpoint : wt_llm_ask_command)(llm, prompt, deadline, error);
+}
+
+void wt_llm_reply_free(WtLlmReply *reply)
+{
+    g_free(reply->text);
+    g_free(reply);
+}

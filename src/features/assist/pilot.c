@@ -1,0 +1,230 @@
+#include "features/assist/pilot.h"
+
+#include "base/assets.h"
+#include "base/mask.h"
+#include "base/text.h"
+#include "features/assist/fence.h"
+#include "features/assist/values.h"
+
+typedef struct {
+    WtPilot *pilot;
+    GString *rules;
+    GString *log; /* masked */
+    cJSON *origins;
+    char *words; /* of a find, for the turn after it */
+    bool found;
+    char *acted_on; /* the page as the last turn printed it, if that turn took steps */
+    int tried;      /* actions, whether they worked or not */
+    int dialogs_told;
+} Flight;
+
+static void clear_flight(Flight *flight)
+{
+    g_string_free(flight->rules, TRUE);
+    g_string_free(flight->log, TRUE);
+    cJSON_Delete(flight->origins);
+    g_free(flight->words);
+    g_free(flight->acted_on);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flight, clear_flight)
+
+bool wt_pilot_can_recover(const GError *error)
+{
+    return wt_error_is(error, WT_ERROR_FAILED) || wt_error_is(error, WT_ERROR_NO_MATCH) ||
+           wt_error_is(error, WT_ERROR_STALE);
+}
+
+static void log_line(Flight *flight, const char *text, const char *outcome)
+{
+    g_autofree char *masked = wt_values_mask(flight->pilot->values, text);
+    g_autofree char *line = wt_text_line(masked, 400);
+    g_string_append_printf(flight->log, "- %s", line);
+    if (outcome)
+        wt_view_quote(g_string_append(flight->log, " FAILED: "), outcome);
+    g_string_append_c(flight->log, '\n');
+}
+
+static void log_dialogs(Flight *flight)
+{
+    const cJSON *dialogs = wt_json_get(wt_run_get_result(flight->pilot->consult.run), "dialogs");
+    for (; flight->dialogs_told < cJSON_GetArraySize(dialogs); flight->dialogs_told++) {
+        const cJSON *dialog = cJSON_GetArrayItem(dialogs, flight->dialogs_told);
+        g_string_append_printf(flight->log,
+                               "- the page's %s dialog was %s: ", wt_json_text(dialog, "type"),
+                               wt_json_true(dialog, "accepted") ? "accepted" : "dismissed");
+        wt_view_quote(flight->log, wt_json_text(dialog, "message"));
+        g_string_append_c(flight->log, '\n');
+    }
+}
+
+static bool is_find(const cJSON *action)
+{
+    return wt_json_is(action, "do", "find") && *wt_json_text(action, "value");
+}
+
+static bool check_answer(const cJSON *answer, void *scope, GError **error)
+{
+    const cJSON *actions = wt_json_get(answer, "actions");
+    bool goes_on = wt_json_is(answer, "status", "continue");
+    if (!goes_on && !wt_json_is(answer, "status", "done") &&
+        !wt_json_is(answer, "status", "impossible"))
+        return wt_fail(error, WT_ERROR_USAGE, "\"status\" must be continue, done or impossible");
+    if ((goes_on || wt_json_first(actions)) && (!cJSON_IsArray(actions) || !actions->child))
+        return wt_fail(error, WT_ERROR_USAGE, "\"actions\" must be a list of one or more actions");
+    WT_JSON_EACH(action, actions) {
+        g_autofree char *step =
+            is_find(action) ? g_strdup("") : wt_choice_make_step(scope, action, error);
+        if (!step)
+            return false;
+    }
+    return true;
+}
+
+static bool is_still_there(const cJSON *item, const WtView *now)
+{
+    static const char *const keys[] = { "role", "name", "within" };
+    WT_JSON_EACH(other, now->items) {
+        bool same = wt_json_is(other, "selector", wt_json_text(item, "selector"));
+        for (size_t i = 0; same && i < G_N_ELEMENTS(keys); i++)
+            same = g_str_equal(wt_json_text(item, keys[i]), wt_json_text(other, keys[i]));
+        if (same)
+            return true;
+    }
+    return false;
+}
+
+/* The model's thinking and its earlier actions took time, in which a selector such as nth=2 may
+ * have come to mean another element. */
+static bool check_targets(const Flight *flight, const WtScope *scope, const cJSON *action,
+                          GError **error)
+{
+    const WtConsult *consult = &flight->pilot->consult;
+    const cJSON *targets[] = { wt_choice_get_item(scope->items, action, "element"),
+                               wt_choice_get_item(scope->items, action, "to") };
+    if (!targets[0])
+        return true;
+    g_autoptr(WtView) now = wt_view_take(consult->run, flight->words, error);
+    for (size_t i = 0; now && i < G_N_ELEMENTS(targets) && targets[i]; i++) {
+        if (!is_still_there(targets[i], now))
+            return wt_fail(error, WT_ERROR_STALE, "not tried, since the page had changed");
+        if (!wt_fence_check_element(consult->run, flight->origins,
+                                    wt_json_text(targets[i], "selector"), &consult->deadline,
+                                    error))
+            return false;
+    }
+    return now != NULL;
+}
+
+/* Stops at the first action that fails, which is news for the model and no error. */
+static bool take_actions(Flight *flight, const WtScope *scope, const cJSON *actions, GError **error)
+{
+    WtPilot *pilot = flight->pilot;
+    WT_JSON_EACH(action, actions) {
+        if (is_find(action)) {
+            wt_text_set(&flight->words, wt_json_text(action, "value"));
+            flight->found = true;
+            g_autofree char *text = g_strconcat("find:", flight->words, NULL);
+            log_line(flight, text, NULL);
+            return true;
+        }
+        int limit = pilot->consult.llm->max_actions;
+        if (flight->tried++ == limit)
+            return wt_fail(error, WT_ERROR_FAILED, "used up its %d action%s (MODEL_MAX_ACTIONS)",
+                           limit, wt_plural(limit));
+        if (wt_deadline_passed(&pilot->consult.deadline))
+            return true;
+        g_autofree char *text = wt_choice_make_step(scope, action, error);
+        g_autoptr(WtStep) step = text ? wt_step_parse(text, error) : NULL;
+        if (!step)
+            return false;
+        g_autoptr(GError) cause = NULL;
+        if (check_targets(flight, scope, action, &cause) &&
+            wt_fence_perform(pilot->consult.run, flight->origins, step, &cause))
+            wt_json_push(pilot->steps, "%s", text);
+        else if (!wt_pilot_can_recover(cause))
+            return wt_fail_with(error, &cause);
+        log_line(flight, text, cause ? cause->message : NULL);
+        log_dialogs(flight);
+        if (cause)
+            break;
+    }
+    return true;
+}
+
+static cJSON *ask(Flight *flight, const WtView *view, WtScope *scope, GError **error)
+{
+    WtPilot *pilot = flight->pilot;
+    g_autoptr(GString) text = g_string_new(view->printed);
+    g_string_append_printf(text, "\nDONE SO FAR:%s%s\n", flight->log->len ? "\n" : " nothing\n",
+                           flight->log->str);
+    wt_values_print(text, "GOAL", pilot->goal, pilot->values);
+    g_string_append_printf(text, "Actions left: %d\n",
+                           pilot->consult.llm->max_actions - flight->tried);
+    return wt_consult_ask(&pilot->consult, flight->rules->str, text->str, check_answer, scope,
+                          error);
+}
+
+/* One look, one answer and its actions. */
+static bool take_turn(Flight *flight, bool *done, GError **error)
+{
+    WtPilot *pilot = flight->pilot;
+    WtConsult *consult = &pilot->consult;
+    if (wt_deadline_passed(&consult->deadline))
+        return wt_fail(error, WT_ERROR_FAILED, "used up its %d ms (MODEL_TIMEOUT_MS)",
+                       consult->llm->timeout_ms);
+    if (!flight->found)
+        wt_text_set(&flight->words, NULL);
+    flight->found = false;
+    g_autoptr(WtView) view = wt_view_take_when_quiet(consult->run, flight->words, error);
+    if (!view || !wt_fence_check_url(flight->origins, view->url, error))
+        return false;
+    if (!g_strcmp0(flight->acted_on, view->printed))
+        g_string_append(flight->log, "  (that left the page as it was)\n");
+    wt_text_set(&flight->acted_on, NULL);
+    WtScope scope = { view->items, pilot->values, flight->origins, view->url };
+    g_autoptr(cJSON) answer = ask(flight, view, &scope, error);
+    if (!answer)
+        return false;
+    if (wt_json_is(answer, "status", "impossible")) {
+        g_autofree char *reason = wt_consult_get_reason(answer);
+        return wt_fail(error, WT_ERROR_FAILED, "cannot be done, in the model's judgment%s%s",
+                       *reason ? "\n" : "", reason);
+    }
+    /* "Done" counts only from a model that has seen what its actions did. */
+    if (wt_json_first(wt_json_get(answer, "actions"))) {
+        wt_text_set(&flight->acted_on, view->printed);
+        return take_actions(flight, &scope, wt_json_get(answer, "actions"), error);
+    }
+    g_autoptr(GError) objection = NULL;
+    *done = !pilot->accept || pilot->accept(pilot, &scope, answer, &objection);
+    if (*done)
+        return true;
+    if (!wt_error_is(objection, WT_ERROR_USAGE))
+        return wt_fail_with(error, &objection);
+    log_line(flight, "done", objection->message);
+    return true;
+}
+
+bool wt_pilot_fly(WtPilot *pilot, GError **error)
+{
+    WtRun *run = pilot->consult.run;
+    g_auto(Flight) flight = {
+        pilot,
+        g_string_new(wt_asset_get("templates/prompts/act.txt")),
+        g_string_new(NULL),
+        wt_fence_list_origins(run),
+        .dialogs_told = cJSON_GetArraySize(wt_json_get(wt_run_get_result(run), "dialogs")),
+    };
+    wt_choice_print_actions(flight.rules);
+    if (pilot->more_rules)
+        g_string_append_printf(flight.rules, "\n%s", pilot->more_rules);
+    WT_JSON_EACH(step, pilot->steps)
+        log_line(&flight, step->valuestring, NULL);
+    if (pilot->setback)
+        log_line(&flight, "the next step of an earlier run", pilot->setback);
+
+    for (bool done = false; !done;)
+        if (!take_turn(&flight, &done, error))
+            return false;
+    return true;
+}

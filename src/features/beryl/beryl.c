@@ -1,0 +1,133 @@
+#include "features/beryl/beryl.h"
+
+#include "base/interrupt.h"
+#include "base/mask.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <gio/gio.h>
+#include <signal.h>
+#include <unistd.h>
+
+#define SAID_LIMIT 2000
+
+void wt_beryl_reply_free(WtBerylReply *reply)
+{
+    g_free(reply->out);
+    g_free(reply->said);
+    g_free(reply);
+}
+
+void wt_beryl_add_flag(GStrvBuilder *words, const char *flag, const char *value)
+{
+    if (value)
+        g_strv_builder_add_many(words, flag, value, NULL);
+}
+
+bool wt_beryl_is_operand(const char *text)
+{
+    return text && *text && *text != '-';
+}
+
+/* The setting is a path, which may hold spaces, or words such as "npx @beryl-so/cli". */
+static GStrv split_setting(const char *setting, GError **error)
+{
+    GStrv words = NULL;
+    if (g_file_test(setting, G_FILE_TEST_EXISTS))
+        return g_strdupv((char *[]){ (char *)setting, NULL });
+    if (!g_shell_parse_argv(setting, NULL, &words, NULL))
+        wt_fail(error, WT_ERROR_USAGE, "BERYL_CLI or [remote] command has an unclosed quote");
+    return words;
+}
+
+static GStrv command_line(const WtProject *project, const char *const *words, GError **error)
+{
+    const char *setting = wt_project_get_setting(project, "BERYL_CLI");
+    g_auto(GStrv) command = split_setting(setting ? setting : "beryl", error);
+    if (!command)
+        return NULL;
+    g_autofree char *program = g_find_program_in_path(command[0]);
+    if (!program) {
+        wt_fail(error, WT_ERROR_TOOL,
+                "Beryl's CLI was not found (%s). Install it with: npm install -g @beryl-so/cli\n"
+                "Or name it in BERYL_CLI, or as [remote] command in "
+                "~/.config/web-tester/config.ini",
+                command[0]);
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) line = g_strv_builder_new();
+    g_strv_builder_add(line, program);
+    g_strv_builder_addv(line, (const char **)command + 1);
+    g_strv_builder_addv(line, (const char **)words);
+    return g_strv_builder_end(line);
+}
+
+bool wt_beryl_exec(const WtProject *project, const char *const *words, GError **error)
+{
+    g_auto(GStrv) line = command_line(project, words, error);
+    if (!line)
+        return false;
+    execv(line[0], line);
+    return wt_fail(error, WT_ERROR_TOOL, "cannot run %s: %s", line[0], g_strerror(errno));
+}
+
+static char *text_of(GBytes *bytes)
+{
+    gsize size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    return g_utf8_make_valid(size ? data : "", (gssize)size);
+}
+
+static char *mask_tokens(const char *out, const char *err)
+{
+    g_autoptr(GString) text = g_string_new(err);
+    g_string_append_printf(text, "%s%s", g_str_has_suffix(err, "\n") ? "" : "\n", out);
+    static const char *const variables[] = { "BERYL_TOKEN", "BERYL_API_KEY" };
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        const char *token = g_getenv(variables[i]);
+        if (token && *token)
+            g_string_replace(text, token, "***", 0);
+    }
+    g_autoptr(GRegex) regex = g_regex_new("beryl_(pat|ci)_[\\w.~+/=-]+", 0, 0, NULL);
+    g_autofree char *masked = g_regex_replace_literal(regex, text->str, -1, 0, "***", 0, NULL);
+    g_autofree char *printable = wt_text_printable(masked);
+    return wt_mask_clip(g_strstrip(printable), SAID_LIMIT);
+}
+
+static void stop_process(void *process)
+{
+    g_subprocess_send_signal(process, SIGTERM);
+}
+
+WtBerylReply *wt_beryl_call(const WtProject *project, const char *const *words, const char *input,
+                            GError **error)
+{
+    g_auto(GStrv) line = command_line(project, words, error);
+    if (!line || !wt_interrupt_check(error))
+        return NULL;
+    g_autoptr(GSubprocess) process =
+        g_subprocess_newv((const char *const *)line,
+                          (input ? G_SUBPROCESS_FLAGS_STDIN_PIPE : 0) |
+                              G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE,
+                          error);
+    if (!process)
+        return NULL;
+    wt_interrupt_watch(stop_process, process);
+    g_autoptr(GBytes) out = NULL;
+    g_autoptr(GBytes) err = NULL;
+    g_autoptr(GBytes) in = input ? g_bytes_new(input, strlen(input)) : NULL;
+    bool ended = g_subprocess_communicate(process, in, NULL, &out, &err, error);
+    wt_interrupt_unwatch(process);
+    if (!ended)
+        g_prefix_error(error, "Beryl's CLI stopped early: ");
+    if (!ended || !wt_interrupt_check(error))
+        return NULL;
+
+    g_autofree char *complaints = text_of(err);
+    WtBerylReply *reply = g_new(WtBerylReply, 1);
+    reply->status = g_subprocess_get_if_exited(process) ? g_subprocess_get_exit_status(process)
+                                                        : 128 + g_subprocess_get_term_sig(process);
+    reply->out = text_of(out);
+    reply->said = mask_tokens(reply->out, complaints);
+    return reply;
+}

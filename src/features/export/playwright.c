@@ -1,0 +1,374 @@
+#include "features/export/playwright.h"
+
+#include "base/assets.h"
+#include "base/list.h"
+#include "base/text.h"
+#include "features/export/playwright_steps.h"
+#include "flow/action.h"
+#include "flow/device.h"
+#include "flow/policy.h"
+#include "project/credentials.h"
+#include "project/journey.h"
+
+#define BASE_TIMEOUT_MS 120000
+
+typedef struct {
+    const WtProject *project;
+    const WtFlow *flow;
+    const WtPolicy *policy;
+    WtScope scope;
+    GString *code;
+    GString *refused;
+    int depth;
+    const char *account; /* whose credentials the placeholders mean */
+    GHashTable *captures;
+    GHashTable *people; /* those that have a tab */
+    double waits_ms;
+    bool acted; /* since the page last settled */
+} Spec;
+
+static void add_line(Spec *spec, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void add_line(Spec *spec, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
+    for (char **line = lines; *line; line++) {
+        spec->depth -= **line == '}';
+        g_string_append_printf(spec->code, "%*s%s\n", **line ? 2 * spec->depth : 0, "", *line);
+        spec->depth += g_str_has_suffix(*line, "{");
+    }
+}
+
+/* A typed value may be a password, so only the start of the text is shown. */
+static void refuse(Spec *spec, const char *text, const char *reason)
+{
+    bool types = g_regex_match_simple("^(try:)?(fill|react-fill|type):", text, 0, 0);
+    g_autofree char *head = g_strndup(text, types ? strcspn(text, "=") : strlen(text));
+    g_autofree char *line = wt_text_line(head, 80);
+    g_string_append_printf(spec->refused, "\n  %s: %s", line, reason);
+}
+
+static char *call_with(const char *function, const char *text)
+{
+    g_autofree char *quoted = wt_ts_quote(text);
+    return g_strdup_printf("%s(%s)", function, quoted);
+}
+
+static char *resolve(const char *name, void *data)
+{
+    Spec *spec = data;
+    const char *email = wt_credentials_email(spec->project, spec->account);
+    g_autofree char *variable = wt_credentials_variable(spec->account, name);
+    if (g_hash_table_contains(spec->captures, name))
+        return call_with("kept", name);
+    if (g_str_has_prefix(name, "env.") || g_str_has_prefix(name, "secret."))
+        return call_with("env", strchr(name, '.') + 1);
+    if (email && g_str_equal(name, "login_email"))
+        return wt_ts_quote(email);
+    if (variable)
+        return call_with("env", variable);
+    if (wt_action_blank(name))
+        return wt_ts_quote(wt_action_blank(name));
+    if (wt_action_inbox_number(name))
+        return g_strdup_printf("`wt${unique}-%d@example.test`", wt_action_inbox_number(name));
+    if (g_str_equal(name, "created_password"))
+        return g_strdup("`Wt7!${unique}`");
+    if (g_str_equal(name, "mailbox_address"))
+        return call_with("env", "MAILBOX_ADDRESS");
+    return g_str_equal(name, "unique") ? g_strdup(name) : NULL;
+}
+
+static void add_flow(Spec *spec, const WtFlow *flow);
+
+/* No saved login leaves this machine, so the spec signs in as the account's journey does. */
+static void add_sign_in(Spec *spec, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    const cJSON *account = wt_project_get_account(spec->project, name, &error);
+    g_autoptr(WtJourney) login =
+        account ? wt_journey_load(spec->project, wt_json_text(account, "login"), &error) : NULL;
+    if (!login) {
+        refuse(spec, name, account ? error->message : "it has no login journey in the config");
+        return;
+    }
+    g_autofree char *title = g_strconcat("sign in as ", name, NULL);
+    g_autofree char *quoted = wt_ts_quote(title);
+    add_line(spec, "await test.step(%s, async () => {", quoted);
+    add_flow(spec, login->flow);
+    add_line(spec, "});");
+}
+
+/* Leaving the page at once could cut off the request of the step before. */
+static void add_settle(Spec *spec)
+{
+    if (spec->acted)
+        add_line(spec, "await settle(page);");
+    spec->acted = false;
+}
+
+static void add_switch(Spec *spec, const char *name)
+{
+    add_settle(spec);
+    bool is_start = wt_json_is(spec->flow->extra, "account", name) || g_str_equal(name, "start");
+    bool is_account = !is_start && !wt_action_inbox_number(name);
+    spec->account = is_account ? name : wt_credentials_account(spec->project, spec->flow);
+    g_autofree char *key = wt_ts_quote(is_start ? "start" : name);
+    if (is_start || !g_hash_table_add(spec->people, g_strdup(name))) {
+        add_line(spec, "page = people[%s];", key);
+        return;
+    }
+    add_line(spec, "page = people[%s] = await newPerson(page);", key);
+    if (is_account)
+        add_sign_in(spec, name);
+}
+
+static void add_step(Spec *spec, const WtStep *step, bool in_login)
+{
+    const char *verb = step->kind->grammar.name;
+    if (g_str_equal(verb, "sign-in-as") && !in_login) {
+        add_switch(spec, wt_step_get(step, "account"));
+        return;
+    }
+    if (step->kind->flags & WT_STEP_NAVIGATES)
+        add_settle(spec);
+    spec->acted |= step->kind->flags & WT_STEP_ACTS;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *code = wt_playwright_step(&spec->scope, step, &error);
+    if (!code)
+        refuse(spec, step->text, error->message);
+    else if (step->optional)
+        add_line(spec, "await attempt(async () => {\n%s\n});", code);
+    else
+        add_line(spec, "%s", code);
+    if (g_str_has_prefix(verb, "capture"))
+        g_hash_table_add(spec->captures, g_strdup(wt_step_get(step, "name")));
+    spec->waits_ms += 1000 * wt_json_number(step->fields, "deadlineS") +
+                      wt_json_number(step->fields, "target.ms");
+}
+
+static void add_goto(Spec *spec, const WtFlow *flow)
+{
+    g_autofree char *url = wt_ts_string(&spec->scope, flow->url, WT_PLACE_URL, NULL);
+    add_line(spec, "await page.goto(%s);", url);
+}
+
+static void add_phase(Spec *spec, const WtFlow *flow, WtPhase phase)
+{
+    bool has_page = phase != WT_PHASE_BEFORE;
+    WT_EACH(const WtStep, step, flow->steps) {
+        if (step->phase != phase)
+            continue;
+        if (!has_page && !(step->kind->flags & WT_STEP_NAVIGATES))
+            add_goto(spec, flow);
+        has_page = true;
+        add_step(spec, step, flow != spec->flow);
+    }
+}
+
+static void add_flow(Spec *spec, const WtFlow *flow)
+{
+    add_phase(spec, flow, WT_PHASE_BEFORE);
+    add_settle(spec);
+    add_goto(spec, flow);
+    add_phase(spec, flow, WT_PHASE_MAIN);
+    spec->acted = true;
+    add_settle(spec);
+    bool persists = flow->persist_ms && flow->expectations->len;
+    if (persists)
+        add_line(spec, "await persist(page, %d, async (expect) => {", flow->persist_ms);
+    WT_EACH(const WtExpectation, expectation, flow->expectations) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *code = wt_playwright_expectation(&spec->scope, expectation, &error);
+        if (code)
+            add_line(spec, "%s", code);
+        else
+            refuse(spec, expectation->text, error->message);
+    }
+    if (persists)
+        add_line(spec, "});");
+    spec->waits_ms += flow->persist_ms;
+}
+
+static void add_tests(Spec *spec)
+{
+    const WtFlow *flow = spec->flow;
+    g_autofree char *title = wt_ts_quote(flow->name);
+    add_line(spec, "\ntest.beforeEach(({ context }) => watch(context));\n");
+    add_line(spec, "test(%s, async ({ page }) => {", title);
+    bool cleans_up = false;
+    bool switches = false;
+    WT_EACH(const WtStep, step, flow->steps) {
+        cleans_up |= step->phase == WT_PHASE_AFTER;
+        switches |= g_str_equal(step->kind->grammar.name, "sign-in-as");
+    }
+    if (switches)
+        add_line(spec, "people['start'] = page;");
+    const char *account = wt_json_string(flow->extra, "account");
+    if (account && !cJSON_IsFalse(wt_json_get(flow->extra, "session")))
+        add_sign_in(spec, account);
+    add_flow(spec, flow);
+    if (wt_policy_fails(spec->policy, WT_KIND_OVERFLOW))
+        add_line(spec, "await checkWidth(page);");
+    add_line(spec, "});\n\ntest.afterEach(async (%s) => {", cleans_up ? "{ page }" : "");
+    spec->account = wt_credentials_account(spec->project, flow);
+    add_phase(spec, flow, WT_PHASE_AFTER);
+    add_settle(spec);
+    add_line(spec, "expect(problems).toEqual([]);\n});");
+}
+
+static void add_list(Spec *spec, const char *name, const cJSON *items)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    WT_JSON_EACH(item, items) {
+        g_autofree char *quoted = wt_ts_quote(item->valuestring);
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", quoted);
+    }
+    add_line(spec, "const %s: string[] = [%s];", name, list->str);
+}
+
+static void add_policy(Spec *spec)
+{
+    g_autoptr(cJSON) watched = cJSON_CreateArray();
+    for (WtKind kind = 0; kind < WT_KIND_COUNT; kind++) {
+        /* These two have no event, but show in the steps that follow them. */
+        bool implied = kind == WT_KIND_BUILD_ERRORS || kind == WT_KIND_PENDING_REQUESTS;
+        if (!wt_policy_fails(spec->policy, kind) || implied)
+            continue;
+        if (kind == WT_KIND_ERROR_BODIES || kind == WT_KIND_UNRUN_CHANGES)
+            refuse(spec, wt_kinds[kind].name, "Playwright cannot fail on it");
+        wt_json_push(watched, "%s", wt_kinds[kind].name);
+    }
+    add_list(spec, "failOn", watched);
+    g_autoptr(cJSON) rules = cJSON_CreateArray();
+    WT_JSON_EACH(rule, wt_json_get(wt_project_get_config(spec->project), "allow"))
+        wt_json_push(rules, "%j", rule);
+    WT_EACH(const char, rule, spec->flow->allow)
+        wt_json_push(rules, "%s", rule);
+    add_list(spec, "allow", rules);
+}
+
+static void add_text_option(Spec *spec, const char *name, const char *value)
+{
+    g_autofree char *quoted = value ? wt_ts_quote(value) : NULL;
+    if (quoted)
+        add_line(spec, "%s: %s,", name, quoted);
+}
+
+static void add_device(Spec *spec)
+{
+    const char *name = spec->flow->device;
+    name = name ? name : wt_project_get_setting(spec->project, "WEB_TESTER_DEVICE");
+    name = name ? name : "desktop";
+    g_autoptr(GError) error = NULL;
+    g_autoptr(WtDevice) device =
+        wt_device_new(name, wt_json_get(wt_project_get_config(spec->project), "devices"), &error);
+    if (!device) {
+        refuse(spec, name, strchr(name, ',') ? "a spec has one device" : error->message);
+        return;
+    }
+    add_line(spec, "viewport: { width: %d, height: %d },", device->width, device->height);
+    if (device->scale != 1)
+        add_line(spec, "deviceScaleFactor: %g,", device->scale);
+    if (device->mobile || device->touch)
+        add_line(spec, "isMobile: %s,\nhasTouch: %s,", device->mobile ? "true" : "false",
+                 device->touch ? "true" : "false");
+    add_text_option(spec, "userAgent", device->mobile ? device->user_agent : NULL);
+}
+
+static bool mentions(const char *code, const char *name, const char *followed_by)
+{
+    g_autofree char *pattern = g_strdup_printf("(?<![.\\w])%s\\b%s", name, followed_by);
+    return g_regex_match_simple(pattern, code, 0, 0);
+}
+
+/* Appends those helpers that the code calls, directly or not. */
+static void append_helpers(GString *code)
+{
+    g_auto(GStrv) helpers = g_strsplit(wt_asset_get("templates/export/helpers.ts"), "\n\n", 0);
+    g_autoptr(GRegex) head = g_regex_new("function (\\w+)\\(", 0, 0, NULL);
+    for (char **helper = helpers; *helper;) {
+        g_autoptr(GMatchInfo) match = NULL;
+        g_autofree char *name =
+            g_regex_match(head, *helper, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+        if (name && mentions(code->str, name, "\\(")) {
+            g_string_append_printf(code, "\n%s\n", g_strchomp(*helper));
+            **helper = '\0';
+            helper = helpers; /* it may call an earlier one */
+        } else {
+            helper++;
+        }
+    }
+}
+
+/* To JavaScript, U+2028 and U+2029 end a line too. */
+static char *print_comment(const char *text)
+{
+    g_auto(GStrv) lines = g_regex_split_simple("\\v", text, 0, 0);
+    g_autofree char *joined = g_strjoinv(" ", lines);
+    return wt_text_line(joined, 400);
+}
+
+static void add_head(Spec *spec, const char *rest)
+{
+    static const char *const variables[][2] = {
+        { "unique", "const unique = 'u' + Math.random().toString(36).slice(2, 12);" },
+        { "captured", "const captured = new Map<string, string>();" },
+        { "people", "const people: Record<string, Page> = {};" },
+    };
+    g_autofree char *name = print_comment(spec->flow->name);
+    g_autofree char *about = print_comment(wt_json_text(spec->flow->extra, "description"));
+    g_string_append_printf(spec->code, "// Exported by web-tester from the journey \"%s\".\n%s%s%s",
+                           name, *about ? "// " : "", about, *about ? "\n" : "");
+    add_line(spec,
+             "import { expect, test, type BrowserContext, %stype Page } from "
+             "'@playwright/test';\n\ntest.use({",
+             mentions(rest, "Locator", "") ? "type Locator, " : "");
+    g_autoptr(GRegex) login = g_regex_new("(?<=//)[^/]*@", 0, 0, NULL);
+    g_autofree char *bare =
+        g_regex_replace_literal(login, wt_project_get_base_url(spec->project), -1, 0, "", 0, NULL);
+    g_autofree char *base = wt_ts_quote(bare);
+    add_line(spec, "baseURL: process.env.WEB_TESTER_BASE_URL ?? %s,\nactionTimeout: 15_000,", base);
+    add_device(spec);
+    add_text_option(spec, "testIdAttribute",
+                    wt_json_string(wt_project_get_config(spec->project), "testIdAttribute"));
+    add_line(spec, "});\ntest.describe.configure({ timeout: %.0f });\n",
+             BASE_TIMEOUT_MS + spec->waits_ms);
+    add_policy(spec);
+    add_line(spec, "const problems: string[] = [];\n"
+                   "const requests: { method: string; url: string; status?: number }[] = [];");
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        if (mentions(rest, variables[i][0], ""))
+            add_line(spec, "%s", variables[i][1]);
+}
+
+char *wt_playwright_print(const WtProject *project, const WtFlow *flow, GError **error)
+{
+    g_autoptr(GString) tests = g_string_new(NULL);
+    g_autoptr(GString) head = g_string_new(NULL);
+    g_autoptr(GString) refused = g_string_new(NULL);
+    g_autoptr(GHashTable) captures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) people = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(WtPolicy) policy = wt_policy_new();
+    if (flow->fail_on)
+        wt_policy_fail_on(policy, flow->fail_on, NULL);
+    Spec spec = { .project = project,
+                  .flow = flow,
+                  .policy = policy,
+                  .code = tests,
+                  .refused = refused,
+                  .account = wt_credentials_account(project, flow),
+                  .captures = captures,
+                  .people = people };
+    spec.scope = (WtScope){ resolve, &spec };
+    add_tests(&spec);
+    append_helpers(tests);
+    spec.code = head;
+    add_head(&spec, tests->str);
+    if (!refused->len)
+        return g_strconcat(head->str, tests->str, NULL);
+    wt_fail(error, WT_ERROR_USAGE, "%s cannot be exported:%s", flow->name, refused->str);
+    return NULL;
+}

@@ -1,0 +1,188 @@
+#include "features/export/playwright_steps.h"
+
+#include "base/text.h"
+
+/* In `code`, <how field> stands for that field of the step, or for its whole argument if the field
+ * is "*":
+ *   first     the first visible match of a selector     all     every match
+ *   text      a string                                  number  a number
+ *   finds     a RegExp that finds the text              ifinds  the same, in any case
+ *   pattern   the arguments of getByText
+ *   each      an array of every match of each {selector} */
+typedef struct {
+    const char *name;
+    const char *code;
+    const char *field, *is; /* the row counts only if the step has that field, with that value */
+} Form;
+
+#define CHECK_SCRIPT(field)                                                                        \
+    "await expect.poll(() => evaluate(page, <text " field ">).then(Boolean, () => false))"         \
+    ".toBe(true);"
+
+// clang-format off
+static const Form step_forms[] = {
+    { "goto", .code = "await page.goto(<text url>);" },
+    { "reload", .code = "await page.reload();" },
+    { "back", .code = "await page.goBack();" },
+    { "forward", .code = "await page.goForward();" },
+    { "click:nth", .code = "await <all selector>.nth(<number nth>).click();" },
+    { "click", .code = "await <first selector>.click();" },
+    { "force-click", "await <all selector>.nth(<number nth>).dispatchEvent('click');", .field = "nth" },
+    { "force-click", .code = "await <all selector>.first().dispatchEvent('click');" },
+    { "dblclick", .code = "await <first selector>.dblclick();" },
+    { "right-click", .code = "await <first selector>.click({ button: 'right' });" },
+    { "hover", .code = "await <first selector>.hover();" },
+    { "check", .code = "await <first selector>.check();" },
+    { "uncheck", .code = "await <first selector>.uncheck();" },
+    { "drag", .code = "await <first selector>.dragTo(<first to>);" },
+    { "fill", .code = "await <first selector>.fill(<text value>);" },
+    { "react-fill", .code = "await <first selector>.fill(<text value>);" },
+    { "type", .code = "await typeInto(<first selector>, <text value>);" },
+    { "press", .code = "await <first selector>.press(<text key>);" },
+    { "select", .code = "await <first selector>.selectOption(<text value>);" },
+    { "upload", .code = "await upload(page, <all selector>, <text path>);" },
+    { "download", .code = "await download(page, <first selector>);" },
+    { "scroll", "await page.evaluate(() => scrollTo(0, 0));", "target", "top" },
+    { "scroll", "await page.evaluate(() => scrollTo(0, document.documentElement.scrollHeight));", "target", "bottom" },
+    { "scroll", "await page.evaluate(() => scrollTo(0, <number px>));", "target", "px" },
+    { "screenshot", .code = "await screenshot(page, <text *>);" },
+    { "screenshot-full", .code = "await screenshot(page, <text *>, true);" },
+    { "eval", .code = "await evaluate(page, <text script>);" },
+    { "settle", .code = "await settle(page);" },
+    { "wait", "await settle(page);", "target.state", "networkidle" },
+    { "wait", "await page.waitForLoadState(<text target.state>);", "target.kind", "loadState" },
+    { "wait", "await page.waitForTimeout(<number target.ms>);", "target.kind", "ms" },
+    { "wait", "await first(page.getByText(<pattern target.text>)).waitFor();", "target.kind", "text" },
+    { "wait", "await <first target.selector>.waitFor();", "target.kind", "selector" },
+    { "wait", CHECK_SCRIPT("target.expression"), "target.kind", "predicate" },
+    { "wait", "await urlStable(page, <number target.quietMs>);", "target.kind", "urlStable" },
+    { "wait", "await page.waitForURL(<finds target.substring>, { timeout: <number target.timeoutMs> });", "target.kind", "urlContains" },
+    { "wait-until", "await waitUntil(page, <all selector>, <each stopOn>, <number deadlineS>, <number everyS>);", .field = "reload" },
+    { "wait-until", .code = "await waitUntil(page, <all selector>, <each stopOn>, <number deadlineS>);" },
+    { "clear-state", .code = "await clearState(page);" },
+    { "viewport", .code = "await page.setViewportSize({ width: <number width>, height: <number height> });" },
+    { "tab", .code = "page = await tab(page, <text *>);" },
+    { "dialog", "page.once('dialog', (dialog) => dialog.accept(<text text>));", .field = "text" },
+    { "dialog", "page.once('dialog', (dialog) => dialog.accept());", "action", "accept" },
+    { "dialog", .code = "page.once('dialog', (dialog) => dialog.dismiss());" },
+    { "outline", "console.log(await <first selector>.ariaSnapshot());", .field = "selector" },
+    { "outline", .code = "console.log(await page.locator('body').ariaSnapshot());" },
+    { "mock", "await mock(page, <text glob>, 'abort');", .field = "abort" },
+    { "mock", "await mock(page, <text glob>, { path: <text path> });", .field = "path" },
+    { "mock", .code = "await mock(page, <text glob>, { status: <number status> });" },
+    { "capture", .code = "captured.set(<text name>, await read(<first selector>));" },
+    { "capture-text", .code = "captured.set(<text name>, (await <first selector>.innerText()).trim());" },
+    { "capture-value", .code = "captured.set(<text name>, await <first selector>.inputValue());" },
+    { 0 },
+};
+
+static const Form expectation_forms[] = {
+    { "text", .code = "await expect(first(page.getByText(<pattern text>))).toBeVisible();" },
+    { "no-text", .code = "await expect(visible(page.getByText(<pattern text>))).toHaveCount(0);" },
+    { "selector", .code = "await expect(<first selector>).toBeVisible();" },
+    { "no-selector", .code = "await expect(visible(<all selector>)).toHaveCount(0);" },
+    { "gone", .code = "await expect(<all selector>).toHaveCount(0);" },
+    { "count", .code = "await expect(visible(<all selector>)).toHaveCount(<number count>);" },
+    { "value", .code = "await expect(<first selector>).toHaveValue(<text value>);" },
+    { "url", .code = "await expect(page).toHaveURL(<finds *>);" },
+    { "title", .code = "await expect(page).toHaveTitle(<ifinds *>);" },
+    { "js", .code = CHECK_SCRIPT("expression") },
+    { "attr", .code = "await expect.poll(() => selectedAttr(page, <text name>)).toContain(<text value>);" },
+    { "request", .code = "await expect.poll(() => countRequests(<text *>)).toBeGreaterThan(0);" },
+    { "no-request", .code = "expect(countRequests(<text *>)).toBe(0);" },
+    { 0 },
+};
+// clang-format on
+
+static const Form *find_form(const Form *form, const char *name, const cJSON *fields)
+{
+    for (; form->name; form++) {
+        const cJSON *value = form->field ? wt_json_get(fields, form->field) : NULL;
+        bool set = cJSON_IsNumber(value) ? cJSON_GetNumberValue(value) != 0
+                                         : cJSON_IsString(value) || cJSON_IsTrue(value);
+        if (g_str_equal(form->name, name) &&
+            (!form->field || (form->is ? wt_json_is(fields, form->field, form->is) : set)))
+            return form;
+    }
+    return NULL;
+}
+
+static char *print_each(const WtScope *scope, const cJSON *items, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    WT_JSON_EACH(item, items) {
+        g_autofree char *locator = wt_ts_locator(scope, wt_json_text(item, "selector"), error);
+        if (!locator)
+            return NULL;
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", locator);
+    }
+    return g_strdup_printf("[%s]", list->str);
+}
+
+static char *print_field(const WtScope *scope, const char *how, const cJSON *value, GError **error)
+{
+    if (g_str_equal(how, "each"))
+        return print_each(scope, value, error);
+    if (cJSON_IsNumber(value))
+        return wt_json_print(value);
+    if (!cJSON_IsString(value)) {
+        wt_fail(error, WT_ERROR_USAGE, "this form of it has no Playwright form");
+        return NULL;
+    }
+    const char *text = value->valuestring;
+    if (g_str_equal(how, "pattern"))
+        return wt_ts_pattern(scope, text, error);
+    if (g_str_has_suffix(how, "finds"))
+        return wt_ts_finder(scope, text, *how == 'i');
+    bool selects = g_str_equal(how, "all") || g_str_equal(how, "first");
+    g_autofree char *code =
+        selects ? wt_ts_locator(scope, text, error)
+                : wt_ts_string(scope, text, wt_place_of_field(value->string), error);
+    if (code && (g_str_equal(how, "first") || g_str_equal(how, "number")))
+        return g_strdup_printf("%s(%s)", selects ? "first" : "Number", code);
+    return g_steal_pointer(&code);
+}
+
+static char *print_form(const WtScope *scope, const Form *forms, const char *name,
+                        const cJSON *fields, const char *argument, GError **error)
+{
+    const Form *form = find_form(forms, name, fields);
+    if (!form) {
+        wt_fail(error, WT_ERROR_USAGE, "Playwright has no form of it");
+        return NULL;
+    }
+    g_autoptr(cJSON) whole = wt_json_new("%s", argument);
+    g_auto(GStrv) pieces = g_regex_split_simple("<(\\w+) ([\\w.*]+)>", form->code, 0, 0);
+    g_autoptr(GString) code = g_string_new(pieces[0]);
+    for (char **piece = pieces + 1; *piece; piece += 3) {
+        const cJSON *value = *piece[1] == '*' ? whole : wt_json_get(fields, piece[1]);
+        g_autofree char *printed = print_field(scope, piece[0], value, error);
+        if (!printed)
+            return NULL;
+        g_string_append_printf(code, "%s%s", printed, piece[2]);
+    }
+    return g_string_free(g_steal_pointer(&code), FALSE);
+}
+
+char *wt_playwright_expectation(const WtScope *scope, const WtExpectation *expectation,
+                                GError **error)
+{
+    const char *argument = expectation->text + strcspn(expectation->text, "=");
+    return print_form(scope, expectation_forms, expectation->kind->grammar.name,
+                      expectation->fields, argument + strspn(argument, "= "), error);
+}
+
+char *wt_playwright_step(const WtScope *scope, const WtStep *step, GError **error)
+{
+    const char *name = step->kind->grammar.name;
+    /* A position counts hidden matches too, so even nth=0 differs from none. */
+    if (g_str_equal(name, "click") && g_regex_match_simple("^nth=\\d+:", step->argument, 0, 0))
+        name = "click:nth";
+    if (!g_str_equal(name, "expect"))
+        return print_form(scope, step_forms, name, step->fields, step->argument, error);
+    g_autoptr(WtExpectation) expectation = wt_expectation_parse(step->argument, error);
+    g_autofree char *code =
+        expectation ? wt_playwright_expectation(scope, expectation, error) : NULL;
+    bool absence = code && expectation->kind->timing == WT_WHEN_ABSENT;
+    return absence ? g_strconcat("await settle(page);\n", code, NULL) : g_steal_pointer(&code);
+}

@@ -1,0 +1,252 @@
+#include "features/export/typescript.h"
+
+#include "base/url.h"
+#include "flow/literal.h"
+#include "flow/selector.h"
+
+/* While a text is parsed, placeholder number N is this private-use character plus N. */
+#define FIRST_SLOT 0x100000
+
+typedef struct {
+    const WtScope *scope;
+    GPtrArray *slots; /* expressions */
+} Writer;
+
+static bool fill_slot(const char *name, char **value, void *data, GError **error G_GNUC_UNUSED)
+{
+    Writer *writer = data;
+    char *expression = writer->scope->resolve(name, writer->scope->data);
+    if (expression) {
+        *value = g_malloc0(8);
+        g_unichar_to_utf8(FIRST_SLOT + writer->slots->len, *value);
+        g_ptr_array_add(writer->slots, expression);
+    }
+    return true;
+}
+
+static char *mark_slots(Writer *writer, const char *text, WtPlace place)
+{
+    return wt_placeholders_expand(text, place, fill_slot, writer, NULL);
+}
+
+static const char *slot_at(const Writer *writer, const char *at)
+{
+    gunichar index = g_utf8_get_char(at) - FIRST_SLOT;
+    return writer && index < writer->slots->len ? writer->slots->pdata[index] : NULL;
+}
+
+static bool has_slot(const Writer *writer, const char *text)
+{
+    for (; *text; text = g_utf8_next_char(text))
+        if (slot_at(writer, text))
+            return true;
+    return false;
+}
+
+static void append_letter(GString *out, gunichar letter, char quote)
+{
+    if (letter == '\n')
+        g_string_append(out, "\\n");
+    else if (!g_unichar_isprint(letter) || letter == 0x2028 || letter == 0x2029)
+        g_string_append_printf(out, "\\u{%x}", letter);
+    else if (letter == '\\' || letter == (gunichar)quote || (quote == '`' && letter == '$'))
+        g_string_append_printf(out, "\\%c", letter);
+    else
+        g_string_append_unichar(out, letter);
+}
+
+/* escaper, if not NULL, names the function that each slot's value goes through. */
+static char *print_string(const Writer *writer, const char *text, const char *escaper,
+                          bool trust_start)
+{
+    if (slot_at(writer, text) && !*g_utf8_next_char(text) && (!escaper || trust_start))
+        return g_strdup(slot_at(writer, text));
+    const char *quote = strchr(text, '\'') && !strchr(text, '"') ? "\"" : "'";
+    quote = has_slot(writer, text) ? "`" : quote;
+    GString *out = g_string_new(quote);
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        const char *slot = slot_at(writer, at);
+        /* {{unique}} is letters and digits. */
+        bool safe = !escaper || (trust_start && at == text) || !g_strcmp0(slot, "unique");
+        if (!slot)
+            append_letter(out, g_utf8_get_char(at), *quote);
+        else if (safe)
+            g_string_append_printf(out, "${%s}", slot);
+        else
+            g_string_append_printf(out, "${%s(%s)}", escaper, slot);
+    }
+    return g_string_free(g_string_append(out, quote), FALSE);
+}
+
+char *wt_ts_quote(const char *text)
+{
+    return print_string(NULL, text, NULL, false);
+}
+
+char *wt_ts_string(const WtScope *scope, const char *text, WtPlace place, GError **error)
+{
+    g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
+    Writer writer = { scope, slots };
+    bool bare_host = place == WT_PLACE_URL && wt_url_is_absolute(text) &&
+                     !g_regex_match_simple("^([a-z]+://|about:|data:)", text, G_REGEX_CASELESS, 0);
+    g_autofree char *whole = g_strconcat(bare_host ? "http://" : "", text, NULL);
+    g_autofree char *marked = mark_slots(&writer, whole, WT_PLACE_TEXT);
+    if (place != WT_PLACE_SCRIPT)
+        return print_string(&writer, marked, place == WT_PLACE_URL ? "encodeURIComponent" : NULL,
+                            true);
+    g_ptr_array_set_size(slots, 0);
+    g_autofree char *quoted = mark_slots(&writer, text, WT_PLACE_SCRIPT);
+    if (g_str_equal(quoted, marked))
+        return print_string(&writer, marked, "inScript", true);
+    wt_fail(error, WT_ERROR_USAGE, "a placeholder in a script must be inside quotes");
+    return NULL;
+}
+
+static char *print_regex(const Writer *writer, const char *source, const char *flags)
+{
+    if (!has_slot(writer, source) && *source &&
+        !g_regex_match_simple("[/\\v\\x{2028}\\x{2029}]", source, 0, 0))
+        return g_strdup_printf("/%s/%s", source, flags);
+    g_autofree char *string = print_string(writer, source, "inRegExp", false);
+    return g_strdup_printf(*flags ? "new RegExp(%s, '%s')" : "new RegExp(%s%s)", string, flags);
+}
+
+static char *print_match(const Writer *writer, const char *text, const char *op, bool ignore_case)
+{
+    g_autofree char *escaped = g_regex_escape_string(text, -1);
+    g_autofree char *source =
+        g_strconcat(strchr("=^", *op) ? "^" : "", escaped, strchr("=$", *op) ? "$" : "", NULL);
+    return print_regex(writer, source, ignore_case ? "i" : "");
+}
+
+char *wt_ts_finder(const WtScope *scope, const char *text, bool ignore_case)
+{
+    g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
+    Writer writer = { scope, slots };
+    g_autofree char *marked = mark_slots(&writer, text, WT_PLACE_TEXT);
+    return print_match(&writer, marked, "*=", ignore_case);
+}
+
+/* A getBy… takes a string as a part in any case, or with `exact` as the whole in its own. */
+static char *print_pattern(const Writer *writer, const cJSON *pattern, bool *exact)
+{
+    const char *text = wt_json_string(pattern, "text");
+    const char *op = wt_json_text(pattern, "op");
+    bool ignore_case = wt_json_true(pattern, "ignoreCase");
+    *exact = text && *op == '=' && !ignore_case;
+    if (!text)
+        return print_regex(writer, wt_json_text(pattern, "regex"), wt_json_text(pattern, "flags"));
+    return *exact || (*op == '*' && ignore_case) ? print_string(writer, text, NULL, false)
+                                                 : print_match(writer, text, op, ignore_case);
+}
+
+char *wt_ts_pattern(const WtScope *scope, const char *text, GError **error)
+{
+    g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
+    Writer writer = { scope, slots };
+    g_autofree char *marked = mark_slots(&writer, text, WT_PLACE_TEXT);
+    g_autoptr(cJSON) pattern = wt_pattern_parse(marked, error);
+    bool exact;
+    g_autofree char *printed = pattern ? print_pattern(&writer, pattern, &exact) : NULL;
+    return printed ? g_strconcat(printed, exact ? ", { exact: true }" : "", NULL) : NULL;
+}
+
+static void append_role(GString *out, const Writer *writer, const cJSON *part)
+{
+    g_autoptr(GString) options = g_string_new(NULL);
+    if (wt_json_get(part, "name")) {
+        bool exact;
+        g_autofree char *name = print_pattern(writer, wt_json_get(part, "name"), &exact);
+        g_string_append_printf(options, ", name: %s%s", name, exact ? ", exact: true" : "");
+    }
+    WT_JSON_EACH(state, wt_json_get(part, "states"))
+        g_string_append_printf(options, ", %s: %s", state->string,
+                               *state->valuestring == 'm' ? "'mixed' as any" : state->valuestring);
+    if (wt_json_true(part, "includeHidden"))
+        g_string_append(options, ", includeHidden: true");
+    g_string_append_printf(out, ".getByRole('%s'", wt_json_text(part, "role"));
+    if (options->len)
+        g_string_append_printf(out, ", {%s }", options->str + 1);
+    g_string_append_c(out, ')');
+}
+
+static const char *getter_of(const cJSON *part)
+{
+    static const char *const getters[][2] = {
+        { "text", "getByText" },   { "label", "getByLabel" },
+        { "alt", "getByAltText" }, { "placeholder", "getByPlaceholder" },
+        { "title", "getByTitle" }, { "testid", "getByTestId" },
+    };
+    const char *name =
+        wt_json_text(part, wt_json_is(part, "engine", "attribute") ? "name" : "engine");
+    for (size_t i = 0; i < G_N_ELEMENTS(getters); i++)
+        if (g_str_equal(getters[i][0], name))
+            return getters[i][1];
+    return NULL;
+}
+
+/* source is the part as typed. CSS and XPath mean the same to Playwright, and so stay as typed. */
+static void append_part(GString *out, const Writer *writer, const cJSON *part, const char *source)
+{
+    const char *getter = getter_of(part);
+    if (getter) {
+        bool exact;
+        g_autofree char *pattern = print_pattern(writer, wt_json_get(part, "pattern"), &exact);
+        exact &= !wt_json_is(part, "engine", "testid");
+        g_string_append_printf(out, ".%s(%s%s)", getter, pattern, exact ? ", { exact: true }" : "");
+    } else if (wt_json_is(part, "engine", "role")) {
+        append_role(out, writer, part);
+    } else if (wt_json_is(part, "engine", "nth")) {
+        g_string_append_printf(out, ".nth(%d)", wt_json_int(part, "index"));
+    } else if (wt_json_is(part, "engine", "visible")) {
+        g_string_append_printf(out, ".filter({ visible: %s })",
+                               wt_json_true(part, "visible") ? "true" : "false");
+    } else {
+        bool css = wt_json_is(part, "engine", "css");
+        g_autofree char *string = print_string(writer, source, css ? "inCss" : NULL, true);
+        g_string_append_printf(out, ".locator(%s)", string);
+    }
+}
+
+/* The text of part, which starts at *at; that moves to the next part. */
+static char *cut_source(const char **at, const cJSON *part)
+{
+    for (const char *end = *at; (end = strstr(end, ">>")); end++) {
+        g_autofree char *source = g_strstrip(g_strndup(*at, end - *at));
+        g_autoptr(cJSON) parsed = wt_selector_parse(source, NULL);
+        if (cJSON_Compare(wt_json_first(parsed), part, true)) {
+            *at = end + strlen(">>");
+            return g_steal_pointer(&source);
+        }
+    }
+    return g_strstrip(g_strdup(*at));
+}
+
+static bool names_frame(const cJSON *part)
+{
+    const cJSON *compounds = wt_json_first(wt_json_get(part, "list"));
+    const cJSON *last = compounds ? compounds->child->prev : NULL;
+    return g_regex_match_simple("^i?frame(?![\\w-])", wt_json_text(last, "css"), 0, 0);
+}
+
+char *wt_ts_locator(const WtScope *scope, const char *selector, GError **error)
+{
+    g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
+    Writer writer = { scope, slots };
+    g_autofree char *marked = mark_slots(&writer, selector, WT_PLACE_TEXT);
+    g_autoptr(cJSON) parts = wt_selector_parse(marked, error);
+    if (!parts)
+        return NULL;
+    GString *out = g_string_new("page");
+    const char *at = marked;
+    bool at_frame = false;
+    WT_JSON_EACH(part, parts) {
+        bool narrows = wt_json_is(part, "engine", "nth") || wt_json_is(part, "engine", "visible");
+        g_autofree char *source = cut_source(&at, part);
+        if (at_frame && !narrows)
+            g_string_append(out, ".contentFrame()");
+        append_part(out, &writer, part, source);
+        at_frame = narrows ? at_frame : names_frame(part);
+    }
+    return g_string_free(out, FALSE);
+}

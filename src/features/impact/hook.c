@@ -1,0 +1,120 @@
+#include "features/impact/hook.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <glib/gstdio.h>
+
+#define END_MARK "# web-tester:end\n"
+#define KEPT_SUFFIX ".before-web-tester"
+
+/* libgit2 ignores core.hooksPath. Husky rewrites the folder that it names there, and runs the
+ * user's hooks from the one above. */
+static char *find_hook(const WtGit *git, bool *husky, GError **error)
+{
+    g_autofree char *named = wt_git_run(git, error, "rev-parse", "--git-path", "hooks", NULL);
+    if (!named)
+        return NULL;
+    g_autofree char *folder = g_canonicalize_filename(g_strchomp(named), git->root);
+    *husky = g_str_has_suffix(folder, "/.husky/_");
+    return g_canonicalize_filename(*husky ? "../pre-push" : "pre-push", folder);
+}
+
+static char *make_block(const char *mark, const char *prefix, const char *const *words,
+                        bool blocking, bool shared)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *program = wt_text_shell_word(self ? self : "web-tester");
+    g_autofree char *relative = g_strconcat("./", prefix, NULL);
+    g_autofree char *folder = wt_text_shell_word(relative);
+    GString *block = g_string_new(mark);
+    /* A folder of hooks outside the repository serves others too. */
+    g_string_append_printf(block,
+                           "if [ -d %s%s ]; then\n"
+                           "  web_tester=%s\n"
+                           "  [ -x \"$web_tester\" ] || web_tester=web-tester\n"
+                           "  (cd %s && \"$web_tester\"",
+                           folder, shared ? ".web-tester" : "", program, folder);
+    for (; *words; words++) {
+        g_autofree char *word = wt_text_shell_word(*words);
+        g_string_append_printf(block, " %s", word);
+    }
+    g_string_append_printf(block, " </dev/null) || %s\nfi\n" END_MARK,
+                           blocking ? "exit 1" : "true");
+    return g_string_free(block, FALSE);
+}
+
+static bool is_shell_script(const char *text, gsize size)
+{
+    return strlen(text) == size &&
+           (!g_str_has_prefix(text, "#!") ||
+            g_regex_match_simple("\\A#![^\\n]*[/ ](ba|da|z|k)?sh\\b", text, G_REGEX_RAW, 0));
+}
+
+/* A hook in another language moves aside, and a script of ours hands over to it. */
+static bool chain(const char *path, GString *script, GError **error)
+{
+    g_autofree char *kept = g_strconcat(path, KEPT_SUFFIX, NULL);
+    if (g_file_test(kept, G_FILE_TEST_EXISTS))
+        return wt_fail(error, WT_ERROR_USAGE, "%s is in the way; nothing was changed", kept);
+    g_string_assign(script, "#!/bin/sh\nexec \"$0" KEPT_SUFFIX "\" \"$@\"\n");
+    return g_rename(path, kept) == 0 ||
+           wt_fail(error, WT_ERROR_TOOL, "cannot move %s: %s", path, g_strerror(errno));
+}
+
+static bool read_hook(const char *path, bool husky, GString *script, GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize size;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    if (!husky && !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        return wt_fail(error, WT_ERROR_USAGE,
+                       "%s is switched off, and installing would switch it on; make it executable "
+                       "or remove it",
+                       path);
+    if (!g_file_get_contents(path, &text, &size, error))
+        return false;
+    g_string_assign(script, text);
+    return is_shell_script(text, size) || chain(path, script, error);
+}
+
+char *wt_hook_install(const WtGit *git, const char *prefix, const char *const *words, bool blocking,
+                      GError **error)
+{
+    bool husky = false;
+    g_autofree char *path = find_hook(git, &husky, error);
+    g_autoptr(GString) script = g_string_new("#!/bin/sh\n");
+    if (!path || !read_hook(path, husky, script, error))
+        return NULL;
+
+    g_autofree char *label = wt_text_line(prefix, 200);
+    g_autofree char *mark = g_strconcat("# web-tester:start", *label ? " " : "", label, "\n", NULL);
+    const char *start = strstr(script->str, mark);
+    const char *end = start ? strstr(start, END_MARK) : NULL;
+    if (start && !end) {
+        wt_fail(error, WT_ERROR_USAGE, "%s has a start mark but no \"# web-tester:end\"", path);
+        return NULL;
+    }
+    /* At the top, since the rest may exit. */
+    if (g_str_has_prefix(script->str, "#!") && !strchr(script->str, '\n'))
+        g_string_append_c(script, '\n');
+    gssize at = start                                 ? start - script->str
+                : g_str_has_prefix(script->str, "#!") ? (gssize)strcspn(script->str, "\n") + 1
+                                                      : 0;
+    if (start)
+        g_string_erase(script, at, end - start + (gssize)strlen(END_MARK));
+    bool shared = !g_str_has_prefix(path, git->root) && !strstr(path, ".git/");
+    g_autofree char *block = make_block(mark, prefix, words, blocking, shared);
+    g_string_insert(script, at, block);
+
+    GStatBuf status;
+    if (!wt_file_write(path, script->str, (gssize)script->len, error))
+        return NULL;
+    if (g_stat(path, &status) != 0 ||
+        g_chmod(path, status.st_mode | (status.st_mode & 0444) >> 2)) {
+        wt_fail(error, WT_ERROR_TOOL, "cannot make %s executable: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    return g_steal_pointer(&path);
+}

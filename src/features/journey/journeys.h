@@ -1,0 +1,34 @@
+/* features/journey/journeys.h: many journeys as entries of one suite. project/journey.h loads them
+ * by name.
+ *
+ * To run just one, give its flow to wt_engine_run: logins, accounts and the app's command are
+ * features of the engine, and need no call. */
+#pragma once
+#include "project/journey.h"
+#include "run/engine.h"
+#include "suite/suite.h"
+
+typedef struct WtJourneys WtJourneys;
+
+/* --concurrency, --retries, --fail-fast and --video, which are read from the engine's flags. A
+ * command need not offer them. */
+extern const WtOption wt_journeys_options[];
+
+/* What a journey's run keeps: as with --quick, unless --no-quick or --video asks for more. */
+WtEvidence wt_journeys_choose_evidence(const WtArgs *args);
+
+/* With no browser: whether it could run. The error names its file. */
+bool wt_journeys_check(WtEngine *engine, const WtJourney *journey, GError **error);
+
+/* Both must outlive it. */
+WtJourneys *wt_journeys_new(WtEngine *engine, WtSuite *suite);
+void wt_journeys_free(WtJourneys *journeys);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtJourneys, wt_journeys_free)
+
+/* Takes over journey, checks it with no browser, and adds an entry for each of its devices. fields,
+ * such as {reasons[]}, may be NULL, is only read, and joins each entry. */
+bool wt_journeys_add(WtJourneys *journeys, WtJourney *journey, const cJSON *fields, GError **error);
+
+/* Runs and records them, each with its report.html; the caller finishes the suite. A failed journey
+ * is no error. An error, such as no browser, has been recorded, and stopped those not yet begun. */
+bool wt_journeys_run(WtJourneys *journeys, GError **error);

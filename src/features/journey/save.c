@@ -1,0 +1,248 @@
+#include "features/journey/save.h"
+
+#include "base/list.h"
+#include "base/text.h"
+#include "base/url.h"
+#include "login/login.h"
+#include "project/journey.h"
+#include "project/secrets.h"
+#include "run/feature.h"
+
+typedef struct {
+    char *path;
+    int passes;
+} Saving;
+
+extern const WtFeature wt_feature_save_journey;
+
+const WtOption wt_save_options[] = {
+    { "save-journey", WT_OPT_STRING, "NAME", .common = true,
+      .help = "After a pass, keep the flow for `journey NAME`" },
+    { .name = "save-session", .help = "After a pass, keep the login for later runs" },
+    { 0 },
+};
+
+/* An empty object if there is no such file. */
+static cJSON *read_old(const char *path, GError **error)
+{
+    static const WtField object = { .types = WT_FIELD_OBJECT };
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return cJSON_CreateObject();
+    g_autoptr(WtJsonFile) file = wt_json_file_read(path, &object, error);
+    if (!file)
+        g_prefix_error(error, "--save-journey will not replace a file that it cannot read: ");
+    return file ? g_steal_pointer(&file->json) : NULL;
+}
+
+static bool check_name(WtEngine *engine, void **state, GError **error)
+{
+    const char *name = wt_args_string(wt_engine_get_args(engine), "save-journey");
+    if (!name)
+        return true;
+    g_autofree char *path = wt_journey_path(wt_engine_get_project(engine), name, error);
+    g_autoptr(cJSON) old = path ? read_old(path, error) : NULL;
+    if (old)
+        *state = g_memdup2(&(Saving){ .path = g_steal_pointer(&path) }, sizeof(Saving));
+    return old != NULL;
+}
+
+static char *join_fail_on(const WtFlow *flow, const WtArgs *args)
+{
+    g_autofree char *more = g_strjoinv(",", (char **)wt_args_list(args, "fail-on"));
+    /* Within one list, "none" would not clear the kinds before it. */
+    bool clears = g_regex_match_simple("\\bnone\\b", more, G_REGEX_CASELESS, 0);
+    GString *list = g_string_new(clears ? NULL : flow->fail_on);
+    g_string_append_printf(list, "%s%s", list->len && *more ? "," : "", more);
+    return g_string_free(list, list->len == 0);
+}
+
+static void add_settings(cJSON *journey, WtRun *run)
+{
+    const WtFlow *flow = wt_run_get_flow(run);
+    const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
+    g_autofree char *fail_on = join_fail_on(flow, args);
+    wt_json_set(journey, "{failOn?:%s}", fail_on);
+    WT_EACH(const char, rule, flow->allow)
+        wt_json_push(wt_json_ensure_array(journey, "allow"), "%s", rule);
+    for (const char *const *rule = wt_args_list(args, "allow"); *rule; rule++)
+        wt_json_push(wt_json_ensure_array(journey, "allow"), "%s", *rule);
+    wt_json_set(journey, "{mask?:%j}", wt_json_get(flow->extra, "mask"));
+    for (const char *const *selector = wt_args_list(args, "mask"); *selector; selector++)
+        wt_json_push(wt_json_ensure_array(journey, "mask"), "%s", *selector);
+    if (flow->persist_ms)
+        wt_json_set(journey, "{persistMs:%d}", flow->persist_ms);
+    const char *device = wt_args_string(args, "device");
+    const char *account = wt_args_string(args, "account");
+    wt_json_set(journey, "{device?:%s,account?:%s}", device ? device : flow->device,
+                account ? account : wt_json_string(flow->extra, "account"));
+
+    /* A flow that signs in would not find its form under the login that it saves. */
+    bool signs_in = wt_json_first(wt_run_get_passwords(run)) || wt_args_has(args, "save-session");
+    if (wt_args_has(args, "no-session") || cJSON_IsFalse(wt_json_get(flow->extra, "session")) ||
+        (signs_in && !wt_login_was_used(run)))
+        wt_json_set(journey, "{session:false}");
+}
+
+/* Of the file that is replaced, what the call had no way to say. */
+static void keep_old(cJSON *journey, const cJSON *old, bool steps)
+{
+    static const char *const notes[] = { "description", "groups", "quarantined", "remote", NULL };
+    static const char *const hooks[] = { "before", "after", NULL };
+    WT_JSON_EACH(member, old) {
+        const char *key = member->string;
+        bool comment = wt_json_is_comment(key);
+        bool wanted = steps ? g_strv_contains(hooks, key) : comment || g_strv_contains(notes, key);
+        if (wanted && !cJSON_GetObjectItemCaseSensitive(journey, key))
+            cJSON_AddItemToObject(journey, key, cJSON_Duplicate(member, true));
+    }
+}
+
+static bool is_literal(WtRun *run, const char *value)
+{
+    g_autofree char *filled = value ? wt_run_expand(run, value, WT_PLACE_TEXT, NULL) : NULL;
+    return filled && *filled && g_str_equal(filled, value);
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+    return (int)strlen(*(char *const *)right) - (int)strlen(*(char *const *)left);
+}
+
+/* The longest first, since one may hold another. The array only borrows them. */
+static GPtrArray *list_passwords(WtRun *run)
+{
+    GPtrArray *passwords = g_ptr_array_new();
+    WT_JSON_EACH(typed, wt_run_get_passwords(run))
+        if (is_literal(run, wt_json_string(typed, "value")))
+            g_ptr_array_add(passwords, (char *)wt_json_string(typed, "value"));
+    /* An optional step may have found no field, and so typed nothing. */
+    WT_EACH(const WtStep, step, wt_run_get_flow(run)->steps)
+        if (step->optional && wt_step_get(step, "selector") &&
+            g_regex_match_simple("passw", wt_step_get(step, "selector"), G_REGEX_CASELESS, 0) &&
+            is_literal(run, wt_step_get(step, "value")))
+            g_ptr_array_add(passwords, (char *)wt_step_get(step, "value"));
+    g_ptr_array_sort(passwords, compare_lengths);
+    return passwords;
+}
+
+/* A plain word such as "test" or "password" also occurs by chance, in selectors and addresses, so
+ * it is replaced only where it is a whole value. */
+static GRegex *match_password(const char *password)
+{
+    g_autofree char *escaped = g_regex_escape_string(password, -1);
+    bool distinct = strlen(password) >= 6 && password[strspn(password, G_CSET_a_2_z)];
+    g_autofree char *pattern = g_strdup_printf(
+        distinct ? "\\{\\{secret\\.\\w+\\}\\}(*SKIP)(*FAIL)|%s"
+                 : "^(try:|expect:)*(fill:|react-fill:|type:|value=).*=\\s*\\K%s\\z",
+        escaped);
+    return g_regex_new(pattern, G_REGEX_DOTALL, 0, NULL);
+}
+
+static void replace_all(cJSON *json, const GRegex *pattern, const char *placeholder)
+{
+    if (cJSON_IsString(json)) {
+        g_autofree char *text =
+            g_regex_replace_literal(pattern, json->valuestring, -1, 0, placeholder, 0, NULL);
+        cJSON_SetValuestring(json, text);
+    }
+    WT_JSON_EACH(member, json)
+        replace_all(member, pattern, placeholder);
+}
+
+static char *name_secret(const char *journey)
+{
+    g_autofree char *slug = wt_text_slug(journey, "", 40);
+    g_autofree char *name =
+        g_strconcat(g_ascii_isalpha(*slug) ? slug : "journey", "_password", NULL);
+    return g_strdelimit(g_ascii_strup(name, -1), "-", '_');
+}
+
+static bool move_passwords(WtRun *run, cJSON *flow, const char *name, GString *note, GError **error)
+{
+    const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
+    g_autofree char *wanted = name_secret(name);
+    g_autoptr(GPtrArray) passwords = list_passwords(run);
+    WT_EACH(const char, password, passwords) {
+        g_autofree char *secret = wt_secret_keep(project, wanted, password, error);
+        if (!secret)
+            return false;
+        g_autofree char *placeholder = g_strdup_printf("{{secret.%s}}", secret);
+        g_autoptr(GRegex) pattern = match_password(password);
+        replace_all(flow, pattern, placeholder);
+        if (!strstr(note->str, placeholder))
+            g_string_append_printf(note, "; the password is %s", placeholder);
+    }
+    return true;
+}
+
+/* Flags that shaped the run, and that a journey has no field for. */
+static void warn_of_flags(WtRun *run)
+{
+    static const char *const names[] = { "viewport", "header",  "color-scheme", "locale",
+                                         "timezone", "session", "insecure" };
+    g_autoptr(GString) given = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), names[i]))
+            g_string_append_printf(given, "%s--%s", given->len ? ", " : "", names[i]);
+    if (given->len)
+        wt_run_warn(run, "save-journey", "a journey does not keep %s; give it again to replay",
+                    given->str);
+}
+
+/* The literal password went anywhere; as a secret it goes only where the project says. */
+static void warn_of_origin(WtRun *run)
+{
+    const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
+    const char *url = wt_json_text(wt_run_get_result(run), "requestedUrl");
+    g_autofree char *origin = wt_url_origin(url);
+    if (origin && wt_json_first(wt_run_get_passwords(run)) &&
+        !wt_url_same_origin(url, wt_engine_get_base_url(wt_run_get_engine(run))) &&
+        !g_str_equal(wt_project_get_base_url_source(project), "the default") &&
+        !wt_json_get(wt_project_get_config(project), "allowedOrigins"))
+        wt_run_warn(run, "save-journey",
+                    "to replay, add %s to allowedOrigins in the config, or give it as --base-url",
+                    origin);
+}
+
+static bool save_journey(WtRun *run, GError **error)
+{
+    Saving *saving = wt_engine_get_state(wt_run_get_engine(run), &wt_feature_save_journey);
+    if (!saving || !wt_run_is_last_pass(run, &saving->passes))
+        return true;
+    g_autoptr(cJSON) old = read_old(saving->path, error);
+    g_autofree char *name = wt_journey_name_of(saving->path);
+    g_autoptr(GString) note = g_string_new(NULL);
+    g_string_printf(note, "%s journey %s", wt_json_first(old) ? "replaced" : "saved", name);
+    g_autoptr(cJSON) flow = wt_flow_to_json(wt_run_get_flow(run));
+    if (!old || !move_passwords(run, flow, name, note, error))
+        return false;
+
+    g_autoptr(cJSON) journey = cJSON_CreateObject();
+    keep_old(journey, old, false);
+    WT_JSON_EACH(member, flow)
+        cJSON_AddItemToObject(journey, member->string, cJSON_Duplicate(member, true));
+    int size = cJSON_GetArraySize(journey);
+    keep_old(journey, old, true);
+    if (cJSON_GetArraySize(journey) > size)
+        g_string_append(note, "; its before and after steps stay");
+    add_settings(journey, run);
+    if (!wt_json_write(saving->path, journey, error))
+        return false;
+    wt_run_note(run, "%s", note->str);
+    warn_of_flags(run);
+    warn_of_origin(run);
+    return true;
+}
+
+static void free_saving(void *state)
+{
+    g_free(((Saving *)state)->path);
+    g_free(state);
+}
+
+const WtFeature wt_feature_save_journey = {
+    .order = 100,
+    .engine_start = check_name,
+    .engine_free = free_saving,
+    .run_judged = save_journey,
+};

@@ -1,0 +1,214 @@
+#include "features/lines/builds.h"
+
+#include "base/text.h"
+#include "source/complaint.h"
+
+#define WORD_MS 3000 /* for a dev server to report what it has just failed to serve */
+#define ERROR_LIMIT 5
+
+typedef enum {
+    SERVER_VITE = 1 << 0,
+    SERVER_NEXT = 1 << 1,
+    SERVER_WEBPACK = 1 << 2,
+} Server;
+
+struct WtBuilds {
+    WtRepo *repo;
+    WtRun *run;
+    GHashTable *sockets; /* a request's id to its Server */
+    Server connected;    /* since the last document */
+    Server suspected;    /* those whose failed build would look like what was seen */
+    Server heard;
+    GHashTable *reported; /* files, or summaries that name none */
+    bool failed;
+    int step; /* the last one that had begun when the build failed */
+};
+
+static void report(WtBuilds *builds, const char *message)
+{
+    g_auto(WtComplaint) complaint = { 0 };
+    wt_complaint_read(&complaint, builds->repo->tree, message);
+    char *key = complaint.path ? g_strdup(complaint.path) : g_strdup(complaint.summary);
+    if (!g_hash_table_add(builds->reported, key) ||
+        g_hash_table_size(builds->reported) > ERROR_LIMIT)
+        return;
+    g_autofree char *text = g_strconcat("build error: ", complaint.summary, NULL);
+    cJSON *finding = wt_run_report(builds->run, WT_KIND_BUILD_ERRORS, "%s", text);
+    wt_repo_await(builds->repo, NULL);
+    if (finding && complaint.path)
+        wt_repo_blame(
+            builds->repo, finding, NULL,
+            &(WtSourcePlace){ complaint.path, complaint.line, complaint.column, NULL, false });
+    if (wt_run_would_fail(builds->run, WT_KIND_BUILD_ERRORS, text)) {
+        builds->failed = true;
+        builds->step = wt_json_int(finding, "step");
+        wt_run_abort(builds->run, "the build failed");
+    }
+}
+
+static void report_vite(WtBuilds *builds, const cJSON *error)
+{
+    const char *file = wt_json_string(error, "loc.file");
+    g_autoptr(GString) message = g_string_new(wt_json_text(error, "message"));
+    g_autofree char *path = wt_name_to_path(file ? file : wt_json_text(error, "id"));
+    g_string_append_printf(message, "\n%s", path);
+    if (wt_json_int(error, "loc.line"))
+        g_string_append_printf(message, ":%d:%d", wt_json_int(error, "loc.line"),
+                               wt_json_int(error, "loc.column"));
+    report(builds, message->str);
+}
+
+/* An error is its text, or has a message and perhaps its module apart. */
+static void report_each(WtBuilds *builds, const cJSON *errors)
+{
+    WT_JSON_EACH(error, errors) {
+        const char *file = wt_json_string(error, "file");
+        g_autofree char *message = g_strdup_printf(
+            "%s %s\n%s", file ? file : wt_json_text(error, "moduleName"),
+            wt_json_text(error, "loc"),
+            cJSON_IsString(error) ? error->valuestring : wt_json_text(error, "message"));
+        report(builds, message);
+    }
+}
+
+static void on_message(WtBuilds *builds, Server server, const char *text)
+{
+    /* Next also streams whole pages here. */
+    bool telling = server == SERVER_VITE ? g_str_has_prefix(text, "{\"type\":\"error\"")
+                                         : *text == '{' && strstr(text, "\"errors\"");
+    g_autoptr(cJSON) json = telling ? wt_json_parse(text, "message", NULL) : NULL;
+    const cJSON *first = wt_json_first(wt_json_get(json, "data"));
+    if (server == SERVER_VITE && wt_json_get(json, "err"))
+        report_vite(builds, wt_json_get(json, "err"));
+    else if (server == SERVER_NEXT && json)
+        report_each(builds, wt_json_get(json, "errors"));
+    else if (server == SERVER_WEBPACK && wt_json_is(json, "type", "errors") &&
+             (wt_json_get(first, "moduleName") || wt_json_get(first, "file")))
+        report_each(builds, wt_json_get(json, "data"));
+    else
+        return;
+    builds->heard |= server;
+}
+
+static void add_socket(WtBuilds *builds, const cJSON *params, Server server)
+{
+    g_hash_table_insert(builds->sockets, g_strdup(wt_json_text(params, "requestId")),
+                        GINT_TO_POINTER(server));
+    builds->connected |= server;
+}
+
+static void on_socket_event(WtBuilds *builds, const char *name, const cJSON *params)
+{
+    const char *url = wt_json_text(params, "url");
+    if (g_str_equal(name, "Created") && strstr(url, "/_next/") && strstr(url, "hmr")) {
+        add_socket(builds, params, SERVER_NEXT);
+    } else if (g_str_equal(name, "Created") &&
+               (g_str_has_suffix(url, "/ws") || strstr(url, "/ws?"))) {
+        add_socket(builds, params, SERVER_WEBPACK);
+    } else if (g_str_equal(name, "WillSendHandshakeRequest") &&
+               wt_json_is(params, "request.headers.Sec-WebSocket-Protocol", "vite-hmr")) {
+        add_socket(builds, params, SERVER_VITE);
+    } else if (g_str_equal(name, "FrameReceived")) {
+        Server server = GPOINTER_TO_INT(
+            g_hash_table_lookup(builds->sockets, wt_json_text(params, "requestId")));
+        if (server)
+            on_message(builds, server, wt_json_text(params, "response.payloadData"));
+    }
+}
+
+static void on_event(WtSession *session G_GNUC_UNUSED, const char *method, const cJSON *params,
+                     void *data)
+{
+    WtBuilds *builds = data;
+    const char *socket_event = wt_text_after(method, "Network.webSocket");
+    if (socket_event) {
+        on_socket_event(builds, socket_event, params);
+    } else if (g_str_equal(method, "Network.responseReceived")) {
+        if (g_str_has_suffix(wt_json_text(params, "response.url"), "/@vite/client"))
+            builds->connected |= SERVER_VITE;
+        if (wt_json_int(params, "response.status") < 500)
+            return;
+        builds->suspected |= wt_json_is(params, "type", "Script") ? SERVER_VITE : 0;
+        if (wt_json_is(params, "type", "Document")) {
+            builds->suspected |= SERVER_NEXT;
+            builds->heard &= ~SERVER_NEXT;
+        }
+    } else if (g_str_equal(method, "Runtime.exceptionThrown")) {
+        const char *text = wt_json_text(params, "exceptionDetails.exception.description");
+        if (strstr(text, "Module parse failed") || strstr(text, "Module build failed") ||
+            strstr(text, "Cannot find module"))
+            builds->suspected |= SERVER_WEBPACK;
+    }
+}
+
+WtBuilds *wt_builds_new(WtRepo *repo, WtRun *run)
+{
+    static const WtListener listener = { .event = on_event };
+    WtBuilds *builds = g_new(WtBuilds, 1);
+    *builds =
+        (WtBuilds){ .repo = repo,
+                    .run = run,
+                    .sockets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                    .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+    wt_context_listen(wt_run_get_context(run), &listener, builds);
+    return builds;
+}
+
+void wt_builds_free(WtBuilds *builds)
+{
+    g_hash_table_unref(builds->reported);
+    g_hash_table_unref(builds->sockets);
+    g_free(builds);
+}
+
+static bool owes_no_word(void *data)
+{
+    const WtBuilds *builds = data;
+    return !(builds->connected & builds->suspected & ~builds->heard);
+}
+
+void wt_builds_check(WtBuilds *builds)
+{
+    WtPage *page = wt_run_get_page(builds->run);
+    WtDeadline outer = wt_run_get_wrap_up_deadline(builds->run);
+    WtDeadline deadline = wt_deadline_within(&outer, WORD_MS);
+    if (!page || g_hash_table_size(builds->reported))
+        return;
+    if (!wt_context_wait(page->context, owes_no_word, builds, &deadline, NULL))
+        builds->suspected = 0;
+    if (g_hash_table_size(builds->reported) || !wt_frame_is_live(page->main))
+        return;
+    deadline = wt_deadline_within(&outer, WORD_MS);
+    g_autoptr(cJSON) text = wt_frame_call(page->main, "features/lines/overlay.js", "readOverlay",
+                                          &deadline, NULL, "[]");
+    if (cJSON_IsString(text) && !g_hash_table_size(builds->reported))
+        report(builds, text->valuestring);
+}
+
+bool wt_builds_failed(const WtBuilds *builds)
+{
+    return builds->failed;
+}
+
+static bool is_echo(const cJSON *finding)
+{
+    static const WtKind kinds[] = { WT_KIND_PAGE_ERRORS, WT_KIND_HTTP_5XX, WT_KIND_CONSOLE_ERRORS,
+                                    WT_KIND_FAILED_REQUESTS, WT_KIND_OVERFLOW };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (wt_json_is(finding, "kind", wt_kinds[kinds[i]].name))
+            return true;
+    return false;
+}
+
+void wt_builds_drop_echoes(const WtBuilds *builds)
+{
+    static const char *const lists[] = { "problems", "warnings" };
+    for (size_t i = 0; builds->failed && i < G_N_ELEMENTS(lists); i++) {
+        cJSON *list = wt_json_get(wt_run_get_result(builds->run), lists[i]);
+        for (cJSON *finding = wt_json_first(list), *next; finding; finding = next) {
+            next = finding->next;
+            if (is_echo(finding) && wt_json_int(finding, "step") >= builds->step)
+                cJSON_Delete(cJSON_DetachItemViaPointer(list, finding));
+        }
+    }
+}

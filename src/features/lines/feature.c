@@ -1,0 +1,345 @@
+#include "run/feature.h"
+
+#include "base/list.h"
+#include "base/mask.h"
+#include "base/url.h"
+#include "features/lines/builds.h"
+#include "features/lines/client.h"
+#include "features/lines/errors.h"
+#include "features/lines/lines.h"
+#include "features/lines/scripts.h"
+#include "project/journey.h"
+#include "source/memory.h"
+#include "source/tally.h"
+
+#define FINDING_LIMIT 50
+
+extern const WtFeature wt_feature_lines;
+
+/* What one run, or all the runs of a suite, saw of the changes. */
+typedef struct {
+    const WtProject *project;
+    WtCoverage *coverage;
+    GHashTable *neighbours; /* see features/lines/client.h */
+    bool local;             /* the app is served from this machine */
+} Sight;
+
+typedef struct {
+    WtRepo *repo;
+    GMutex lock; /* for what follows */
+    Sight suite;
+    WtPolicy *policy; /* of the call and of all the suite's flows */
+} Shared;
+
+typedef struct {
+    WtSourceLookup lookup;
+    WtBuilds *builds;
+    WtScripts *scripts; /* NULL where nothing is to be proved or learned */
+    Sight sight;
+    bool learns;
+} Watch;
+
+static const WtOption options[] = {
+    { .name = "changes",
+      .type = WT_OPT_STRING,
+      .metavar = "REF",
+      .help = "Report the lines changed since REF that ran (default: uncommitted ones)" },
+    { .name = "no-changes", .help = "Do not report which changed lines ran" },
+    { .name = "no-learn", .help = "Do not remember for impact which code ran" },
+    { 0 },
+};
+
+static void sight_init(Sight *sight, const WtEngine *engine, WtChanges *changes)
+{
+    *sight = (Sight){ wt_engine_get_project(engine), wt_coverage_new(changes),
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), false };
+}
+
+static void sight_clear(Sight *sight)
+{
+    g_clear_pointer(&sight->coverage, wt_coverage_free);
+    g_clear_pointer(&sight->neighbours, g_hash_table_unref);
+}
+
+static void engine_free(void *state)
+{
+    Shared *shared = state;
+    sight_clear(&shared->suite);
+    wt_policy_free(shared->policy);
+    wt_repo_free(shared->repo);
+    g_mutex_clear(&shared->lock);
+    g_free(shared);
+}
+
+static bool engine_start(WtEngine *engine, void **state, GError **error)
+{
+    const WtArgs *args = wt_engine_get_args(engine);
+    const char *base = wt_args_string(args, "changes");
+    bool off = wt_args_has(args, "no-changes");
+    if (base && off)
+        return wt_fail(error, WT_ERROR_USAGE, "--changes and --no-changes exclude each other");
+    Shared *shared = *state = g_new0(Shared, 1);
+    g_mutex_init(&shared->lock);
+    shared->policy = wt_policy_new();
+    shared->repo = wt_repo_new(engine, off ? NULL : base ? base : "HEAD");
+    if (base && !shared->repo->git_root)
+        return wt_fail(error, WT_ERROR_USAGE, "--changes needs a git repository");
+    if (base && !wt_repo_await(shared->repo, error)) {
+        g_prefix_error(error, "--changes: ");
+        return false;
+    }
+    return true;
+}
+
+void wt_changed_lines_use(WtEngine *engine, WtChanges *changes, const char *base)
+{
+    const WtArgs *args = wt_engine_get_args(engine);
+    const Shared *shared = wt_engine_get_state(engine, &wt_feature_lines);
+    if (!wt_args_has(args, "changes") && !wt_args_has(args, "no-changes"))
+        wt_repo_set_changes(shared->repo, changes, base);
+}
+
+static bool run_start(WtRun *run, void **state, GError **error G_GNUC_UNUSED)
+{
+    const WtRunOptions *asked = wt_run_get_options(run);
+    WtRepo *repo = ((Shared *)wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines))->repo;
+    if (asked->blank)
+        return true;
+    /* A crawl or a health check only visits pages, and was not meant to reach the change. */
+    bool proves = repo->git_root && !asked->aside && (asked->in_suite || !asked->visit);
+    const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
+    Watch *watch = *state = g_new0(Watch, 1);
+    bool replayable =
+        asked->in_suite || wt_run_get_flow(run)->name || wt_args_has(args, "save-journey");
+    watch->learns = proves && replayable && !wt_args_has(args, "no-learn");
+    watch->builds = wt_builds_new(repo, run);
+    watch->scripts = proves ? wt_scripts_new(repo, run, watch->learns) : NULL;
+    watch->lookup = (WtSourceLookup){ repo, run, wt_stacks_new(repo, run),
+                                      wt_sheets_new(repo, run, proves, watch->learns) };
+    return true;
+}
+
+static void run_free(void *state)
+{
+    Watch *watch = state;
+    sight_clear(&watch->sight);
+    g_clear_pointer(&watch->scripts, wt_scripts_free);
+    wt_sheets_free(watch->lookup.sheets);
+    wt_stacks_free(watch->lookup.stacks);
+    wt_builds_free(watch->builds);
+    g_free(watch);
+}
+
+static void step_done(WtRun *run, const WtStep *step, cJSON *entry G_GNUC_UNUSED,
+                      const GError *error)
+{
+    Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    const WtFlow *flow = wt_run_get_flow(run);
+    bool waits_follow = flow->steps->len || flow->expectations->len;
+    if (watch && waits_follow && (!step || error || step->kind->flags & WT_STEP_NAVIGATES))
+        wt_builds_check(watch->builds);
+    if (watch && watch->scripts)
+        wt_scripts_poll_workers(watch->scripts);
+}
+
+static void flow_done(WtRun *run)
+{
+    Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    if (!watch)
+        return;
+    wt_builds_check(watch->builds);
+    wt_repo_await(watch->lookup.repo, NULL);
+    if (!wt_builds_failed(watch->builds) && !wt_run_get_options(run)->aside)
+        wt_overflow_locate(&watch->lookup);
+}
+
+static bool is_client(const WtChange *change, void *data)
+{
+    const Sight *sight = data;
+    return sight->local && wt_client_is_known(sight->neighbours, sight->project,
+                                              sight->coverage->changes, change->path);
+}
+
+/* Sets owner's `changes`, and returns their findings, which the caller frees. */
+static cJSON *add_tally(const WtRepo *repo, Sight *sight, cJSON *owner)
+{
+    cJSON *tally = repo->changes ? wt_tally(sight->coverage, repo->base, is_client, sight) : NULL;
+    cJSON *findings = wt_tally_list_findings(tally);
+    if (wt_json_first(wt_json_get(tally, "files")))
+        wt_json_set(owner, "{changes:%J}", tally);
+    else
+        cJSON_Delete(tally);
+    while (cJSON_GetArraySize(findings) > FINDING_LIMIT)
+        cJSON_DeleteItemFromArray(findings, FINDING_LIMIT);
+    return findings;
+}
+
+static void join_suite(Shared *shared, WtRun *run, const Sight *sight)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&shared->lock);
+    if (!shared->suite.coverage)
+        sight_init(&shared->suite, wt_run_get_engine(run), shared->repo->changes);
+    wt_coverage_merge(shared->suite.coverage, sight->coverage);
+    shared->suite.local = shared->suite.local || sight->local;
+    GHashTableIter neighbours;
+    g_hash_table_iter_init(&neighbours, sight->neighbours);
+    for (void *name; g_hash_table_iter_next(&neighbours, &name, NULL);)
+        g_hash_table_add(shared->suite.neighbours, g_strdup(name));
+
+    const WtFlow *flow = wt_run_get_flow(run);
+    if (flow->fail_on && strstr(flow->fail_on, wt_kinds[WT_KIND_UNRUN_CHANGES].name))
+        wt_policy_fail_on(shared->policy, wt_kinds[WT_KIND_UNRUN_CHANGES].name, NULL);
+    WT_EACH(const char, rule, flow->allow)
+        wt_policy_allow(shared->policy, rule, NULL);
+}
+
+/* Whoever asks for proof must hear of code for which there can be none. */
+static void warn_of_unobserved(WtRun *run)
+{
+    int left = 3;
+    WT_JSON_EACH(file, wt_json_get(wt_run_get_result(run), "changes.files"))
+        if (!wt_json_true(file, "observable") && !wt_json_is(file, "status", "deleted") &&
+            wt_file_kind(wt_json_text(file, "path")) & ~WT_FILE_PAGE && left-- > 0)
+            wt_run_warn(run, "changes", "not observable, since the browser did not load it: %s",
+                        wt_json_text(file, "path"));
+}
+
+static void report_changes(Watch *watch)
+{
+    WtRun *run = watch->lookup.run;
+    const WtRepo *repo = watch->lookup.repo;
+    cJSON *result = wt_run_get_result(run);
+    Sight *sight = &watch->sight;
+    sight_init(sight, wt_run_get_engine(run), repo->changes);
+    sight->local = wt_url_is_loopback(wt_json_text(result, "requestedUrl"));
+    bool counted = wt_scripts_finish(watch->scripts, sight->coverage, sight->neighbours);
+    wt_sheets_finish(watch->lookup.sheets, sight->coverage);
+    watch->learns = watch->learns && counted;
+    if (!counted && repo->changed_kinds)
+        wt_run_report(run, WT_KIND_UNRUN_CHANGES, "the page did not say which changed lines ran");
+    if (!counted || (wt_run_has_failed(run) && !wt_json_int(result, "status")))
+        return;
+
+    bool in_suite = wt_run_get_options(run)->in_suite;
+    /* A sweep's page has no report of its own. */
+    g_autoptr(cJSON) findings =
+        in_suite && !wt_run_get_flow(run)->name ? NULL : add_tally(repo, sight, result);
+    if (in_suite) {
+        join_suite(wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines), run, sight);
+        return;
+    }
+    WT_JSON_EACH(finding, findings) {
+        cJSON *reported =
+            wt_run_report(run, WT_KIND_UNRUN_CHANGES, "%s", wt_json_text(finding, "message"));
+        if (reported) {
+            wt_json_set(reported, "{source?:%j}", wt_json_get(finding, "source"));
+            cJSON_DeleteItemFromObjectCaseSensitive(reported, "step");
+        }
+    }
+    if (wt_run_would_fail(run, WT_KIND_UNRUN_CHANGES, ""))
+        warn_of_unobserved(run);
+}
+
+static void run_finish(WtRun *run)
+{
+    Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    if (!watch)
+        return;
+    WtRepo *repo = watch->lookup.repo;
+    wt_repo_await(repo, NULL);
+    if (repo->commit)
+        wt_json_set(wt_run_get_result(run), "{git:{commit:%s,branch:%s}}", repo->commit,
+                    repo->branch);
+    if (!repo->commit && !wt_run_get_options(run)->aside &&
+        wt_run_would_fail(run, WT_KIND_UNRUN_CHANGES, ""))
+        wt_run_warn(run, "changes", "no changed line was checked: that needs a git commit");
+    if (wt_builds_failed(watch->builds)) {
+        watch->learns = false;
+        return;
+    }
+    if (watch->scripts)
+        report_changes(watch);
+    wt_errors_locate(&watch->lookup);
+}
+
+static void learn(const Watch *watch)
+{
+    WtRun *run = watch->lookup.run;
+    const WtFlow *flow = wt_run_get_flow(run);
+    bool passed = wt_json_true(wt_run_get_result(run), "ok");
+    const char *saved = wt_args_string(wt_engine_get_args(wt_run_get_engine(run)), "save-journey");
+    g_autofree char *path = saved ? wt_journey_path(watch->sight.project, saved, NULL) : NULL;
+    g_autofree char *journey = path ? wt_journey_name_of(path) : g_strdup(flow->name);
+    /* A URL that holds a secret is not written down, and a page with steps cannot be replayed. */
+    if (saved ? !passed : !journey && (wt_mask_finds(flow->url) || flow->steps->len))
+        return;
+    g_autoptr(cJSON) known =
+        journey ? wt_json_new("{journey:%s}", journey) : wt_json_new("{url:%s}", flow->url);
+    g_autoptr(GError) error = NULL;
+    if (!wt_memory_write(watch->sight.project, known, passed, watch->sight.coverage, &error))
+        wt_run_warn(run, "changes", "impact could not learn from this run: %s", error->message);
+}
+
+static bool run_judged(WtRun *run, GError **error G_GNUC_UNUSED)
+{
+    Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    if (!watch)
+        return true;
+    wt_builds_drop_echoes(watch->builds);
+    if (!wt_builds_failed(watch->builds))
+        wt_hints_add(&watch->lookup);
+    if (watch->learns && watch->sight.coverage)
+        learn(watch);
+    /* The tab may serve another run. */
+    WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(run)))
+        if (!session->gone && wt_run_get_options(run)->reuse_tab)
+            wt_session_send(session, "Debugger.disable", NULL);
+    return true;
+}
+
+static void suite_finish(WtEngine *engine, cJSON *suite)
+{
+    Shared *shared = wt_engine_get_state(engine, &wt_feature_lines);
+    const WtArgs *args = wt_engine_get_args(engine);
+    if (!shared->suite.coverage)
+        return;
+    for (const char *const *list = wt_args_list(args, "fail-on"); *list; list++)
+        wt_policy_fail_on(shared->policy, *list, NULL);
+    for (const char *const *rule = wt_args_list(args, "allow"); *rule; rule++)
+        wt_policy_allow(shared->policy, *rule, NULL);
+    WT_JSON_EACH(rule, wt_json_get(wt_project_get_config(shared->suite.project), "allow"))
+        wt_policy_allow(shared->policy, rule->valuestring, NULL);
+
+    g_autoptr(cJSON) findings = add_tally(shared->repo, &shared->suite, suite);
+    wt_mask_json(wt_json_get(suite, "changes"));
+    /* Another shard may run what this one did not, so `runs merge` judges. */
+    bool shard = wt_args_has(args, "shard");
+    bool fails = wt_policy_fails(shared->policy, WT_KIND_UNRUN_CHANGES);
+    cJSON *changes = wt_json_get(suite, "changes");
+    if (shard)
+        wt_json_set(changes, "{mustRun:%b,excused:[]}", fails);
+    WT_JSON_EACH(finding, findings) {
+        const char *message = wt_json_text(finding, "message");
+        bool excused = wt_policy_excuses(shared->policy, WT_KIND_UNRUN_CHANGES, message);
+        if (shard && excused)
+            wt_json_push(wt_json_get(changes, "excused"), "%j", wt_json_get(finding, "source"));
+        if (!shard && !excused)
+            wt_json_push(wt_json_ensure_array(suite, fails ? "problems" : "warnings"),
+                         "{kind:%s,message:%s,count:1,details:[],source?:%j}",
+                         wt_kinds[WT_KIND_UNRUN_CHANGES].name, message,
+                         wt_json_get(finding, "source"));
+    }
+}
+
+const WtFeature wt_feature_lines = {
+    .options = options,
+    .engine_start = engine_start,
+    .engine_free = engine_free,
+    .run_start = run_start,
+    .step_done = step_done,
+    .flow_done = flow_done,
+    .run_finish = run_finish,
+    .run_judged = run_judged,
+    .suite_finish = suite_finish,
+    .run_free = run_free,
+};

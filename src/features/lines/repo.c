@@ -1,0 +1,198 @@
+#include "features/lines/repo.h"
+
+#include "base/list.h"
+#include "base/mask.h"
+#include "base/text.h"
+#include "base/url.h"
+#include "browser/resource.h"
+
+#define FETCH_LIMIT ((gsize)64 * 1024 * 1024)
+#define SHOWN_COLUMNS 120
+
+static void index_changes(WtRepo *repo)
+{
+    g_hash_table_remove_all(repo->changed_names);
+    repo->changed_kinds = WT_FILE_OTHER;
+    WT_EACH(WtChange, change, repo->changes ? repo->changes->files : NULL) {
+        if (change->deleted || wt_change_is_own(change) || wt_is_vendor(change->path))
+            continue;
+        g_hash_table_add(repo->changed_names, (char *)wt_path_base(change->path));
+        repo->changed_kinds |= wt_file_kind(change->path);
+    }
+}
+
+static void *read_repository(void *data)
+{
+    WtRepo *repo = data;
+    repo->git = wt_git_open(repo->git_root);
+    repo->commit = wt_git_resolve(repo->git, "HEAD");
+    repo->branch = wt_git_branch(repo->git);
+    if (repo->base)
+        repo->changes = repo->own_changes = wt_changes_new(repo->git, repo->base, &repo->error);
+    index_changes(repo);
+    return NULL;
+}
+
+WtRepo *wt_repo_new(const WtEngine *engine, const char *base)
+{
+    WtRepo *repo = g_new0(WtRepo, 1);
+    g_mutex_init(&repo->lock);
+    repo->base = g_strdup(base);
+    repo->changed_names = g_hash_table_new(g_str_hash, g_str_equal);
+    repo->served =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wt_served_unref);
+
+    const char *project = wt_project_get_root(wt_engine_get_project(engine));
+    g_autofree char *root = realpath(project, NULL);
+    g_autofree char *here = g_get_current_dir();
+    const char *serve = wt_args_string(wt_engine_get_args(engine), "serve");
+    g_autofree char *first = g_canonicalize_filename(serve ? serve : ".", here);
+    g_autofree char *public = g_build_filename(project, "public", NULL);
+    repo->git_root = root ? wt_git_find_root(root) : NULL;
+    const char *top = repo->git_root ? repo->git_root : root ? root : project;
+    repo->tree = wt_tree_new(top, (const char *const[]){ first, project, public, top, NULL });
+    if (repo->git_root)
+        repo->reader = g_thread_new("git", read_repository, repo);
+    return repo;
+}
+
+bool wt_repo_await(WtRepo *repo, GError **error)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&repo->lock);
+    g_clear_pointer(&repo->reader, g_thread_join);
+    if (repo->error && error)
+        *error = g_error_copy(repo->error);
+    return !repo->error;
+}
+
+void wt_repo_free(WtRepo *repo)
+{
+    wt_repo_await(repo, NULL);
+    g_hash_table_unref(repo->served);
+    g_hash_table_unref(repo->changed_names);
+    g_clear_pointer(&repo->own_changes, wt_changes_free);
+    g_clear_pointer(&repo->git, wt_git_free);
+    wt_tree_free(repo->tree);
+    g_clear_error(&repo->error);
+    g_mutex_clear(&repo->lock);
+    g_free(repo->git_root);
+    g_free(repo->commit);
+    g_free(repo->branch);
+    g_free(repo->base);
+    g_free(repo);
+}
+
+void wt_repo_set_changes(WtRepo *repo, WtChanges *changes, const char *base)
+{
+    wt_repo_await(repo, NULL);
+    repo->changes = changes;
+    wt_text_set(&repo->base, base);
+    index_changes(repo);
+}
+
+static bool is_web(const char *url)
+{
+    return g_str_has_prefix(url, "http://") || g_str_has_prefix(url, "https://");
+}
+
+bool wt_run_may_own(WtRun *run, const char *url)
+{
+    if (wt_is_vendor(url))
+        return false;
+    if (!is_web(url))
+        return g_str_has_prefix(url, "webpack") || g_str_has_prefix(url, "file:") ||
+               g_str_has_prefix(url, "about://React/") || g_str_has_prefix(url, "rsc://React/");
+    WtPage *page = wt_run_get_page(run);
+    return wt_url_is_loopback(url) ||
+           wt_url_same_origin(url, wt_engine_get_base_url(wt_run_get_engine(run))) ||
+           wt_url_same_origin(url, wt_json_text(wt_run_get_result(run), "requestedUrl")) ||
+           (page && wt_url_same_origin(url, wt_page_get_url(page)));
+}
+
+char *wt_run_fetch_text(WtRun *run, const char *url)
+{
+    WtPage *page = wt_run_get_page(run);
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
+    g_autoptr(GBytes) bytes =
+        page && is_web(url) ? wt_page_fetch(page, url, FETCH_LIMIT, NULL, &deadline, NULL) : NULL;
+    gsize size = 0;
+    const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    return text ? g_utf8_make_valid(text, (gssize)size) : NULL;
+}
+
+bool wt_repo_recall(WtRepo *repo, const char *key, WtServed **served)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&repo->lock);
+    *served = wt_served_ref(g_hash_table_lookup(repo->served, key));
+    return g_hash_table_contains(repo->served, key);
+}
+
+/* *base becomes the address that the map's names are relative to. */
+static WtSourceMap *load_map(WtRun *run, const WtResource *resource, char **base)
+{
+    g_autofree char *json = wt_source_map_decode_data_url(resource->map_url);
+    if (json) {
+        *base = g_strdup(resource->url);
+    } else {
+        *base = is_web(resource->map_url)
+                    ? g_strdup(resource->map_url)
+                    : g_uri_resolve_relative(resource->url, resource->map_url,
+                                             G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL);
+        json = *base && wt_run_may_own(run, *base) ? wt_run_fetch_text(run, *base) : NULL;
+    }
+    return json ? wt_source_map_parse(json, wt_original_source_is_vendor, NULL) : NULL;
+}
+
+WtServed *wt_repo_load(WtRepo *repo, WtRun *run, const WtResource *resource)
+{
+    g_autofree char *base = NULL;
+    bool mapped = resource->map_url && *resource->map_url;
+    g_autoptr(WtSourceMap) map = mapped ? load_map(run, resource, &base) : NULL;
+    WtServed *served = NULL;
+    if (map)
+        served = wt_served_new_mapped(repo->tree, resource->url, resource->text, map, base);
+    else if (resource->is_inline)
+        served = wt_served_new_inline(repo->tree, resource->url, resource->text);
+    else if (!strstr(resource->url, "/_next/")) /* its chunks have the names of source files */
+        served = wt_served_new_plain(repo->tree, resource->url, resource->text);
+
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&repo->lock);
+    if (resource->key && !resource->is_inline && mapped == (map != NULL))
+        g_hash_table_insert(repo->served, g_strdup(resource->key), wt_served_ref(served));
+    return served;
+}
+
+/* Of a long line, such as a minified one, the part around the column. */
+static char *show_line(const char *text, int column)
+{
+    g_autofree char *masked = wt_mask_text(text);
+    bool far = strlen(masked) > SHOWN_COLUMNS && column > SHOWN_COLUMNS * 2 / 3;
+    const char *start = far ? wt_units_skip(masked, column - SHOWN_COLUMNS / 3) : masked;
+    g_autofree char *line = wt_text_line(start + strspn(start, " \t"), SHOWN_COLUMNS);
+    return g_strconcat(far ? "> …" : "> ", line, NULL);
+}
+
+void wt_repo_blame(WtRepo *repo, cJSON *finding, const char *lead, const WtSourcePlace *place)
+{
+    const WtChange *change = wt_changes_load(repo->changes, place->path);
+    g_autoptr(GString) text = g_string_new(lead);
+    g_string_append_printf(text, "%s%s", lead ? " " : "", place->path);
+    if (place->line)
+        g_string_append_printf(text, ":%d", place->line);
+    if (place->function && *place->function)
+        g_string_append_printf(text, " in %s", place->function);
+    bool changed = change && wt_diff_find(change->hunks, place->line);
+    if (place->stale)
+        g_string_append(text, ", but the server's copy is stale");
+    else if (changed)
+        g_string_append(text, ", a line you changed");
+
+    cJSON *details = wt_json_ensure_array(finding, "details");
+    const WtLines *file = wt_tree_read(repo->tree, place->path);
+    g_autofree char *line = show_line(wt_lines_get(file, place->line), place->column);
+    if (strlen(line) > strlen("> "))
+        cJSON_InsertItemInArray(details, 0, cJSON_CreateString(line));
+    cJSON_InsertItemInArray(details, 0, cJSON_CreateString(text->str));
+    wt_json_set(finding, "{source:{file:%s,line:%d,column:%d}}", place->path, MAX(place->line, 1),
+                MAX(place->column, 1));
+}

@@ -1,0 +1,403 @@
+#include "features/lines/scripts.h"
+
+#include "base/list.h"
+#include "features/lines/client.h"
+#include "source/counts.h"
+
+/* Each exception holds the page for a round trip. */
+#define WORKER_ANSWER_MS 1000
+#define THROW_LIMIT 100
+#define FRAME_LIMIT 24
+
+typedef struct {
+    char *url, *map_url, *key;
+    int start_line, start_column; /* within its document */
+    bool is_inline;
+    bool wanted;
+    bool counted; /* a take came after it was parsed */
+    WtSession *session;
+    char *text;
+    WtServed *served;
+    WtCounts *counts;
+} Script;
+
+typedef struct {
+    Script *script; /* NULL for other code than the app's */
+    bool library;
+    int line, column;
+} Frame;
+
+/* A script's counts, or else an exception. */
+typedef struct {
+    Script *script;
+    cJSON *functions;
+    GArray *frames;
+    bool uncaught, rejection;
+    WtSession *session;
+} Record;
+
+struct WtScripts {
+    WtRepo *repo;
+    WtRun *run;
+    bool every, blocks, deep;
+    GPtrArray *all;         /* of Script */
+    GHashTable *by_id;      /* by "ID URL": tabs that share a process share its counts */
+    GHashTable *in_session; /* by "SESSION ID", with NULL for libraries */
+    GHashTable *profiled;   /* sessions */
+    GPtrArray *records;     /* in the order to replay them */
+    GPtrArray *throws;      /* Record, until the take that counts them */
+    int throw_count;
+    int asked; /* replies yet to come */
+    bool refused;
+    bool shares_process; /* the tab that is about to open */
+};
+
+static void free_script(void *data)
+{
+    Script *script = data;
+    g_free(script->url);
+    g_free(script->map_url);
+    g_free(script->key);
+    g_free(script->text);
+    g_clear_pointer(&script->counts, wt_counts_free);
+    wt_served_unref(script->served);
+    g_free(script);
+}
+
+static void free_record(void *data)
+{
+    Record *record = data;
+    cJSON_Delete(record->functions);
+    g_clear_pointer(&record->frames, g_array_unref);
+    g_free(record);
+}
+
+static void on_take(WtSession *session, const cJSON *result, void *data)
+{
+    WtScripts *scripts = data;
+    scripts->asked--;
+    scripts->refused = scripts->refused || (!result && !session->gone && session->has_frames);
+    WT_JSON_EACH(entry, wt_json_get(result, "result")) {
+        g_autofree char *id =
+            g_strconcat(wt_json_text(entry, "scriptId"), " ", wt_json_text(entry, "url"), NULL);
+        Script *script = g_hash_table_lookup(scripts->by_id, id);
+        if (!script || !script->wanted)
+            continue;
+        Record record = { .script = script,
+                          .functions = cJSON_Duplicate(wt_json_get(entry, "functions"), true) };
+        g_ptr_array_add(scripts->records, g_memdup2(&record, sizeof record));
+    }
+    /* A worker may be asked just before its script starts, which says nothing of that script. */
+    WT_EACH(Script, script, result ? scripts->all : NULL)
+        script->counted = script->counted || (script->session == session && session->has_frames);
+    for (guint i = 0; i < scripts->throws->len;) {
+        const WtSession *thrower = ((Record *)scripts->throws->pdata[i])->session;
+        if (thrower == session || !g_hash_table_contains(scripts->profiled, thrower))
+            g_ptr_array_add(scripts->records, g_ptr_array_steal_index(scripts->throws, i));
+        else
+            i++;
+    }
+}
+
+static void take(WtScripts *scripts, WtSession *session)
+{
+    if (session->gone || session->crashed || !g_hash_table_contains(scripts->profiled, session))
+        return;
+    scripts->asked++;
+    wt_session_ask(session, on_take, scripts, NULL, "Profiler.takePreciseCoverage", NULL);
+}
+
+static void on_session(WtSession *session, void *data)
+{
+    WtScripts *scripts = data;
+    wt_repo_await(scripts->repo, NULL);
+    scripts->blocks = scripts->repo->changed_kinds & ~WT_FILE_STYLE;
+    if (!session->id || !(scripts->every || scripts->repo->changed_kinds))
+        return;
+    wt_session_send(session, "Debugger.enable", NULL);
+    wt_session_add_script(session, "features/lines/leave.js");
+    if (!scripts->every && !scripts->blocks)
+        return;
+    if (scripts->blocks && !scripts->deep) {
+        wt_session_send(session, "Debugger.setBlackboxPatterns",
+                        "{patterns:['node_modules','/@vite/','/@react-refresh','_next_dist_',"
+                        "'turbopack','^" WT_SCRIPT_SCHEME "(?!.*/leave)'],skipAnonymous:true}");
+        wt_session_send(session, "Debugger.setPauseOnExceptions", "{state:'all'}");
+    }
+    /* Cached code has no counters. A browser of our own keeps none. */
+    if (scripts->blocks && !wt_browser_is_own(wt_context_get_browser(session->context)))
+        wt_session_send(session, "Network.setCacheDisabled", "{cacheDisabled:true}");
+    /* Coverage belongs to the process: a second start there resets it, and its end stops it. */
+    if (session->page && session->page->session == session && session->page->opener &&
+        scripts->shares_process)
+        return;
+    g_hash_table_add(scripts->profiled, session);
+    wt_session_send(session, "Profiler.enable", NULL);
+    wt_session_send(session, "Profiler.startPreciseCoverage", "{callCount:true,detailed:%b}",
+                    scripts->blocks);
+}
+
+static void on_text(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
+{
+    ((Script *)data)->text = g_strdup(wt_json_string(result, "scriptSource"));
+}
+
+static void want(WtScripts *scripts, Script *script, const char *id)
+{
+    if (!script->wanted && !wt_repo_recall(scripts->repo, script->key, &script->served))
+        wt_session_ask(script->session, on_text, script, NULL, "Debugger.getScriptSource",
+                       "{scriptId:%s}", id);
+    script->wanted = true;
+}
+
+/* A dev server names a module after its file; a bundle may hold any. */
+static bool may_hold_change(const WtScripts *scripts, const Script *script)
+{
+    if (script->is_inline)
+        return scripts->repo->changed_kinds & WT_FILE_PAGE;
+    g_autofree char *path = wt_name_to_path(script->url);
+    bool plain = g_str_has_suffix(path, ".js") || g_str_has_suffix(path, ".mjs");
+    bool module = g_str_has_prefix(script->url, "webpack") || (wt_file_kind(path) && !plain);
+    return !module || g_hash_table_contains(scripts->repo->changed_names, wt_path_base(path));
+}
+
+static void on_script(WtScripts *scripts, WtSession *session, const cJSON *params)
+{
+    const char *url = wt_json_text(params, "url");
+    const char *id = wt_json_text(params, "scriptId");
+    char *place = g_strconcat(session->id, " ", id, NULL);
+    /* React makes stand-ins in the browser for the frames of server components. */
+    if (!wt_run_may_own(scripts->run, url) || strstr(url, "://React/")) {
+        if (wt_is_vendor(url))
+            g_hash_table_insert(scripts->in_session, place, NULL);
+        else
+            g_hash_table_remove(scripts->in_session, place), g_free(place);
+        return;
+    }
+    Script *script = g_new(Script, 1);
+    *script = (Script){ .url = g_strdup(url),
+                        .map_url = g_strdup(wt_json_string(params, "sourceMapURL")),
+                        .key = g_strconcat(wt_json_text(params, "hash"), url, NULL),
+                        .start_line = wt_json_int(params, "startLine"),
+                        .start_column = wt_json_int(params, "startColumn"),
+                        .session = session };
+    script->is_inline = script->start_line || script->start_column;
+    g_ptr_array_add(scripts->all, script);
+    g_hash_table_insert(scripts->in_session, place, script);
+    g_hash_table_insert(scripts->by_id, g_strconcat(id, " ", url, NULL), script);
+
+    /* Vite wraps each style sheet in a script, which proves nothing about its rules. */
+    g_autofree char *path = wt_name_to_path(url);
+    bool style = wt_file_kind(path) == WT_FILE_STYLE || strstr(url, "type=style");
+    if (!style && (scripts->every || (scripts->blocks && may_hold_change(scripts, script))))
+        want(scripts, script, id);
+}
+
+static void on_throw(WtScripts *scripts, WtSession *session, const cJSON *params)
+{
+    Record record = { .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
+                      .uncaught = wt_json_true(params, "data.uncaught"),
+                      .rejection = wt_json_is(params, "reason", "promiseRejection"),
+                      .session = session };
+    WT_JSON_EACH(item, wt_json_get(params, "callFrames")) {
+        const char *id = wt_json_text(item, "location.scriptId");
+        g_autofree char *place = g_strconcat(session->id, " ", id, NULL);
+        Frame frame = { .line = wt_json_int(item, "location.lineNumber"),
+                        .column = wt_json_int(item, "location.columnNumber") };
+        frame.library = g_hash_table_lookup_extended(scripts->in_session, place, NULL,
+                                                     (void **)&frame.script) &&
+                        !frame.script;
+        if (frame.script)
+            want(scripts, frame.script, id);
+        if (g_array_append_val(record.frames, frame)->len == FRAME_LIMIT)
+            break;
+    }
+    g_ptr_array_add(scripts->throws, g_memdup2(&record, sizeof record));
+    if (++scripts->throw_count >= THROW_LIMIT && !scripts->deep)
+        wt_session_send(session, "Debugger.setPauseOnExceptions", "{state:'none'}");
+}
+
+static void on_pause(WtScripts *scripts, WtSession *session, const cJSON *params)
+{
+    if (wt_pause_is_leaving(params)) {
+        WtPage *page = session->page;
+        while (!g_hash_table_contains(scripts->profiled, session) && page && page->opener) {
+            page = page->opener;
+            session = page->session;
+        }
+        take(scripts, session);
+    } else if (scripts->blocks && scripts->throw_count < 10 * THROW_LIMIT &&
+               (wt_json_is(params, "reason", "exception") ||
+                wt_json_is(params, "reason", "promiseRejection"))) {
+        on_throw(scripts, session, params);
+    }
+}
+
+static void on_event(WtSession *session, const char *method, const cJSON *params, void *data)
+{
+    WtScripts *scripts = data;
+    if (g_str_equal(method, "Debugger.scriptParsed")) {
+        on_script(scripts, session, params);
+    } else if (g_str_equal(method, "Debugger.paused")) {
+        on_pause(scripts, session, params);
+    } else if (g_str_equal(method, "Page.windowOpen")) {
+        scripts->shares_process = true;
+        WT_JSON_EACH(feature, wt_json_get(params, "windowFeatures"))
+            scripts->shares_process &= g_strcmp0(feature->valuestring, "noopener") != 0;
+    }
+}
+
+bool wt_pause_is_leaving(const cJSON *pause)
+{
+    return wt_json_is(wt_json_first(wt_json_get(pause, "callFrames")), "functionName",
+                      "beforeCoverageIsLost");
+}
+
+WtScripts *wt_scripts_new(WtRepo *repo, WtRun *run, bool every)
+{
+    static const WtListener listener = { on_session, on_event };
+    WtScripts *scripts = g_new(WtScripts, 1);
+    *scripts = (WtScripts){
+        .repo = repo,
+        .run = run,
+        .every = every,
+        .deep = wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), "deep"),
+        .all = g_ptr_array_new_with_free_func(free_script),
+        .by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .in_session = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .profiled = g_hash_table_new(NULL, NULL),
+        .records = g_ptr_array_new_with_free_func(free_record),
+        .throws = g_ptr_array_new_with_free_func(free_record),
+    };
+    wt_context_listen(wt_run_get_context(run), &listener, scripts);
+    return scripts;
+}
+
+void wt_scripts_free(WtScripts *scripts)
+{
+    g_ptr_array_unref(scripts->throws);
+    g_ptr_array_unref(scripts->records);
+    g_hash_table_unref(scripts->profiled);
+    g_hash_table_unref(scripts->in_session);
+    g_hash_table_unref(scripts->by_id);
+    g_ptr_array_unref(scripts->all);
+    g_free(scripts);
+}
+
+static bool is_answered(void *data)
+{
+    return ((WtScripts *)data)->asked == 0;
+}
+
+static bool has_script(const WtScripts *scripts, const WtSession *session)
+{
+    WT_EACH(const Script, script, scripts->all)
+        if (script->session == session)
+            return true;
+    return false;
+}
+
+void wt_scripts_poll_workers(WtScripts *scripts)
+{
+    WtContext *context = wt_run_get_context(scripts->run);
+    WtDeadline deadline = wt_deadline_in(WORKER_ANSWER_MS);
+    WT_EACH(WtSession, session, wt_context_get_sessions(context)) {
+        if (session->has_frames || session->gone || !has_script(scripts, session))
+            continue;
+        /* A take interrupts, and one at a script's very start loses its count. This call waits its
+         * turn. */
+        cJSON_Delete(
+            wt_session_call(session, &deadline, NULL, "Runtime.evaluate", "{expression:'0'}"));
+        take(scripts, session);
+    }
+    /* The next step may end a worker, and its counts with it. */
+    wt_context_wait(context, is_answered, scripts, &deadline, NULL);
+}
+
+static void replay_throw(const WtScripts *scripts, const Record *record)
+{
+    bool in_app = false;
+    for (guint i = 0; i < record->frames->len; i++) {
+        const Frame *frame = &g_array_index(record->frames, Frame, i);
+        const Script *script = frame->script;
+        if (!script || !script->counts) {
+            /* V8 does not stop for what a library throws and catches by itself. */
+            if (record->uncaught || (!in_app && frame->library && !scripts->deep))
+                continue;
+            return;
+        }
+        int line = frame->line - script->start_line;
+        int offset = wt_served_get_offset(script->served, line,
+                                          frame->column - (line ? 0 : script->start_column));
+        /* A call of reject() stops the debugger too, and then returns. */
+        if (offset < 0 ||
+            (!i && record->rejection && g_str_has_prefix(script->served->units + offset, "rej")))
+            return;
+        in_app = true;
+        if (!wt_counts_add_throw(script->counts, offset))
+            return;
+    }
+}
+
+static void load(WtScripts *scripts, Script *script, GHashTable *neighbours)
+{
+    bool due = script->wanted && !script->served &&
+               !wt_repo_recall(scripts->repo, script->key, &script->served);
+    /* Its tab may have closed before it could answer. */
+    if (due && !script->text && !script->is_inline)
+        script->text = wt_run_fetch_text(scripts->run, script->url);
+    if (due && script->text)
+        script->served = wt_repo_load(scripts->repo, scripts->run,
+                                      &(WtResource){ script->url, script->text, script->map_url,
+                                                     script->is_inline, script->key });
+    if (script->served)
+        script->counts = wt_counts_new(script->served);
+    bool as_is = script->served && !script->is_inline && !(script->map_url && *script->map_url) &&
+                 wt_served_origin(script->served, 0)->exact;
+    wt_client_note(neighbours, script->url,
+                   as_is ? wt_served_origin(script->served, 0)->path : NULL);
+}
+
+static bool has_changed_file(const WtCoverage *coverage)
+{
+    WT_EACH(WtChange, change, coverage->changes->files)
+        if (g_hash_table_contains(coverage->files, change->path))
+            return true;
+    return false;
+}
+
+bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *neighbours)
+{
+    WtContext *context = wt_run_get_context(scripts->run);
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(scripts->run);
+    WT_EACH(WtSession, session, wt_context_get_sessions(context))
+        take(scripts, session);
+    bool answered = wt_context_wait(context, is_answered, scripts, &deadline, NULL);
+    WT_EACH(Script, script, scripts->all)
+        load(scripts, script, neighbours);
+
+    WT_EACH(Record, record, scripts->records) {
+        if (!record->script) {
+            replay_throw(scripts, record);
+        } else if (record->script->counts) {
+            wt_counts_add_take(record->script->counts, record->functions, scripts->blocks);
+            record->script->counted = true;
+        }
+    }
+    WT_EACH(Script, script, scripts->all) {
+        if (script->counts && script->counted)
+            wt_counts_report(script->counts, coverage);
+        WT_EACH(WtOrigin, origin, script->served ? script->served->origins : NULL)
+            wt_coverage_add(coverage, origin);
+    }
+    if (scripts->throw_count >= THROW_LIMIT && !scripts->deep && has_changed_file(coverage))
+        wt_run_warn(
+            scripts->run, "changes",
+            "the page threw over %d exceptions, so a changed line after one may count as run",
+            THROW_LIMIT);
+    /* The tab may serve another run. */
+    WT_EACH(WtSession, session, wt_context_get_sessions(context))
+        if (!session->gone && g_hash_table_remove(scripts->profiled, session))
+            wt_session_send(session, "Profiler.disable", NULL);
+    return answered && !scripts->refused;
+}

@@ -1,0 +1,21 @@
+/* features/lines/scripts.h: V8's coverage of one run, kept across navigations, tabs, frames and
+ * workers. */
+#pragma once
+#include "features/lines/repo.h"
+
+typedef struct WtScripts WtScripts;
+
+/* Starts listening. With every, it follows all of the project's scripts, and not only those that
+ * may hold a change. */
+WtScripts *wt_scripts_new(WtRepo *repo, WtRun *run, bool every);
+void wt_scripts_free(WtScripts *scripts);
+
+/* A worker can end at any time, and its counts with it. Does not wait. */
+void wt_scripts_poll_workers(WtScripts *scripts);
+
+/* Adds what ran to coverage, and to neighbours what features/lines/client.h asks for. False if the
+ * browser did not give its last counts. */
+bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *neighbours);
+
+/* Whether a Debugger.paused event is the last moment of a document. */
+bool wt_pause_is_leaving(const cJSON *pause);

@@ -1,0 +1,263 @@
+#include "features/lines/sheets.h"
+
+#include "base/list.h"
+#include "features/lines/scripts.h"
+#include "source/rules.h"
+
+typedef struct {
+    char *url, *map_url;
+    char *file; /* as Vite names it */
+    bool is_inline;
+    char *text;
+    GHashTable *used;
+} Sheet;
+
+struct WtSheets {
+    WtRepo *repo;
+    WtRun *run;
+    bool every;
+    GHashTable *watched, *tracked; /* sessions */
+    GHashTable *by_id;             /* of Sheet */
+};
+
+/* A sheet as made from some of the project's files. */
+typedef struct {
+    WtServed *served;
+    WtSheet *rules;
+} Reading;
+
+static void clear_reading(Reading *reading)
+{
+    g_clear_pointer(&reading->rules, wt_sheet_free);
+    g_clear_pointer(&reading->served, wt_served_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, clear_reading)
+
+static void free_sheet(void *data)
+{
+    Sheet *sheet = data;
+    g_free(sheet->url);
+    g_free(sheet->map_url);
+    g_free(sheet->file);
+    g_free(sheet->text);
+    g_hash_table_unref(sheet->used);
+    g_free(sheet);
+}
+
+static bool has_changed_style(WtRepo *repo)
+{
+    if (repo->changed_kinds & WT_FILE_STYLE)
+        return true;
+    WT_EACH(WtChange, change, repo->changed_kinds ? repo->changes->files : NULL)
+        if (wt_file_kind(change->path) & (WT_FILE_COMPONENT | WT_FILE_PAGE) &&
+            strstr(wt_changes_load(repo->changes, change->path)->new->text, "<style"))
+            return true;
+    return false;
+}
+
+void wt_sheets_watch(WtSheets *sheets, WtSession *session)
+{
+    if (!g_hash_table_add(sheets->watched, session))
+        return;
+    wt_session_send(session, "DOM.enable", NULL);
+    wt_session_send(session, "CSS.disable", NULL); /* an earlier run may have had the tab */
+    wt_session_send(session, "CSS.enable", NULL);
+}
+
+static void on_session(WtSession *session, void *data)
+{
+    WtSheets *sheets = data;
+    wt_repo_await(sheets->repo, NULL);
+    if (!session->has_frames || !(sheets->every || has_changed_style(sheets->repo)))
+        return;
+    wt_sheets_watch(sheets, session);
+    g_hash_table_add(sheets->tracked, session);
+    wt_session_send(session, "CSS.startRuleUsageTracking", NULL);
+}
+
+static void on_text(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
+{
+    ((Sheet *)data)->text = g_strdup(wt_json_string(result, "text"));
+}
+
+static void on_owner(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
+{
+    WT_JSON_EACH(item, wt_json_get(result, "node.attributes"))
+        if (item->next && !g_strcmp0(item->valuestring, "data-vite-dev-id") &&
+            !((Sheet *)data)->file)
+            ((Sheet *)data)->file = g_strdup(item->next->valuestring);
+}
+
+static void on_sheet(WtSheets *sheets, WtSession *session, const cJSON *header)
+{
+    const char *id = wt_json_text(header, "styleSheetId");
+    const char *url = wt_json_text(header, "sourceURL");
+    if (!wt_json_is(header, "origin", "regular") || g_hash_table_contains(sheets->by_id, id) ||
+        (*url && !wt_run_may_own(sheets->run, url)))
+        return;
+    Sheet *sheet = g_new(Sheet, 1);
+    *sheet = (Sheet){ .url = g_strdup(url),
+                      .map_url = g_strdup(wt_json_string(header, "sourceMapURL")),
+                      .is_inline = wt_json_true(header, "isInline"),
+                      .used = g_hash_table_new(NULL, NULL) };
+    g_hash_table_insert(sheets->by_id, g_strdup(id), sheet);
+    wt_session_ask(session, on_text, sheet, NULL, "CSS.getStyleSheetText", "{styleSheetId:%s}", id);
+    if ((!*url || sheet->is_inline) && wt_json_get(header, "ownerNode"))
+        wt_session_ask(session, on_owner, sheet, NULL, "DOM.describeNode", "{backendNodeId:%d}",
+                       wt_json_int(header, "ownerNode"));
+}
+
+static void on_usage(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
+{
+    WtSheets *sheets = data;
+    WT_JSON_EACH(rule, wt_json_get(result, "coverage")) {
+        Sheet *sheet = g_hash_table_lookup(sheets->by_id, wt_json_text(rule, "styleSheetId"));
+        if (sheet && wt_json_true(rule, "used"))
+            g_hash_table_add(sheet->used, GINT_TO_POINTER(wt_json_int(rule, "startOffset") + 1));
+    }
+}
+
+static void on_event(WtSession *session, const char *method, const cJSON *params, void *data)
+{
+    WtSheets *sheets = data;
+    if (g_str_equal(method, "CSS.styleSheetAdded") &&
+        g_hash_table_contains(sheets->watched, session))
+        on_sheet(sheets, session, wt_json_get(params, "header"));
+    else if (g_str_equal(method, "Debugger.paused") && wt_pause_is_leaving(params) &&
+             g_hash_table_contains(sheets->tracked, session))
+        wt_session_ask(session, on_usage, sheets, NULL, "CSS.takeCoverageDelta", NULL);
+}
+
+WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every)
+{
+    WtSheets *sheets = g_new(WtSheets, 1);
+    *sheets = (WtSheets){ repo,
+                          run,
+                          every,
+                          g_hash_table_new(NULL, NULL),
+                          g_hash_table_new(NULL, NULL),
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_sheet) };
+    static const WtListener tracking = { on_session, on_event };
+    static const WtListener idle = { .event = on_event };
+    wt_context_listen(wt_run_get_context(run), tracks ? &tracking : &idle, sheets);
+    return sheets;
+}
+
+void wt_sheets_free(WtSheets *sheets)
+{
+    g_hash_table_unref(sheets->by_id);
+    g_hash_table_unref(sheets->tracked);
+    g_hash_table_unref(sheets->watched);
+    g_free(sheets);
+}
+
+static bool has_map(const Sheet *sheet)
+{
+    return sheet->map_url && *sheet->map_url;
+}
+
+/* By what the sheet says of itself. */
+static bool read_named(WtSheets *sheets, const Sheet *sheet, Reading *reading)
+{
+    WtTree *tree = sheets->repo->tree;
+    bool by_selector = sheet->file && !has_map(sheet);
+    if (by_selector) {
+        const char *path = wt_tree_find(tree, sheet->file, NULL);
+        reading->served = path ? wt_served_new_from(tree, path, sheet->text) : NULL;
+    } else if (*sheet->url || has_map(sheet)) {
+        g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA1, sheet->text, -1);
+        g_autofree char *key = g_strconcat(sum, sheet->url, NULL);
+        if (!wt_repo_recall(sheets->repo, key, &reading->served))
+            reading->served =
+                wt_repo_load(sheets->repo, sheets->run,
+                             &(WtResource){ sheet->file ? sheet->file : sheet->url, sheet->text,
+                                            sheet->map_url, sheet->is_inline, key });
+    }
+    reading->rules = reading->served ? wt_sheet_new(reading->served, by_selector) : NULL;
+    return reading->rules != NULL;
+}
+
+/* For a file that was imported or joined into a sheet with no map. */
+static bool read_as(WtSheets *sheets, const Sheet *sheet, const char *path, Reading *reading)
+{
+    if (has_map(sheet) || wt_file_kind(path) != WT_FILE_STYLE || wt_is_vendor(path))
+        return false;
+    reading->served = wt_served_new_from(sheets->repo->tree, path, sheet->text);
+    reading->rules = reading->served ? wt_sheet_new(reading->served, true) : NULL;
+    return reading->rules && wt_sheet_is_convincing(reading->rules);
+}
+
+/* Sheets may be announced while a map is fetched. */
+static GPtrArray *list_sheets(const WtSheets *sheets)
+{
+    GPtrArray *list = g_ptr_array_new();
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, sheets->by_id);
+    for (Sheet *sheet; g_hash_table_iter_next(&all, NULL, (void **)&sheet);)
+        if (sheet->text)
+            g_ptr_array_add(list, sheet);
+    return list;
+}
+
+static void take_last_usage(WtSheets *sheets)
+{
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(sheets->run);
+    WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(sheets->run))) {
+        if (session->gone || !g_hash_table_contains(sheets->tracked, session))
+            continue;
+        wt_session_ask(session, on_usage, sheets, NULL, "CSS.takeCoverageDelta", NULL);
+        /* The second reply follows the texts of any sheets that the first brought to light. */
+        cJSON_Delete(wt_session_call(session, &deadline, NULL, "CSS.stopRuleUsageTracking", NULL));
+        cJSON_Delete(wt_session_call(session, &deadline, NULL, "CSS.disable", NULL));
+        g_hash_table_remove(sheets->watched, session);
+    }
+}
+
+void wt_sheets_finish(WtSheets *sheets, WtCoverage *coverage)
+{
+    if (!g_hash_table_size(sheets->tracked))
+        return;
+    take_last_usage(sheets);
+    g_autoptr(GPtrArray) list = list_sheets(sheets);
+    WT_EACH(Sheet, sheet, list) {
+        g_auto(Reading) reading = { 0 };
+        if (read_named(sheets, sheet, &reading))
+            wt_sheet_report(reading.rules, sheet->used, coverage);
+    }
+    WT_EACH(WtChange, change, sheets->repo->changes ? sheets->repo->changes->files : NULL) {
+        bool named = g_hash_table_contains(coverage->files, change->path);
+        WT_EACH(Sheet, sheet, named ? NULL : list) {
+            g_auto(Reading) reading = { 0 };
+            if (read_as(sheets, sheet, change->path, &reading))
+                wt_sheet_report(reading.rules, sheet->used, coverage);
+        }
+    }
+}
+
+static bool locate_in(const Reading *reading, const cJSON *range, const char *property,
+                      WtSourcePlace *place)
+{
+    int offset = wt_served_get_offset(reading->served, wt_json_int(range, "startLine"),
+                                      wt_json_int(range, "startColumn"));
+    const WtOrigin *origin = wt_sheet_locate(reading->rules, offset, property, &place->line);
+    place->path = origin ? origin->path : NULL;
+    return origin != NULL;
+}
+
+bool wt_sheets_locate(WtSheets *sheets, const char *id, const cJSON *range, const char *property,
+                      WtSourcePlace *place)
+{
+    const Sheet *sheet = g_hash_table_lookup(sheets->by_id, id);
+    if (!sheet || !sheet->text)
+        return false;
+    g_auto(Reading) named = { 0 };
+    if (read_named(sheets, sheet, &named) && locate_in(&named, range, property, place))
+        return true;
+    g_autoptr(GPtrArray) styles = wt_tree_list_styles(sheets->repo->tree, property);
+    WT_EACH(const char, path, styles) {
+        g_auto(Reading) reading = { 0 };
+        if (read_as(sheets, sheet, path, &reading) && locate_in(&reading, range, property, place))
+            return true;
+    }
+    return false;
+}

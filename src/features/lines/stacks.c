@@ -1,0 +1,216 @@
+#include "features/lines/stacks.h"
+
+#include "base/list.h"
+#include "base/text.h"
+
+#define SCRIPT_LIMIT 40 /* read for one run's errors */
+#define FRAME_LIMIT 50
+
+typedef struct {
+    WtSession *session;
+    char *id; /* of its request, or of the script */
+    char *map_url;
+    bool is_document;
+} Origin;
+
+struct WtStacks {
+    WtRepo *repo;
+    WtRun *run;
+    GHashTable *origins; /* by URL */
+    GHashTable *texts;   /* of documents, by URL */
+    GHashTable *served;  /* by URL, with "#LINE" for an inline script; may hold NULL */
+    bool debugging;
+};
+
+static void free_origin(void *data)
+{
+    Origin *origin = data;
+    g_free(origin->id);
+    g_free(origin->map_url);
+    g_free(origin);
+}
+
+static const char *find_header(const cJSON *headers, const char *name)
+{
+    WT_JSON_EACH(header, headers)
+        if (!g_ascii_strcasecmp(header->string, name))
+            return header->valuestring;
+    return NULL;
+}
+
+static void on_event(WtSession *session, const char *method, const cJSON *params, void *data)
+{
+    WtStacks *stacks = data;
+    const char *url = NULL;
+    Origin origin = { .session = session };
+    if (g_str_equal(method, "Network.responseReceived")) {
+        origin.is_document = wt_json_is(params, "type", "Document");
+        if (!origin.is_document && !wt_json_is(params, "type", "Script"))
+            return;
+        url = wt_json_text(params, "response.url");
+        origin.id = g_strdup(wt_json_text(params, "requestId"));
+        origin.map_url =
+            g_strdup(find_header(wt_json_get(params, "response.headers"), "SourceMap"));
+    } else if (stacks->debugging && g_str_equal(method, "Debugger.scriptParsed")) {
+        url = wt_json_text(params, "url");
+        if (g_str_has_prefix(url, "http") || !wt_run_may_own(stacks->run, url))
+            return;
+        origin.id = g_strdup(wt_json_text(params, "scriptId"));
+    }
+    if (url)
+        g_hash_table_insert(stacks->origins, g_strdup(url), g_memdup2(&origin, sizeof origin));
+}
+
+WtStacks *wt_stacks_new(WtRepo *repo, WtRun *run)
+{
+    static const WtListener listener = { .event = on_event };
+    WtStacks *stacks = g_new(WtStacks, 1);
+    *stacks = (WtStacks){
+        .repo = repo,
+        .run = run,
+        .origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_origin),
+        .texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .served =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wt_served_unref),
+    };
+    wt_context_listen(wt_run_get_context(run), &listener, stacks);
+    return stacks;
+}
+
+void wt_stacks_free(WtStacks *stacks)
+{
+    g_hash_table_unref(stacks->served);
+    g_hash_table_unref(stacks->texts);
+    g_hash_table_unref(stacks->origins);
+    g_free(stacks);
+}
+
+/* Code that was made by eval has no address, so only the debugger has it. */
+static void list_evaluated(WtStacks *stacks, const WtDeadline *deadline)
+{
+    WtPage *page = wt_run_get_page(stacks->run);
+    if (stacks->debugging || !page)
+        return;
+    stacks->debugging = true;
+    wt_session_send(page->session, "Debugger.disable", NULL);
+    cJSON_Delete(wt_session_call(page->session, deadline, NULL, "Debugger.enable", NULL));
+}
+
+static char *read_text(WtStacks *stacks, const char *url)
+{
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(stacks->run);
+    bool web = g_str_has_prefix(url, "http") || g_str_has_prefix(url, "file:");
+    if (!web)
+        list_evaluated(stacks, &deadline);
+    const Origin *origin = g_hash_table_lookup(stacks->origins, url);
+    g_autoptr(cJSON) reply = NULL;
+    if (origin && web)
+        reply = wt_session_call(origin->session, &deadline, NULL, "Network.getResponseBody",
+                                "{requestId:%s}", origin->id);
+    else if (origin)
+        reply = wt_session_call(origin->session, &deadline, NULL, "Debugger.getScriptSource",
+                                "{scriptId:%s}", origin->id);
+    const char *text = wt_json_string(reply, web ? "body" : "scriptSource");
+    /* The browser forgets a body when the tab moves on. */
+    return text && *text && !wt_json_true(reply, "base64Encoded")
+               ? g_strdup(text)
+               : wt_run_fetch_text(stacks->run, url);
+}
+
+/* The script element around a place of a document, or else that line, for an event attribute.
+ * *line and *column, from 0, become relative to it. */
+static char *cut_script(const char *html, int *line, int *column)
+{
+    const char *line_start = html;
+    for (int i = 0; i < *line && line_start; i++)
+        line_start = (line_start = strchr(line_start, '\n')) ? line_start + 1 : NULL;
+    if (!line_start)
+        return NULL;
+    const char *at = wt_units_skip(line_start, *column);
+    const char *tag = g_strrstr_len(html, at - html, "<script");
+    const char *start = tag ? strchr(tag, '>') : NULL;
+    const char *end = start ? strstr(++start, "</script") : NULL;
+    if (!end || end < at || start > at) {
+        start = line_start;
+        end = start + strcspn(start, "\n");
+    }
+    *line = 0;
+    for (const char *in = start; in < line_start; in++)
+        *line += *in == '\n';
+    if (start > line_start)
+        *column = (int)g_utf8_strlen(start, at - start);
+    return g_strndup(start, (gsize)(end - start));
+}
+
+static WtServed *find_served(WtStacks *stacks, const char *url, int *line, int *column)
+{
+    const Origin *origin = g_hash_table_lookup(stacks->origins, url);
+    bool is_inline = origin && origin->is_document;
+    g_autofree char *map_url = origin ? g_strdup(origin->map_url) : NULL;
+    g_autofree char *key =
+        is_inline ? g_strdup_printf("%s#%d:%d", url, *line, *column) : g_strdup(url);
+    bool known = g_hash_table_contains(stacks->served, key);
+    if (!known && g_hash_table_size(stacks->served) >= SCRIPT_LIMIT)
+        return NULL;
+    if (is_inline && !g_hash_table_contains(stacks->texts, url))
+        g_hash_table_insert(stacks->texts, g_strdup(url), read_text(stacks, url));
+    const char *html = g_hash_table_lookup(stacks->texts, url);
+    g_autofree char *text = html                 ? cut_script(html, line, column)
+                            : known || is_inline ? NULL
+                                                 : read_text(stacks, url);
+    if (!known) {
+        if (text && !map_url)
+            map_url = wt_source_map_url_in(text);
+        WtResource resource = { url, text, map_url, is_inline, NULL };
+        g_hash_table_insert(stacks->served, g_strdup(key),
+                            text ? wt_repo_load(stacks->repo, stacks->run, &resource) : NULL);
+    }
+    return g_hash_table_lookup(stacks->served, key);
+}
+
+/* "HTMLButtonElement.add" is "add", and a name that a bundler or a minifier made up is nothing. */
+static const char *plain_name(const char *name, const WtOrigin *origin)
+{
+    const char *dot = strrchr(name, '.');
+    const char *last = dot ? dot + 1 : name;
+    bool made_up = strpbrk(name, "/<[ ") || g_str_equal(name, "eval") || strlen(last) < 3 ||
+                   !strstr(origin->file->text, last);
+    return made_up ? NULL : last;
+}
+
+bool wt_stacks_locate(WtStacks *stacks, const cJSON *frame, WtSourcePlace *place)
+{
+    g_autofree char *url = g_strdup(wt_json_text(frame, "url"));
+    url[strcspn(url, "#")] = '\0';
+    int line = wt_json_int(frame, "line") - 1;
+    int column = MAX(wt_json_int(frame, "column") - 1, 0);
+    const WtServed *served =
+        wt_run_may_own(stacks->run, url) ? find_served(stacks, url, &line, &column) : NULL;
+    const WtScriptPlace *point =
+        served ? wt_served_find(served, wt_served_get_offset(served, line, column)) : NULL;
+    if (!point)
+        return false;
+    const WtOrigin *origin = wt_served_origin(served, point->origin);
+    *place = (WtSourcePlace){ origin->path, point->line, point->column + 1,
+                              plain_name(wt_json_text(frame, "functionName"), origin),
+                              origin->outdated ||
+                                  (origin->exact && wt_diff_find(origin->drift, point->line)) };
+    return true;
+}
+
+cJSON *wt_stack_parse(const char *text)
+{
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "^\\s*at (?:async |new )?(?:(\\S.*?) \\()?([a-z-]+://\\S+?):(\\d{1,8}):(\\d{1,8})\\)?$",
+        G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    cJSON *frames = cJSON_CreateArray();
+    g_regex_match(pattern, text, 0, &match);
+    for (int count = 0; g_match_info_matches(match) && count < FRAME_LIMIT; count++) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(match);
+        wt_json_push(frames, "{functionName:%s,url:%s,line:%d,column:%d}", parts[1], parts[2],
+                     (int)strtol(parts[3], NULL, 10), (int)strtol(parts[4], NULL, 10));
+        g_match_info_next(match, NULL);
+    }
+    return frames;
+}

@@ -1,0 +1,7 @@
+/* features/mail/html.h: what a reader sees of an HTML mail. No I/O. */
+#pragma once
+#include "base/json.h"
+
+/* The text, one block to a line; the caller frees. Appends {url, label} to links for each anchor.
+ */
+char *wt_html_read(const char *html, cJSON *links);

@@ -1,0 +1,24 @@
+/* flow/placeholder.h: {{name}} in steps, expectations and URLs. */
+#pragma once
+#include "base/json.h"
+
+typedef enum {
+    WT_PLACE_TEXT,
+    WT_PLACE_SELECTOR,
+    WT_PLACE_URL,
+    WT_PLACE_SCRIPT
+} WtPlace;
+
+/* Sets *value, which the caller frees, or leaves it NULL to keep the placeholder as typed. */
+typedef bool (*WtLookup)(const char *name, char **value, void *data, GError **error);
+
+/* A value that is only part of text is escaped for its place. The caller frees. */
+char *wt_placeholders_expand(const char *text, WtPlace place, WtLookup lookup, void *data,
+                             GError **error);
+
+/* Expands every string in a step's or an expectation's fields, in place. */
+bool wt_placeholders_expand_fields(cJSON *fields, WtLookup lookup, void *data, GError **error);
+
+/* A field's name says what it holds: `selector` and `to` a selector, `url` a URL, `script` and
+ * `expression` JavaScript, and any other plain text. */
+WtPlace wt_place_of_field(const char *name);

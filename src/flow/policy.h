@@ -1,0 +1,45 @@
+/* flow/policy.h: which kinds of trouble fail a run, which only warn, and which are excused. */
+#pragma once
+#include "base/json.h"
+
+/* In the order in which a verdict lists them. */
+typedef enum {
+    WT_KIND_BUILD_ERRORS,
+    WT_KIND_DOCUMENT_4XX,
+    WT_KIND_PAGE_ERRORS,
+    WT_KIND_HTTP_5XX,
+    WT_KIND_PENDING_REQUESTS,
+    WT_KIND_ERROR_BODIES,
+    WT_KIND_HTTP_4XX,
+    WT_KIND_FAILED_REQUESTS,
+    WT_KIND_CONSOLE_ERRORS,
+    WT_KIND_OVERFLOW,
+    WT_KIND_UNRUN_CHANGES,
+    WT_KIND_COUNT,
+} WtKind;
+
+typedef struct {
+    const char *name;    /* "page-errors" */
+    const char *trigger; /* follows a count in verdictTriggers */
+    bool fails;          /* by default */
+} WtKindInfo;
+
+extern const WtKindInfo wt_kinds[WT_KIND_COUNT];
+
+typedef struct WtPolicy WtPolicy;
+
+WtPolicy *wt_policy_new(void);
+void wt_policy_free(WtPolicy *policy);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtPolicy, wt_policy_free)
+
+/* Adds a comma list of kinds; "none" in it first clears those that failed so far. */
+bool wt_policy_fail_on(WtPolicy *policy, const char *list, GError **error);
+
+/* "KIND" or "KIND=TEXT". */
+bool wt_policy_allow(WtPolicy *policy, const char *rule, GError **error);
+
+bool wt_policy_fails(const WtPolicy *policy, WtKind kind);
+bool wt_policy_excuses(const WtPolicy *policy, WtKind kind, const char *entry);
+
+/* The names of the kinds that fail. The caller frees. */
+cJSON *wt_policy_list_failing(const WtPolicy *policy);

@@ -1,0 +1,254 @@
+#include "login/login.h"
+
+#include "base/file.h"
+#include "base/list.h"
+#include "base/url.h"
+#include "browser/storage.h"
+#include "login/accounts.h"
+#include "project/logins.h"
+#include "run/feature.h"
+
+#define SERVED_ORIGIN "http://served.invalid"
+
+/* What a run began with. */
+typedef struct {
+    cJSON *state;
+    char *account; /* whose saved login it is; NULL for a file of the user's */
+} Login;
+
+extern const WtFeature wt_feature_login;
+
+static const WtOption login_options[] = {
+    { "account", WT_OPT_STRING, "NAME", .complete = "account",
+      .help = "Sign in as an account of the config" },
+    { "session", WT_OPT_STRING, "FILE", .help = "Start from a Playwright storage state" },
+    { .name = "no-session", .help = "Start signed out" },
+    { 0 },
+};
+
+static void move_origin(cJSON *state, const char *from, const char *to)
+{
+    WT_JSON_EACH(site, wt_json_get(state, "origins"))
+        if (wt_json_is(site, "origin", from))
+            wt_json_set(site, "{origin:%s}", to);
+}
+
+/* NULL without --serve. */
+static char *find_served_origin(const WtRun *run)
+{
+    const WtEngine *engine = wt_run_get_engine(run);
+    return wt_args_has(wt_engine_get_args(engine), "serve")
+               ? wt_url_origin(wt_engine_get_base_url(engine))
+               : NULL;
+}
+
+void wt_login_apply(WtRun *run, const cJSON *state)
+{
+    g_autoptr(cJSON) moved = cJSON_Duplicate(state, true);
+    g_autofree char *served = find_served_origin(run);
+    if (served)
+        move_origin(moved, SERVED_ORIGIN, served);
+    wt_run_set_storage(run, moved);
+}
+
+cJSON *wt_login_capture(WtRun *run, WtPage *page, GError **error)
+{
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
+    cJSON *state = wt_storage_save(page, &deadline, error);
+    g_autofree char *served = find_served_origin(run);
+    if (served)
+        move_origin(state, served, SERVED_ORIGIN);
+    return state;
+}
+
+bool wt_login_was_used(const WtRun *run)
+{
+    return wt_run_get_state(run, &wt_feature_login) != NULL;
+}
+
+bool wt_run_is_last_pass(WtRun *run, int *passes)
+{
+    if (wt_run_get_options(run)->aside || !wt_json_true(wt_run_get_result(run), "ok"))
+        return false;
+    g_autoptr(GPtrArray) devices =
+        wt_engine_list_devices(wt_run_get_engine(run), wt_run_get_flow(run), NULL);
+    return devices && ++*passes == (int)devices->len;
+}
+
+static bool starts_signed_out(const WtEngine *engine, const WtFlow *flow)
+{
+    return wt_args_has(wt_engine_get_args(engine), "no-session") ||
+           cJSON_IsFalse(wt_json_get(flow->extra, "session")) ||
+           wt_accounts_is_login(wt_engine_get_project(engine), flow);
+}
+
+/* The call's, the flow's or the config's "default"; else NULL. */
+static const char *choose_account(const WtEngine *engine, const WtFlow *flow)
+{
+    const WtArgs *args = wt_engine_get_args(engine);
+    if (wt_args_has(args, "session"))
+        return NULL;
+    const char *named = wt_args_has(args, "account") ? wt_args_string(args, "account")
+                                                     : wt_json_string(flow->extra, "account");
+    bool has_default =
+        !wt_args_has(args, "save-session") &&
+        wt_project_get_account(wt_engine_get_project(engine), WT_DEFAULT_ACCOUNT, NULL);
+    return !named && has_default ? WT_DEFAULT_ACCOUNT : named;
+}
+
+/* The file of --session or --save-session, or NULL if there is nothing to read yet. */
+static char *choose_file(const WtEngine *engine)
+{
+    const WtArgs *args = wt_engine_get_args(engine);
+    const char *given = wt_args_string(args, "session");
+    g_autofree char *path =
+        given ? g_strdup(given) : wt_login_path(wt_engine_get_project(engine), WT_DEFAULT_ACCOUNT);
+    bool required = given && !wt_args_has(args, "save-session");
+    return required || g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+}
+
+static bool check_flags(WtEngine *engine, void **state, GError **error)
+{
+    const WtArgs *args = wt_engine_get_args(engine);
+    *state = g_new0(int, 1); /* passes, for --save-session */
+    int given = 0;
+    for (const WtOption *option = login_options; option->name; option++)
+        given += wt_args_has(args, option->name);
+    if (given > 1)
+        return wt_fail(error, WT_ERROR_USAGE,
+                       "give only one of --account, --session and --no-session");
+    /* Its journey is checked with each flow, when all features have started. */
+    const char *account = wt_args_string(args, "account");
+    if (account)
+        return g_str_equal(account, WT_DEFAULT_ACCOUNT) ||
+               wt_project_get_account(wt_engine_get_project(engine), account, error);
+    g_autofree char *path = wt_args_has(args, "no-session") ? NULL : choose_file(engine);
+    g_autoptr(cJSON) saved = path ? wt_login_read(path, error) : NULL;
+    if (path && !saved && !given)
+        g_prefix_error(error,
+                       "the saved login is damaged (--no-session --save-session replaces it): ");
+    return !path || saved;
+}
+
+static bool check_flow(WtEngine *engine, const WtFlow *flow, GError **error)
+{
+    const char *account = choose_account(engine, flow);
+    return !account || starts_signed_out(engine, flow) || wt_accounts_check(engine, account, error);
+}
+
+static bool start_signed_in(WtRun *run, void **state, GError **error)
+{
+    WtEngine *engine = wt_run_get_engine(run);
+    if (starts_signed_out(engine, wt_run_get_flow(run)))
+        return true;
+    const char *account = choose_account(engine, wt_run_get_flow(run));
+    g_autofree char *path = account ? NULL : choose_file(engine);
+    if (!account && !path)
+        return true;
+    cJSON *saved = account ? wt_accounts_sign_in(run, account, error) : wt_login_read(path, error);
+    if (!saved)
+        return false;
+    wt_login_apply(run, saved);
+    if (!account && !wt_args_has(wt_engine_get_args(engine), "session"))
+        account = WT_DEFAULT_ACCOUNT;
+    wt_json_set(wt_run_get_result(run), "{account?:%s}", account);
+    *state = g_memdup2(&(Login){ saved, g_strdup(account) }, sizeof(Login));
+    return true;
+}
+
+static bool save_session(WtRun *run, GError **error)
+{
+    const WtEngine *engine = wt_run_get_engine(run);
+    g_autoptr(cJSON) state = wt_login_capture(run, wt_run_get_page(run), error);
+    if (!state)
+        return false;
+    if (wt_login_is_empty(state)) {
+        wt_run_warn(run, "session", "no login was saved: the flow left no cookie or local storage");
+        return true;
+    }
+    const char *file = wt_args_string(wt_engine_get_args(engine), "session");
+    g_autofree char *text = wt_json_print_pretty(state);
+    return file ? wt_file_write_private(file, text, -1, error)
+                : wt_login_save(wt_engine_get_project(engine), WT_DEFAULT_ACCOUNT, state, error);
+}
+
+/* A tab of the identity that the run began with. */
+static WtPage *find_first_tab(const WtRun *run)
+{
+    const char *profile = NULL;
+    WT_EACH(WtPage, page, wt_context_get_pages(wt_run_get_context(run))) {
+        profile = profile ? profile : page->profile;
+        if (!page->closed && g_strcmp0(page->profile, profile) == 0)
+            return page;
+    }
+    return NULL;
+}
+
+static void refresh(WtRun *run, const Login *login)
+{
+    /* One that typed a password may have become somebody else. A sweep's pages leave no trace. */
+    const WtRunOptions *options = wt_run_get_options(run);
+    WtPage *page = find_first_tab(run);
+    if (!page || options->reuse_tab || options->aside || !(options->evidence & WT_EVIDENCE_FILES) ||
+        wt_json_first(wt_run_get_passwords(run)))
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) after = wt_login_capture(run, page, &error);
+    if (!after || !wt_login_refresh(wt_engine_get_project(wt_run_get_engine(run)), login->account,
+                                    login->state, after, &error))
+        wt_run_warn(run, "session", "the saved login was not refreshed: %s", error->message);
+}
+
+static bool is_login_page(const char *url)
+{
+    return g_regex_match_simple("^[^?]*[^/]/(log|sign)[-_]?(in|on)\\b", url, G_REGEX_CASELESS, 0);
+}
+
+/* A saved login has no probe, and changes what a flow sees without being named in the call. */
+static void explain(WtRun *run, const WtArgs *args)
+{
+    const cJSON *result = wt_run_get_result(run);
+    bool asked = is_login_page(wt_json_text(result, "requestedUrl"));
+    bool failed = !wt_json_true(result, "ok");
+    if (failed && (asked || wt_args_has(args, "save-session")))
+        wt_run_warn(run, "session", "it began with a saved login; --no-session starts signed out");
+    else if (!asked && is_login_page(wt_json_text(result, "finalUrl")) &&
+             (failed || wt_run_get_flow(run)->steps->len == 0))
+        wt_run_warn(run, "session",
+                    "it ended on a sign-in page; if the saved login has expired, sign in again "
+                    "with --save-session");
+}
+
+static bool keep_login(WtRun *run, GError **error)
+{
+    const WtEngine *engine = wt_run_get_engine(run);
+    const WtArgs *args = wt_engine_get_args(engine);
+    const Login *login = wt_run_get_state(run, &wt_feature_login);
+    if (login && !wt_run_get_options(run)->aside && !choose_account(engine, wt_run_get_flow(run)))
+        explain(run, args);
+    if (wt_args_has(args, "save-session"))
+        return !wt_run_is_last_pass(run, wt_engine_get_state(engine, &wt_feature_login)) ||
+               save_session(run, error);
+    if (login && login->account && wt_json_true(wt_run_get_result(run), "ok"))
+        refresh(run, login);
+    return true;
+}
+
+static void free_login(void *state)
+{
+    Login *login = state;
+    cJSON_Delete(login->state);
+    g_free(login->account);
+    g_free(login);
+}
+
+const WtFeature wt_feature_login = {
+    .order = -90,
+    .options = login_options,
+    .engine_start = check_flags,
+    .engine_free = g_free,
+    .flow_check = check_flow,
+    .run_start = start_signed_in,
+    .run_judged = keep_login,
+    .run_free = free_login,
+};

@@ -1,0 +1,386 @@
+#include "suite/crawl.h"
+
+#include "base/interrupt.h"
+#include "base/list.h"
+#include "base/mask.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "base/url.h"
+#include "browser/network.h"
+#include "browser/script.h"
+#include "flow/route.h"
+#include "suite/pages.h"
+#include "suite/pool.h"
+
+#define URL_LIMIT 2000
+#define SKIPS_LISTED 1000
+#define FOLDER_SHARE 10
+#define RISKY "might sign out or delete"
+
+typedef struct Crawl Crawl;
+
+/* An address that the crawl has heard of. */
+typedef struct {
+    Crawl *crawl;
+    char *url;
+    const char *from; /* the URL of the first page that linked to it */
+    int depth;
+    bool start;
+    bool hidden;      /* a start that the filter drops, opened only for its links */
+    const char *skip; /* why it is left alone */
+    int number;       /* from 1, once it is chosen */
+    cJSON *page;
+    cJSON *seen; /* from listLinks */
+    GError *error;
+} Stop;
+
+struct Crawl {
+    WtEngine *engine;
+    const WtCrawlOptions *options;
+    int limit, depth, per_template;
+    GHashTable *stops;     /* by URL; owns them */
+    GHashTable *templates; /* how many pages of each were chosen */
+    GHashTable *folders;   /* the same for each parent path */
+    GPtrArray *waiting;    /* for the next wave */
+    GPtrArray *surplus;    /* for when nothing else waits */
+    GPtrArray *wave;
+    int chosen, listed, done, skips, past_limit;
+    cJSON *result;
+};
+
+static void stop_free(void *data)
+{
+    Stop *stop = data;
+    g_free(stop->url);
+    cJSON_Delete(stop->page);
+    cJSON_Delete(stop->seen);
+    g_clear_error(&stop->error);
+    g_free(stop);
+}
+
+static bool in_scope(const Crawl *crawl, const char *url)
+{
+    WT_EACH(const char, start, crawl->options->starts) {
+        g_autofree char *clean = wt_route_clean(start);
+        if (clean && wt_route_is_within(url, clean))
+            return true;
+    }
+    return false;
+}
+
+static Stop *add_stop(Crawl *crawl, const char *url, const char *from, int depth)
+{
+    Stop *stop = g_new(Stop, 1);
+    *stop = (Stop){ .crawl = crawl, .url = g_strdup(url), .from = from, .depth = depth };
+    g_hash_table_insert(crawl->stops, stop->url, stop);
+    g_ptr_array_add(crawl->waiting, stop);
+    return stop;
+}
+
+/* skip is what the link itself gives as a reason not to open it. */
+static void hear_of(Crawl *crawl, const char *url, const char *from, int depth, const char *skip)
+{
+    Stop *stop = g_hash_table_lookup(crawl->stops, url);
+    if (!stop) {
+        if (depth > crawl->depth || strlen(url) > URL_LIMIT || !in_scope(crawl, url) ||
+            !wt_page_filter_keeps(crawl->options->filter, url))
+            return;
+        stop = add_stop(crawl, url, from, depth);
+        const char *query = strpbrk(url, "?#");
+        stop->skip = wt_route_is_risky(url)          ? RISKY
+                     : wt_route_is_file(url)         ? "a file"
+                     : query && wt_mask_finds(query) ? "holds a secret"
+                                                     : NULL;
+    }
+    if (!stop->number && !stop->skip)
+        stop->skip = skip;
+}
+
+static const char *judge_link(const cJSON *link)
+{
+    bool risky = wt_json_true(link, "asksFirst");
+    WT_JSON_EACH(label, wt_json_get(link, "labels"))
+        risky = risky || wt_route_label_is_risky(label->valuestring);
+    return risky ? RISKY : wt_json_true(link, "download") ? "a file" : NULL;
+}
+
+static void follow_links(Crawl *crawl, Stop *stop)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    cJSON *paths = wt_json_get(stop->page, "internalLinks");
+    WT_JSON_EACH(link, wt_json_get(stop->seen, "links")) {
+        g_autofree char *url = wt_route_clean(wt_json_text(link, "url"));
+        if (!url)
+            continue;
+        hear_of(crawl, url, stop->url, stop->depth + 1, judge_link(link));
+        if (g_hash_table_add(listed, g_strdup(url)))
+            wt_json_push(paths, "%s", wt_route_path(url));
+    }
+}
+
+static void note_skip(Crawl *crawl, const Stop *stop)
+{
+    if (crawl->skips++ < SKIPS_LISTED)
+        wt_json_push(wt_json_get(crawl->result, "skipped"), "{url:%s,reason:%s,linkedFrom?:%s}",
+                     stop->url, stop->skip, stop->from ? wt_route_path(stop->from) : NULL);
+}
+
+static int remoteness(const Stop *stop)
+{
+    const char *path = wt_route_path(stop->url);
+    int score = strchr(path, '?') ? 100 : 0;
+    for (; *path && *path != '?'; path++)
+        score += *path == '/' && path[1];
+    return score;
+}
+
+static int by_remoteness(const void *left, const void *right)
+{
+    return remoteness(*(Stop *const *)left) - remoteness(*(Stop *const *)right);
+}
+
+/* Takes over key, and returns its count so far. */
+static int tally(GHashTable *counts, char *key)
+{
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, key));
+    g_hash_table_insert(counts, key, GINT_TO_POINTER(count + 1));
+    return count;
+}
+
+/* Slugs such as /blog/spring-sale fold into no route, yet a thousand must not fill the limit. */
+static bool crowds_its_folder(Crawl *crawl, const char *template)
+{
+    const char *slash = strrchr(template, '/');
+    return slash > template &&
+           tally(crawl->folders, g_strndup(template, slash - template)) >= FOLDER_SHARE;
+}
+
+static void admit(Crawl *crawl, Stop *stop)
+{
+    if (stop->skip) {
+        note_skip(crawl, stop);
+    } else if (crawl->listed == crawl->limit) {
+        crawl->past_limit++;
+    } else {
+        crawl->listed += !stop->hidden;
+        stop->number = ++crawl->chosen;
+        g_ptr_array_add(crawl->wave, stop);
+    }
+}
+
+/* Short paths go first, so that a limit costs the site's leaves and not its sections. */
+static void choose_wave(Crawl *crawl)
+{
+    g_ptr_array_set_size(crawl->wave, 0);
+    g_ptr_array_sort(crawl->waiting, by_remoteness); /* stable */
+    WT_EACH(Stop, stop, crawl->waiting) {
+        g_autofree char *template = wt_route_template(stop->url);
+        int siblings = stop->skip ? 0 : tally(crawl->templates, g_strdup(template));
+        if (!stop->start && siblings >= crawl->per_template)
+            continue;
+        if (!stop->start && !stop->skip && !siblings && crowds_its_folder(crawl, template))
+            g_ptr_array_add(crawl->surplus, stop);
+        else
+            admit(crawl, stop);
+    }
+    g_ptr_array_set_size(crawl->waiting, 0);
+    if (crawl->wave->len)
+        return;
+    WT_EACH(Stop, stop, crawl->surplus)
+        admit(crawl, stop);
+    g_ptr_array_set_size(crawl->surplus, 0);
+}
+
+/* An address that looks harmless can redirect to one that does not. */
+static void guard(WtRun *run, void *data)
+{
+    const Stop *stop = data;
+    if (!wt_route_is_risky(stop->url))
+        wt_intercept_refuse_documents(wt_run_get_context(run), wt_route_is_risky);
+}
+
+static bool was_refused(const cJSON *result)
+{
+    WT_JSON_EACH(request, wt_json_get(result, "network.entries"))
+        if (wt_json_true(request, "mocked"))
+            return true;
+    return false;
+}
+
+static bool look(WtRun *run, void *data, GError **error)
+{
+    Stop *stop = data;
+    const WtCrawlOptions *options = stop->crawl->options;
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
+    stop->seen = wt_frame_call(wt_run_get_page(run)->main, "suite/links.js", "listLinks", &deadline,
+                               error, "[]");
+    if (!stop->seen)
+        return false;
+    return !options->visit || options->visit(run, stop->page, options->data, error);
+}
+
+static void take_result(Stop *stop, const cJSON *result)
+{
+    const char *landed = wt_json_string(stop->seen, "url");
+    g_autofree char *final = landed ? wt_route_clean(landed) : NULL;
+    const char *final_url = final ? final : stop->url;
+    int status = wt_json_int(result, "status");
+    g_autofree char *template = wt_route_template(stop->url);
+    const cJSON *problem = wt_json_first(wt_json_get(result, "problems"));
+    wt_json_set(stop->page,
+                "{finalUrl:%s,finalPath:%s,status:%J,title:%s,ok:%b,depth:%d,template:%s,"
+                "linkedFrom?:%s,internalLinks:[],consoleErrors:%d,pageErrors:%d,error?:%s,"
+                "screenshot?:%s}",
+                final_url, wt_route_path(final_url),
+                status ? cJSON_CreateNumber(status) : cJSON_CreateNull(),
+                wt_json_text(result, "title"), wt_json_true(result, "ok"), stop->depth, template,
+                stop->from ? wt_route_path(stop->from) : NULL,
+                wt_json_int(result, "console.totals.error"),
+                cJSON_GetArraySize(wt_json_get(result, "pageErrors")),
+                wt_json_string(problem, "message"), wt_json_string(result, "final.screenshot"));
+    if (!wt_url_same_origin(final_url, stop->url))
+        stop->skip = "leads to another site";
+    else if (!stop->seen && was_refused(result))
+        stop->skip = RISKY;
+    else if (stop->seen ? status < 400 && !wt_json_true(stop->seen, "isHtml")
+                        : strstr(wt_json_text(problem, "message"), "got a download") != NULL)
+        stop->skip = "a file";
+}
+
+static bool open_stop(int index, void *data)
+{
+    Crawl *crawl = data;
+    Stop *stop = crawl->wave->pdata[index];
+    const char *path = wt_route_path(stop->url);
+    g_autofree char *shown = wt_mask_text(path);
+    g_autofree char *slug = wt_text_slug(shown, "", 50);
+    g_autofree char *picture = g_strdup_printf("%03d-%s", stop->number, *slug ? slug : "home");
+    const char *folder = stop->hidden ? NULL : crawl->options->folder;
+    const WtRunOptions options = { .folder = folder,
+                                   .picture = folder ? picture : NULL,
+                                   .reuse_tab = true,
+                                   .aside = true,
+                                   .prepare = guard,
+                                   .visit = look,
+                                   .data = stop };
+    stop->page = wt_json_new("{url:%s,path:%s}", stop->url, path);
+    /* As a path, it keeps a user name and password that the base URL has. */
+    g_autoptr(WtFlow) flow = wt_flow_new(wt_pages_target(crawl->engine, stop->url));
+    g_autoptr(cJSON) result = wt_engine_run(crawl->engine, flow, &options, &stop->error);
+    if (!result || wt_json_true(result, "interrupted")) {
+        g_clear_pointer(&stop->page, cJSON_Delete);
+        return false;
+    }
+    take_result(stop, result);
+    /* The total is not known yet, and reaching it would end the bar. */
+    wt_progress_update(g_atomic_int_add(&crawl->done, 1) + 1, crawl->chosen + 1, shown);
+    return true;
+}
+
+static bool check_start(const Stop *stop, GError **error)
+{
+    const char *final_url = wt_json_text(stop->page, "finalUrl");
+    if (!wt_url_same_origin(final_url, stop->url)) {
+        g_autofree char *origin = wt_url_origin(final_url);
+        return wt_fail(error, WT_ERROR_FAILED,
+                       "%s leads to %s; if that is the site, give --base-url %s", stop->url, origin,
+                       origin);
+    }
+    return stop->skip || wt_json_int(stop->page, "status") ||
+           wt_fail(error, WT_ERROR_NAVIGATION, "cannot crawl %s: %s", stop->url,
+                   wt_json_text(stop->page, "error"));
+}
+
+static bool gather_wave(Crawl *crawl, GError **error)
+{
+    WT_EACH(Stop, stop, crawl->wave) {
+        if (stop->error && !wt_error_is(stop->error, WT_ERROR_INTERRUPTED))
+            return wt_fail_with(error, &stop->error);
+        if (!stop->page)
+            continue;
+        if (stop->start && !check_start(stop, error))
+            return false;
+        if (stop->skip) {
+            note_skip(crawl, stop);
+            crawl->listed -= !stop->hidden;
+            continue;
+        }
+        follow_links(crawl, stop);
+        g_clear_pointer(&stop->seen, cJSON_Delete);
+        if (!stop->hidden)
+            cJSON_AddItemToArray(wt_json_get(crawl->result, "pages"), g_steal_pointer(&stop->page));
+    }
+    return true;
+}
+
+char *wt_crawl_check_start(const char *url, GError **error)
+{
+    char *clean = wt_route_clean(url);
+    if (!clean)
+        wt_fail(error, WT_ERROR_USAGE,
+                "only an http(s) site can be crawled, not %s; for a folder use --serve DIR", url);
+    return clean;
+}
+
+static bool add_starts(Crawl *crawl, GError **error)
+{
+    WT_EACH(const char, start, crawl->options->starts) {
+        g_autofree char *url = wt_crawl_check_start(start, error);
+        if (!url)
+            return false;
+        if (g_hash_table_contains(crawl->stops, url))
+            continue;
+        Stop *stop = add_stop(crawl, url, NULL, 0);
+        stop->start = true;
+        stop->hidden = !wt_page_filter_keeps(crawl->options->filter, url);
+    }
+    return true;
+}
+
+static bool run_waves(Crawl *crawl, GError **error)
+{
+    choose_wave(crawl);
+    /* Seeds wait for the second wave, when the starts' links have shown which are risky. */
+    WT_EACH(const char, seed, crawl->options->seeds) {
+        g_autofree char *url = wt_route_clean(seed);
+        if (url)
+            hear_of(crawl, url, NULL, 0, NULL);
+    }
+    while (crawl->wave->len && !wt_interrupted()) {
+        int count = (int)crawl->wave->len;
+        wt_pool_each(count, wt_pages_concurrency(crawl->engine, count), open_stop, crawl);
+        if (!gather_wave(crawl, error))
+            return false;
+        choose_wave(crawl);
+    }
+    return true;
+}
+
+cJSON *wt_crawl(WtEngine *engine, const WtCrawlOptions *options, GError **error)
+{
+    const WtArgs *args = wt_engine_get_args(engine);
+    g_autoptr(GHashTable) stops = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stop_free);
+    g_autoptr(GHashTable) templates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_autoptr(GPtrArray) surplus = g_ptr_array_new();
+    g_autoptr(GPtrArray) wave = g_ptr_array_new();
+    g_autoptr(cJSON) result = wt_json_new("{pages:[],skipped:[]}");
+    Crawl crawl = { .engine = engine,
+                    .options = options,
+                    .limit = wt_args_int(args, "limit", WT_CRAWL_PAGES),
+                    .depth = wt_args_int(args, "depth", WT_CRAWL_DEPTH),
+                    .per_template = wt_args_int(args, "per-template", WT_CRAWL_PER_TEMPLATE),
+                    .stops = stops,
+                    .templates = templates,
+                    .folders = folders,
+                    .waiting = waiting,
+                    .surplus = surplus,
+                    .wave = wave,
+                    .result = result };
+    bool ok = add_starts(&crawl, error) && run_waves(&crawl, error);
+    wt_json_set(result, "{pastLimit:%d}", crawl.past_limit);
+    if (crawl.done)
+        wt_progress_update(crawl.done, crawl.done, "");
+    return ok ? g_steal_pointer(&result) : NULL;
+}

@@ -1,0 +1,31 @@
+/* suite/crawl.h: a site's pages, found by opening its links. Nothing is clicked or submitted. */
+#pragma once
+#include "run/run.h"
+#include "suite/filter.h"
+
+#define WT_CRAWL_PAGES 50
+#define WT_CRAWL_DEPTH 3
+#define WT_CRAWL_PER_TEMPLATE 3
+
+/* All are borrowed. The engine's --limit, --depth, --per-template and --concurrency apply. */
+typedef struct {
+    const GPtrArray *starts; /* full URLs. The crawl keeps to what lies below them */
+    const GPtrArray *seeds;  /* more, such as a sitemap's; may be NULL */
+    const WtPageFilter *filter;
+    const char *folder; /* for a picture of each page; may be NULL */
+    /* Optional: adds members to page, from the quiet page. Several run at once. */
+    bool (*visit)(WtRun *run, cJSON *page, void *data, GError **error);
+    void *data;
+} WtCrawlOptions;
+
+/* Breadth first, and in the same order each time. The caller frees the result, which is not masked:
+ *   pages[]      url, path, finalUrl, finalPath, status (or null), title, ok, depth, template,
+ *                linkedFrom?, internalLinks[], consoleErrors, pageErrors, error?, screenshot?
+ *   skipped[]    {url, reason, linkedFrom?}: what was not opened, or is no page of the site
+ *   pastLimit    how many more pages --limit left unopened
+ * A start that cannot be reached, or that leads to another site, is an error. After Ctrl-C the
+ * result has the pages so far. */
+cJSON *wt_crawl(WtEngine *engine, const WtCrawlOptions *options, GError **error);
+
+/* A full URL as the crawl would write it, if one can start there. The caller frees. */
+char *wt_crawl_check_start(const char *url, GError **error);

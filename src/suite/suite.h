@@ -1,0 +1,67 @@
+/* suite/suite.h: many runs as one result: journeys, a sweep's pages, or what impact picked.
+ *
+ * Add every entry, run them from any thread, record each result, then finish. An entry that was
+ * never recorded is `skipped` and fails the suite, so stopping early needs no call.
+ * docs/suite-reports.md lists the JSON's fields. */
+#pragma once
+#include "project/project.h"
+
+#define WT_SHARD_LIMIT 1000
+
+typedef struct WtSuite WtSuite;
+
+/* --junit and --markdown, and then --shard. */
+extern const WtOption wt_suite_report_options[];
+extern const WtOption wt_suite_shard_options[];
+
+/* Checks those flags and writes nothing: for a command that has slow work to do first. */
+bool wt_suite_check_args(const WtArgs *args, GError **error);
+
+/* Makes the folder runs/KIND-ID, which will hold KIND.json and KIND.html. kind is "suite" (of
+ * journeys), "sweep" or "impact". args may be NULL. A suite that is freed unfinished, with nothing
+ * in its folder, leaves no trace. */
+WtSuite *wt_suite_new(const WtProject *project, const char *kind, const WtArgs *args,
+                      GError **error);
+void wt_suite_free(WtSuite *suite);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtSuite, wt_suite_free)
+
+/* Absolute. Keep the entries' files below it, so that it is all that a CI job has to upload. */
+const char *wt_suite_get_folder(const WtSuite *suite);
+
+/* For the command's own members, such as `baseUrl`, `concurrency`, `git` and `rerun`, which it
+ * masks itself. What it appends to `problems` (they fail the suite) and `warnings`, in a run's
+ * form, is about the whole suite. Not while another thread records. */
+cJSON *wt_suite_get_json(WtSuite *suite);
+
+/* Appends an entry and returns its slot, or -1 if it falls to another shard: add all of them, in
+ * the same order on each machine. kind is "journey", "page" or such as "health"; name is the
+ * journey's, or the URL as typed. fields, which may be NULL, is taken over and joins the entry.
+ * The reports know `quarantined` (its failure fails nothing), `device`, `description` and
+ * `reasons[]` (why it was picked). */
+int wt_suite_add(WtSuite *suite, const char *kind, const char *name, cJSON *fields);
+
+/* The absolute path of a folder for the slot's next attempt: "FOLDER/003-checkout", then
+ * "…-retry-1". It is not made; with a suffix it names a file. The caller frees. Any thread. */
+char *wt_suite_entry_path(WtSuite *suite, int slot);
+
+/* Keeps the gist of a run's result, which is only read: ok, interrupted, durationMs, problems,
+ * warnings, title, finalUrl, and below its runDir the picture and report.html. Another call for the
+ * slot is a retry, and a pass then is `flaky`. fields is as above; its `screenshot` and `report`
+ * are paths from the suite's folder. Moves the progress bar. Any thread. */
+void wt_suite_record(WtSuite *suite, int slot, const cJSON *result, cJSON *fields);
+
+/* For an attempt that gave no result. Any thread. */
+void wt_suite_record_error(WtSuite *suite, int slot, const GError *error);
+
+/* Takes over the entries and findings of a finished suite or sweep, whose files stay in folder.
+ * fields, which may be NULL and is only read, joins each entry. */
+void wt_suite_adopt(WtSuite *suite, const cJSON *other, const char *folder, const cJSON *fields);
+
+/* Totals the entries, groups their problems by cause, and writes the JSON, the page and the files
+ * of --junit and --markdown. Even if a write fails, it appends the terminal's lines to text (the
+ * page's path is the last) and sets *json, which the caller frees; text may be NULL. The verdict is
+ * the JSON's `ok`. Call it once. */
+bool wt_suite_finish(WtSuite *suite, GString *text, cJSON **json, GError **error);
+
+/* The path of a picture of the first failure in that JSON, or NULL. The caller frees. */
+char *wt_suite_find_picture(const cJSON *json);
