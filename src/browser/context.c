@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const WtListener *listener;
     void *data;
+    bool owns_data;
 } Listening;
 
 /* What Chromium says when the document or node of a call has gone. */
@@ -46,6 +47,13 @@ static void call_free(void *data)
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Call, call_free)
+
+static void listening_clear(void *data)
+{
+    const Listening *listening = data;
+    if (listening->owns_data)
+        g_free(listening->data);
+}
 
 static void session_free(void *data)
 {
@@ -95,6 +103,7 @@ WtContext *wt_context_new(WtBrowser *browser, const WtEmulation *emulation)
     context->frames_by_id = g_hash_table_new(g_str_hash, g_str_equal);
     context->calls = g_hash_table_new_full(NULL, NULL, NULL, call_free);
     context->listeners = g_array_new(FALSE, FALSE, sizeof(Listening));
+    g_array_set_clear_func(context->listeners, listening_clear);
     context->root = wt_session_new(context, NULL, NULL);
     context->device = *emulation->device;
     context->device.name = g_strdup(emulation->device->name);
@@ -148,6 +157,14 @@ WtSession *wt_context_get_browser_session(WtContext *context)
     return context->root;
 }
 
+char *wt_context_read_browser_version(WtContext *context, const WtDeadline *deadline,
+                                      GError **error)
+{
+    g_autoptr(cJSON) version =
+        wt_session_call(context->root, deadline, error, "Browser.getVersion", NULL);
+    return g_strdup(wt_json_string(version, "product"));
+}
+
 const GPtrArray *wt_context_get_sessions(const WtContext *context)
 {
     return context->sessions;
@@ -173,11 +190,18 @@ WtProfile *wt_context_find_profile(const WtContext *context, const char *id)
 
 void wt_context_listen(WtContext *context, const WtListener *listener, void *data)
 {
-    Listening listening = { listener, data };
+    Listening listening = { listener, data, false };
     g_array_append_val(context->listeners, listening);
     WT_EACH(WtSession, session, context->sessions)
         if (!session->gone && listener->session_started)
             listener->session_started(session, data);
+}
+
+void wt_context_subscribe(WtContext *context, const WtListener *listener, const void *state,
+                          size_t size)
+{
+    wt_context_listen(context, listener, g_memdup2(state, size));
+    g_array_index(context->listeners, Listening, context->listeners->len - 1).owns_data = true;
 }
 
 void wt_context_forget_listeners(WtContext *context)

@@ -44,12 +44,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtContext, wt_context_free)
 WtBrowser *wt_context_get_browser(const WtContext *context);
 WtSession *wt_context_get_browser_session(WtContext *context);
 
+/* The browser's name and version. The caller frees. */
+char *wt_context_read_browser_version(WtContext *context, const WtDeadline *deadline,
+                                      GError **error);
+
 /* An attached frame of any tab, else NULL. id may be NULL. */
 WtFrame *wt_context_find_frame(const WtContext *context, const char *id);
 
 /* Every WtSession and WtPage that it ever had, oldest first; see `gone` and `closed`. */
 const GPtrArray *wt_context_get_sessions(const WtContext *context);
 const GPtrArray *wt_context_get_pages(const WtContext *context);
+
+/* Receives a text that was asked for, or NULL. It borrows the text, and must not wait. */
+typedef void (*WtOnText)(const char *text, void *data);
 
 /* Both are optional, and may send but never wait. */
 typedef struct {

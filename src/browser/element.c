@@ -194,3 +194,11 @@ GPtrArray *wt_page_list_shown_frames(WtPage *page, const WtDeadline *deadline, G
     }
     return g_steal_pointer(&shown);
 }
+
+bool wt_frame_set_input_files(WtFrame *frame, const char *input, const cJSON *paths,
+                              const WtDeadline *deadline, GError **error)
+{
+    int call = wt_session_start(frame->session, "DOM.setFileInputFiles", "{objectId:%s,files:%j}",
+                                input, paths);
+    return wt_context_confirm(frame->page->context, call, deadline, error);
+}

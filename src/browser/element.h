@@ -27,6 +27,11 @@ cJSON *wt_element_call(const WtElement *element, const char *module, const char 
 /* Its RemoteObject's id, for CDP calls on element->frame->session. The caller frees. */
 char *wt_element_get_object(const WtElement *element, const WtDeadline *deadline, GError **error);
 
+/* Gives files to the file input with that object id. The browser itself reads paths, an array of
+ * strings, so it must share our files. */
+bool wt_frame_set_input_files(WtFrame *frame, const char *input, const cJSON *paths,
+                              const WtDeadline *deadline, GError **error);
+
 /* The frame inside an iframe element. */
 WtFrame *wt_element_get_content(const WtElement *element, const WtDeadline *deadline,
                                 GError **error);

@@ -62,6 +62,9 @@ struct WtFrameState {
 };
 
 /* context.c */
+/* Listens with a copy of state as the listener's data. The context frees the copy. */
+void wt_context_subscribe(WtContext *context, const WtListener *listener, const void *state,
+                          size_t size);
 WtSession *wt_session_new(WtContext *context, const char *id, const cJSON *target);
 void wt_session_announce(WtSession *session);
 void wt_session_fail_calls(WtSession *session);

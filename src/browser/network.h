@@ -41,6 +41,42 @@ typedef enum {
 typedef void (*WtRequestObserver)(WtRequest *request, WtRequestStage stage, void *data);
 void wt_network_observe(WtContext *context, int overdue_ms, WtRequestObserver observer, void *data);
 
+/* A response whose headers have come. That of a redirect is not reported. */
+typedef struct {
+    WtSession *session;
+    const char *request_id, *url;
+    const char *frame_id; /* NULL in a worker */
+    int status;
+    bool is_document, is_script;
+    const cJSON *headers;
+} WtResponse;
+
+/* The value of a header, whatever the case of its name; else NULL. */
+const char *wt_response_get_header(const WtResponse *response, const char *name);
+
+/* Each callback is optional, borrows its arguments, and must not wait. */
+typedef struct {
+    void (*response)(const WtResponse *response, void *data);
+    /* A request has ended well, and took this many bytes on the wire. */
+    void (*transferred)(double bytes, void *data);
+    void (*socket_created)(const char *socket_id, const char *url, void *data);
+    /* A WebSocket is about to ask for these subprotocols; "" if it names none. */
+    void (*socket_handshake)(const char *socket_id, const char *protocols, void *data);
+    void (*socket_message)(const char *socket_id, const char *payload, void *data);
+} WtResponseObserver;
+
+/* A context may have many of these. observer must be static, and is called until the context
+ * forgets its listeners. */
+void wt_responses_observe(WtContext *context, const WtResponseObserver *observer, void *data);
+
+/* Asks for the body of a request that has ended. on_body gets NULL for one that is binary, or that
+ * the browser no longer has. destroy, if any, always runs. */
+void wt_request_ask_body(const WtRequest *request, WtOnText on_body, void *data,
+                         GDestroyNotify destroy);
+
+/* Waits for such a body, and returns it or NULL. The caller frees. */
+char *wt_network_read_body(WtSession *session, const char *request_id, const WtDeadline *deadline);
+
 typedef enum {
     WT_AWAIT_WRITES = 1 << 0, /* other than GET */
     WT_AWAIT_CODE = 1 << 1,   /* documents, scripts and styles */

@@ -216,3 +216,21 @@ bool wt_page_end_stuck_script(WtPage *page)
     wt_session_send(page->session, "Runtime.terminateExecution", NULL);
     return true;
 }
+
+void wt_page_bring_to_front(WtPage *page)
+{
+    wt_session_send(page->session, "Page.bringToFront", NULL);
+}
+
+void wt_page_stop_loading(WtPage *page)
+{
+    wt_session_send(page->session, "Page.stopLoading", NULL);
+}
+
+bool wt_page_set_timezone(WtPage *page, const char *zone, const WtDeadline *deadline,
+                          GError **error)
+{
+    int call =
+        wt_session_start(page->session, "Emulation.setTimezoneOverride", "{timezoneId:%s}", zone);
+    return wt_context_confirm(page->context, call, deadline, error);
+}

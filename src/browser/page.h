@@ -68,5 +68,13 @@ const char *wt_net_error_describe(const char *code);
 
 void wt_page_resize(WtPage *page, int width, int height);
 
+/* Neither of these waits. */
+void wt_page_bring_to_front(WtPage *page);
+void wt_page_stop_loading(WtPage *page);
+
+/* Fails if the browser knows no such zone. */
+bool wt_page_set_timezone(WtPage *page, const char *zone, const WtDeadline *deadline,
+                          GError **error);
+
 /* Sets the answer to the context's next dialog. text is for a prompt, and may be NULL. */
 void wt_context_arm_dialog(WtContext *context, bool accept, const char *text);

@@ -31,11 +31,9 @@ static char *try_browser(const WtBrowserOptions *options, GError **error)
     g_autoptr(WtDevice) device = wt_device_new("desktop", NULL, NULL);
     g_autoptr(WtContext) context = wt_context_new(browser, &(WtEmulation){ .device = device });
     WtDeadline deadline = wt_deadline_in(LAUNCH_MS);
-    g_autoptr(cJSON) version = wt_page_open(context, NULL, &deadline, error)
-                                   ? wt_session_call(wt_context_get_browser_session(context),
-                                                     &deadline, error, "Browser.getVersion", NULL)
-                                   : NULL;
-    return g_strdup(wt_json_string(version, "product"));
+    if (!wt_page_open(context, NULL, &deadline, error))
+        return NULL;
+    return wt_context_read_browser_version(context, &deadline, error);
 }
 
 static void check_browser(WtOutcome *outcome, const WtProject *project, const WtArgs *args)

@@ -1,9 +1,9 @@
 /* --deep: the variables at each throw. Frameworks catch an error and report it later, so every
  * throw is looked at, and those that nobody heard of are dropped at the end. */
 #include "base/mask.h"
+#include "browser/remote_value.h"
 #include "run/internal.h"
 #include "run/recorders.h"
-#include "run/remote_value.h"
 
 #define THROWS_SEEN 500
 #define THROWS_KEPT 25

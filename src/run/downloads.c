@@ -1,3 +1,4 @@
+#include "browser/downloads.h"
 #include "run/internal.h"
 #include "run/recorders.h"
 
@@ -10,16 +11,6 @@ struct WtDownloads {
     char *folder;     /* NULL where nothing can be kept */
     GHashTable *open; /* entries, by the browser's name for the file */
 };
-
-static void on_session(WtSession *session, void *data)
-{
-    const struct WtDownloads *downloads = data;
-    if (session->page && session->page->session == session)
-        wt_session_send(
-            wt_context_get_browser_session(session->context), "Browser.setDownloadBehavior",
-            "{behavior:%s,downloadPath?:%s,browserContextId:%s,eventsEnabled:true}",
-            downloads->folder ? "allowAndName" : "deny", downloads->folder, session->page->profile);
-}
 
 static char *find_free_name(const char *folder, const char *suggested)
 {
@@ -57,36 +48,36 @@ static void finish(const struct WtDownloads *downloads, cJSON *entry, const char
         wt_json_set(entry, "{ok:false,error:%s}", elsewhere);
 }
 
-static void on_event(WtSession *session, const char *method, const cJSON *params, void *data)
+static void on_start(const char *id, const char *url, const char *suggested_name, void *data)
 {
     struct WtDownloads *downloads = data;
     WtRun *run = downloads->run;
-    const char *guid = wt_json_text(params, "guid");
-    if (g_str_equal(method, "Browser.downloadWillBegin") &&
-        wt_context_find_frame(session->context, wt_json_string(params, "frameId"))) {
-        g_autofree char *url = wt_text_clip(wt_json_text(params, "url"), 2000);
-        g_hash_table_insert(
-            downloads->open, g_strdup(guid),
-            wt_json_push(wt_json_get(run->result, "downloads"), "{name:%s,url:%s,step:%d}",
-                         wt_json_text(params, "suggestedFilename"), url, run->step_number));
-    } else if (g_str_equal(method, "Browser.downloadProgress") &&
-               !wt_json_is(params, "state", "inProgress") &&
-               g_hash_table_contains(downloads->open, guid)) {
-        finish(downloads, g_hash_table_lookup(downloads->open, guid), guid,
-               wt_json_is(params, "state", "completed"));
-        g_hash_table_remove(downloads->open, guid);
-    }
+    g_autofree char *short_url = wt_text_clip(url, 2000);
+    g_hash_table_insert(downloads->open, g_strdup(id),
+                        wt_json_push(wt_json_get(run->result, "downloads"),
+                                     "{name:%s,url:%s,step:%d}", suggested_name, short_url,
+                                     run->step_number));
+}
+
+static void on_end(const char *id, bool completed, void *data)
+{
+    struct WtDownloads *downloads = data;
+    cJSON *entry = g_hash_table_lookup(downloads->open, id);
+    if (!entry)
+        return;
+    finish(downloads, entry, id, completed);
+    g_hash_table_remove(downloads->open, id);
 }
 
 struct WtDownloads *wt_downloads_new(WtRun *run)
 {
-    static const WtListener listener = { on_session, on_event };
+    static const WtDownloadObserver observer = { on_start, on_end };
     struct WtDownloads *downloads = g_new0(struct WtDownloads, 1);
     downloads->run = run;
     downloads->open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (run->folder && wt_browser_is_local(wt_context_get_browser(run->context)))
         downloads->folder = g_build_filename(run->folder, FOLDER, NULL);
-    wt_context_listen(run->context, &listener, downloads);
+    wt_downloads_observe(run->context, downloads->folder, &observer, downloads);
     return downloads;
 }
 

@@ -139,10 +139,7 @@ static bool open_tab(WtRun *run, GError **error)
     if (!page)
         return wt_fail_with(error, &cause);
     const char *zone = wt_args_string(run->engine->args, "timezone");
-    if (zone && !wt_context_confirm(run->context,
-                                    wt_session_start(page->session, "Emulation.setTimezoneOverride",
-                                                     "{timezoneId:%s}", zone),
-                                    &deadline, NULL))
+    if (zone && !wt_page_set_timezone(page, zone, &deadline, NULL))
         return wt_fail(error, WT_ERROR_USAGE, "--timezone: the browser knows no zone \"%s\"", zone);
     g_autofree char *origin = wt_url_origin(run->url);
     wt_intercept_set_headers(run->context, origin, run->engine->headers);
@@ -240,7 +237,7 @@ static void wrap_up(WtRun *run)
         wt_json_set(run->result, "{interrupted:true}");
     /* A navigation that was cut short would hold up the last picture and the clean-up. */
     if (wt_interrupted() && run->page && run->page->main->navigating)
-        wt_session_send(run->page->session, "Page.stopLoading", NULL);
+        wt_page_stop_loading(run->page);
     if (run->page && !run->options->blank) {
         wt_run_check_overflow(run);
         wt_evidence_snapshot(run, "final");

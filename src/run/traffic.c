@@ -144,11 +144,10 @@ static void on_overdue(WtRun *run, const WtRequest *request)
     report(run, WT_KIND_PENDING_REQUESTS, request->record, "no answer to ", after);
 }
 
-static void on_body(WtSession *session G_GNUC_UNUSED, const cJSON *reply, void *data)
+static void on_body(const char *body, void *data)
 {
     BodyWanted *wanted = data;
     struct WtTraffic *traffic = wanted->traffic;
-    const char *body = wt_json_true(reply, "base64Encoded") ? NULL : wt_json_string(reply, "body");
     traffic->bodies_due--;
     if (!g_hash_table_steal(traffic->open, wanted->entry))
         return;
@@ -186,8 +185,7 @@ static void on_end(struct WtTraffic *traffic, WtRequest *request)
         BodyWanted wanted = { traffic, request->record, keeps_body };
         traffic->bodies_due++;
         traffic->bodies_kept += keeps_body;
-        wt_session_ask(request->session, on_body, g_memdup2(&wanted, sizeof wanted), g_free,
-                       "Network.getResponseBody", "{requestId:%s}", request->id);
+        wt_request_ask_body(request, on_body, g_memdup2(&wanted, sizeof wanted), g_free);
     } else {
         g_hash_table_steal(traffic->open, request->record);
         keep(traffic, request->record);

@@ -68,9 +68,7 @@ static bool give_files(WtFrame *frame, const char *input, const cJSON *paths,
     WtContext *context = frame->page->context;
     if (!wt_browser_is_own(wt_context_get_browser(context)))
         return send_files(frame, input, paths, deadline, error);
-    int call = wt_session_start(frame->session, "DOM.setFileInputFiles", "{objectId:%s,files:%j}",
-                                input, paths);
-    return wt_context_confirm(context, call, deadline, error);
+    return wt_frame_set_input_files(frame, input, paths, deadline, error);
 }
 
 static bool attempt_upload(WtAttempt *attempt, GError **error)

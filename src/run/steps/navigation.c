@@ -97,7 +97,7 @@ static bool step_tab(WtRun *run, const WtStep *step, const WtDeadline *deadline,
                    : wt_fail_with(error, &cause);
     }
     wt_run_set_page(run, page);
-    wt_session_send(page->session, "Page.bringToFront", NULL);
+    wt_page_bring_to_front(page);
     WtDeadline soon = wt_deadline_within(deadline, FIRST_ADDRESS_MS);
     return wt_context_wait_a_while(run->context, has_address, page, &soon, error) &&
            wt_run_await_effects(run, -1, error);

@@ -1,4 +1,4 @@
-#include "run/remote_value.h"
+#include "browser/remote_value.h"
 
 #include "browser/context.h"
 

@@ -1,5 +1,5 @@
-/* run/remote_value.h: the page's values, as the protocol describes them, in text. The caller frees
- * each result. */
+/* browser/remote_value.h: the page's values, as the protocol describes them, in text. The caller
+ * frees each result. */
 #pragma once
 #include "base/json.h"
 

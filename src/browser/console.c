@@ -1,0 +1,113 @@
+#include "browser/console.h"
+
+#include "browser/internal.h"
+#include "browser/remote_value.h"
+
+typedef struct {
+    const WtConsoleObserver *observer;
+    void *data;
+} Subscriber;
+
+static void on_console_call(const Subscriber *subscriber, const cJSON *call)
+{
+    g_autofree char *text = wt_remote_format(wt_json_get(call, "args"));
+    g_autoptr(cJSON) frames = wt_remote_list_frames(wt_json_get(call, "stackTrace.callFrames"));
+    WtConsoleMessage message = {
+        .type = wt_json_is(call, "type", "assert") ? "error" : wt_json_text(call, "type"),
+        .text = text,
+        .frames = frames,
+    };
+    subscriber->observer->message(&message, subscriber->data);
+}
+
+/* A log entry is a message from the browser itself, such as a blocked request. */
+static void on_log_entry(const Subscriber *subscriber, const cJSON *entry)
+{
+    /* A worker's messages also arrive on its own session. */
+    if (wt_json_is(entry, "source", "worker"))
+        return;
+    g_autoptr(cJSON) frames = wt_remote_list_frames(wt_json_get(entry, "stackTrace.callFrames"));
+    if (!frames->child)
+        wt_json_push(frames, "{functionName:'',url:%s,line:%d,column:1}",
+                     wt_json_text(entry, "url"), wt_json_int(entry, "lineNumber") + 1);
+    const char *text = wt_json_text(entry, "text");
+    bool is_verbose = wt_json_is(entry, "level", "verbose");
+    WtConsoleMessage message = {
+        .type = is_verbose ? "debug" : wt_json_text(entry, "level"),
+        .text = text,
+        .frames = frames,
+        /* The network log already has the failed requests, and it is our own scripts that are
+         * blocked in a frame that allows none. */
+        .is_noise = g_str_has_prefix(text, "Failed to load resource") ||
+                    g_str_has_prefix(text, "Blocked script execution"),
+        .is_verbose = is_verbose,
+    };
+    subscriber->observer->message(&message, subscriber->data);
+}
+
+static char *name_rejection(const WtSession *session, const cJSON *details)
+{
+    return g_strdup_printf("%s %d", session->id, wt_json_int(details, "exceptionId"));
+}
+
+static bool is_from_our_world(const WtSession *session, const cJSON *details)
+{
+    WT_EACH(const WtFrame, frame, session->has_frames ? session->page->frames : NULL)
+        if (frame->session == session && frame->own_world &&
+            frame->own_world == wt_json_int(details, "executionContextId"))
+            return true;
+    return false;
+}
+
+static void on_exception(const Subscriber *subscriber, const WtSession *session,
+                         const cJSON *details)
+{
+    if (is_from_our_world(session, details))
+        return;
+    const cJSON *thrown = wt_json_get(details, "exception");
+    g_autofree char *text =
+        thrown ? wt_remote_describe(thrown, false) : g_strdup(wt_json_text(details, "text"));
+    g_autoptr(cJSON) frames = wt_remote_list_frames(wt_json_get(details, "stackTrace.callFrames"));
+    const char *url = wt_json_string(details, "url");
+    g_autoptr(cJSON) place = NULL;
+    if (url && !g_str_has_prefix(url, WT_SCRIPT_SCHEME))
+        place = wt_json_new("{functionName:'',url:%s,line:%d,column:%d,scriptId:%s}", url,
+                            wt_json_int(details, "lineNumber") + 1,
+                            wt_json_int(details, "columnNumber") + 1,
+                            wt_json_text(details, "scriptId"));
+    bool rejected = strstr(wt_json_text(details, "text"), "(in promise)") != NULL;
+    g_autofree char *rejection_id = rejected ? name_rejection(session, details) : NULL;
+    WtPageError error = { text, wt_json_text(thrown, "description"), frames, place, rejection_id };
+    subscriber->observer->error(&error, subscriber->data);
+}
+
+static void on_event(WtSession *session, const char *method, const cJSON *params, void *data)
+{
+    const Subscriber *subscriber = data;
+    const WtConsoleObserver *observer = subscriber->observer;
+    if (observer->message && g_str_equal(method, "Runtime.consoleAPICalled")) {
+        on_console_call(subscriber, params);
+    } else if (observer->message && g_str_equal(method, "Log.entryAdded")) {
+        on_log_entry(subscriber, wt_json_get(params, "entry"));
+    } else if (observer->error && g_str_equal(method, "Runtime.exceptionThrown")) {
+        on_exception(subscriber, session, wt_json_get(params, "exceptionDetails"));
+    } else if (observer->rejection_handled && g_str_equal(method, "Runtime.exceptionRevoked")) {
+        g_autofree char *rejection_id = name_rejection(session, params);
+        observer->rejection_handled(rejection_id, subscriber->data);
+    } else if (observer->dialog_opened && g_str_equal(method, "Page.javascriptDialogOpening")) {
+        observer->dialog_opened(wt_json_text(params, "type"), wt_json_text(params, "message"),
+                                subscriber->data);
+    } else if (observer->dialog_closed && g_str_equal(method, "Page.javascriptDialogClosed")) {
+        observer->dialog_closed(wt_json_true(params, "result"), subscriber->data);
+    } else if (observer->crashed && g_str_equal(method, "Inspector.targetCrashed") &&
+               session->crashed) {
+        observer->crashed(g_str_equal(session->type, "page"), subscriber->data);
+    }
+}
+
+void wt_console_observe(WtContext *context, const WtConsoleObserver *observer, void *data)
+{
+    static const WtListener listener = { .event = on_event };
+    Subscriber subscriber = { observer, data };
+    wt_context_subscribe(context, &listener, &subscriber, sizeof subscriber);
+}
