@@ -18,8 +18,8 @@ $(MAKECMDGOALS):
 	$(MAKE) $@ SETUP_FOR="$(MAKECMDGOALS)"
 else
 
-.PHONY: all setup demo clean install uninstall deb programs test test-apps sanitize tsan bench fuzz \
-	fuzz-targets lint lint-all lint-format lint-js lint-sh format
+.PHONY: all setup demo clean install uninstall deb programs test test-apps coverage sanitize tsan \
+	bench fuzz fuzz-targets lint lint-all lint-format lint-js lint-sh format
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -141,6 +141,15 @@ test-apps: all
 bench: all
 	path=$$(node tests/support/recent-node.mjs) && \
 		PATH=$$path WEB_TESTER_BIN=$(abspath $(PROGRAM)) node tests/support/run-bench.mjs $(PARTS)
+
+# Line coverage, in a build of its own. The table is printed even if a test failed.
+
+GCOV ?= gcov
+
+coverage:
+	find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
+	$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage -fprofile-update=atomic'; status=$$?; \
+		GCOV='$(GCOV)' node .ci/coverage.mjs $(BUILD)/coverage $(SOURCES) && exit $$status
 
 # Sanitizers, each in a build of its own. GOAL=programs builds without running.
 
