@@ -86,7 +86,8 @@ test('a page that could not be checked fails every gate and has no grade', async
 });
 
 test('budgets of the config fail, but on a dev server they are indicative', async (t) => {
-  const heavy = `<p>Hello</p><script src=/big.js></script><script>for (let n = 0; n < 2e8; n++);</script>`;
+  // Only time on a core counts as sure, so the loop needs several times the 50 ms of a long task, even on a fast one.
+  const heavy = `<p>Hello</p><script src=/big.js></script><script>for (let n = 0; n < 1e9; n++);</script>`;
   const { health } = await healthSite(t, {
     '/': page(heavy),
     '/dev': page(`${heavy}<script type=module src=/@vite/client></script>`),
