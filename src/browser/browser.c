@@ -9,7 +9,7 @@
 
 struct WtBrowser {
     WtCdp *cdp;
-    WtProcess *process;
+    WtBrowserProcess *process;
     char *session_url;
     bool local;
 };
@@ -40,7 +40,7 @@ WtBrowser *wt_browser_new(const WtBrowserOptions *options, GError **error)
     int read_fd, write_fd;
     if (options->cdp_url || options->grid_url)
         browser->cdp = connect_remote(browser, options, error);
-    else if ((browser->process = wt_process_new(options, &read_fd, &write_fd, error)))
+    else if ((browser->process = wt_browser_process_new(options, &read_fd, &write_fd, error)))
         browser->cdp = wt_cdp_new_pipe(read_fd, write_fd, error);
     return browser->cdp ? g_steal_pointer(&browser) : NULL;
 }
@@ -49,7 +49,7 @@ void wt_browser_free(WtBrowser *browser)
 {
     WtDeadline deadline = wt_deadline_in(GOODBYE_MS);
     if (browser->process)
-        wt_process_free(browser->process);
+        wt_browser_process_free(browser->process);
     else if (browser->cdp)
         wt_cdp_flush(browser->cdp, &deadline);
     if (browser->cdp)
@@ -82,7 +82,8 @@ bool wt_browser_is_lost(const WtBrowser *browser)
 
 bool wt_browser_explain_loss(WtBrowser *browser, GError **error)
 {
-    g_autofree char *why = browser->process ? wt_process_explain_end(browser->process) : NULL;
+    g_autofree char *why =
+        browser->process ? wt_browser_process_explain_end(browser->process) : NULL;
     return wt_fail(error, WT_ERROR_TOOL, "%s",
                    why ? why : "the connection to the browser was lost");
 }

@@ -1,6 +1,7 @@
 #include "browser/process.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "browser/locate.h"
 
@@ -8,11 +9,9 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define PROFILE_PREFIX "web-tester-profile-"
@@ -21,8 +20,8 @@
 /* The full browser makes a socket below its TMPDIR, and a socket's path is short. */
 #define SHORT_PATH 58
 
-struct WtProcess {
-    pid_t pid; /* and its process group */
+struct WtBrowserProcess {
+    WtProcess *child;
     char *program;
     char *profile;
     int profile_lock;
@@ -111,7 +110,7 @@ static void remove_stale_profiles(void)
     }
 }
 
-static GStrv list_arguments(const WtProcess *process, const WtBrowserOptions *options)
+static GStrv list_arguments(const WtBrowserProcess *process, const WtBrowserOptions *options)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *profile = g_strconcat("--user-data-dir=", process->profile, NULL);
@@ -128,43 +127,45 @@ static GStrv list_arguments(const WtProcess *process, const WtBrowserOptions *op
     return g_strv_builder_end(words);
 }
 
-static int spawn(WtProcess *process, const WtBrowserOptions *options, int its_input, int its_output)
+/* GLib's message ends with the system's own, in brackets. */
+static bool fail_to_start(const WtBrowserProcess *process, const GError *cause, GError **error)
+{
+    const char *bracket = strrchr(cause->message, '(');
+    const char *reason = bracket ? bracket + 1 : cause->message;
+    return wt_fail(error, WT_ERROR_TOOL, "cannot start %s: %.*s", process->program,
+                   (int)strcspn(reason, ")"), reason);
+}
+
+static bool start(WtBrowserProcess *process, const WtBrowserOptions *options, int its_input,
+                  int its_output, GError **error)
 {
     g_auto(GStrv) arguments = list_arguments(process, options);
     g_auto(GStrv) environment = g_get_environ();
     if (strlen(process->profile) <= SHORT_PATH)
         environment = g_environ_setenv(environment, "TMPDIR", process->profile, TRUE);
-    g_autofree char *log = g_build_filename(process->profile, LOG_NAME, NULL);
+    g_autofree char *log_path = g_build_filename(process->profile, LOG_NAME, NULL);
+    int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (log < 0)
+        return wt_fail(error, WT_ERROR_TOOL, "cannot start %s: %s", process->program,
+                       g_strerror(errno));
 
-    /* Above 4, so that placing one cannot overwrite the other. */
-    int input = fcntl(its_input, F_DUPFD_CLOEXEC, 5);
-    int output = fcntl(its_output, F_DUPFD_CLOEXEC, 5);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, 1, log, O_WRONLY | O_CREAT | O_APPEND, 0600);
-    posix_spawn_file_actions_adddup2(&actions, 1, 2);
-    posix_spawn_file_actions_adddup2(&actions, input, 3);
-    posix_spawn_file_actions_adddup2(&actions, output, 4);
     /* In a group of its own it outlives a Ctrl-C, for the last picture. */
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int status =
-        posix_spawn(&process->pid, process->program, &actions, &attributes, arguments, environment);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    close(input);
-    close(output);
-    return status;
+    WtProgram program = { .words = (const char *const *)arguments,
+                          .environment = environment,
+                          .group = WT_GROUP_OWN };
+    const int fds[] = { -1, log, log, its_input, its_output };
+    g_autoptr(GError) cause = NULL;
+    process->child = wt_process_start(&program, fds, G_N_ELEMENTS(fds), &cause);
+    close(log);
+    return process->child || fail_to_start(process, cause, error);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtProcess, wt_process_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtBrowserProcess, wt_browser_process_free)
 
-WtProcess *wt_process_new(const WtBrowserOptions *options, int *read_fd, int *write_fd,
-                          GError **error)
+WtBrowserProcess *wt_browser_process_new(const WtBrowserOptions *options, int *read_fd,
+                                         int *write_fd, GError **error)
 {
-    g_autoptr(WtProcess) process = g_new0(WtProcess, 1);
+    g_autoptr(WtBrowserProcess) process = g_new0(WtBrowserProcess, 1);
     process->program = wt_browser_locate(options->program, options->headed, error);
     if (!process->program)
         return NULL;
@@ -177,14 +178,12 @@ WtProcess *wt_process_new(const WtBrowserOptions *options, int *read_fd, int *wr
     int to[2], from[2];
     if (!g_unix_open_pipe(to, FD_CLOEXEC, error) || !g_unix_open_pipe(from, FD_CLOEXEC, error))
         return NULL;
-    int status = spawn(process, options, to[0], from[1]);
+    bool started = start(process, options, to[0], from[1], error);
     close(to[0]);
     close(from[1]);
-    if (status != 0) {
+    if (!started) {
         close(to[1]);
         close(from[0]);
-        process->pid = 0;
-        wt_fail(error, WT_ERROR_TOOL, "cannot start %s: %s", process->program, g_strerror(status));
         return NULL;
     }
     *write_fd = to[1];
@@ -193,11 +192,11 @@ WtProcess *wt_process_new(const WtBrowserOptions *options, int *read_fd, int *wr
     return g_steal_pointer(&process);
 }
 
-void wt_process_free(WtProcess *process)
+void wt_browser_process_free(WtBrowserProcess *process)
 {
-    if (process->pid > 0) {
-        kill(-process->pid, SIGKILL);
-        waitpid(process->pid, NULL, 0);
+    if (process->child) {
+        wt_process_kill(process->child);
+        wt_process_free(process->child);
     }
     if (process->profile) {
         /* A write that was under way can add a file behind the first pass. */
@@ -210,7 +209,7 @@ void wt_process_free(WtProcess *process)
     g_free(process);
 }
 
-char *wt_process_explain_end(const WtProcess *process)
+char *wt_browser_process_explain_end(const WtBrowserProcess *process)
 {
     g_autofree char *path = g_build_filename(process->profile, LOG_NAME, NULL);
     g_autofree char *log = NULL;

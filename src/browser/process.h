@@ -2,14 +2,14 @@
 #pragma once
 #include "browser/browser.h"
 
-typedef struct WtProcess WtProcess;
+typedef struct WtBrowserProcess WtBrowserProcess;
 
 /* The caller gets our ends of its debugging pipe. */
-WtProcess *wt_process_new(const WtBrowserOptions *options, int *read_fd, int *write_fd,
-                          GError **error);
+WtBrowserProcess *wt_browser_process_new(const WtBrowserOptions *options, int *read_fd,
+                                         int *write_fd, GError **error);
 
 /* Ends all its processes and removes the profile. */
-void wt_process_free(WtProcess *process);
+void wt_browser_process_free(WtBrowserProcess *process);
 
 /* Why it ended, as far as its log says. The caller frees. */
-char *wt_process_explain_end(const WtProcess *process);
+char *wt_browser_process_explain_end(const WtBrowserProcess *process);

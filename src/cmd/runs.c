@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/list.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cmd/command.h"
 #include "report/listing.h"
@@ -153,10 +154,9 @@ static bool run_open(const WtArgs *args, WtOutcome *outcome, GError **error)
         return wt_fail(error, WT_ERROR_USAGE, "%s has no report", run->folder);
     g_string_append_printf(outcome->text, "%s\n", page);
     /* Not awaited: where no browser is open yet, the opener lasts as long as the one it starts. */
-    return g_spawn_async(NULL, (char *[]){ OPENER, page, NULL }, NULL,
-                         G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL |
-                             G_SPAWN_STDERR_TO_DEV_NULL,
-                         NULL, NULL, NULL, NULL) ||
+    WtProgram opener = { .words = (const char *[]){ OPENER, page, NULL } };
+    g_autoptr(WtProcess) process = wt_process_start(&opener, NULL, 0, NULL);
+    return process ||
            wt_fail(error, WT_ERROR_TOOL, "cannot start " OPENER "; open that file in a browser");
 }
 

@@ -1,5 +1,6 @@
 #include "source/git.h"
 
+#include "base/process.h"
 #include "base/text.h"
 
 #include <git2.h>
@@ -85,18 +86,18 @@ char *wt_git_run(const WtGit *git, GError **error, ...)
 
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_auto(GStrv) environment = git_environment();
-    g_autofree char *output = NULL;
-    g_autofree char *complaint = NULL;
+    WtProgram program = { .words = (const char *const *)command,
+                          .folder = git->root,
+                          .environment = environment };
     g_autoptr(GError) cause = NULL;
-    int status;
-    if (!g_spawn_sync(git->root, command, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
-                      &complaint, &status, &cause)) {
+    g_autoptr(WtCapture) capture = wt_process_capture(&program, NULL, &cause);
+    if (!capture) {
         wt_fail(error, WT_ERROR_TOOL, "this repository needs git: %s", cause->message);
         return NULL;
     }
-    if (status == 0)
-        return g_steal_pointer(&output);
-    g_autofree char *line = wt_text_line(complaint, 400);
+    if (capture->status == 0)
+        return g_memdup2(capture->out->str, capture->out->len + 1);
+    g_autofree char *line = wt_text_line(capture->err->str, 400);
     wt_fail(error, WT_ERROR_USAGE, "git %s: %s", command[1], *line ? line : "failed");
     return NULL;
 }

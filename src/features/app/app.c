@@ -5,9 +5,9 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "features/app/job.h"
 #include "net/http.h"
 #include "project/config.h"
-#include "project/job.h"
 #include "project/lock.h"
 
 #include <errno.h>

@@ -1,13 +1,8 @@
 #include "features/beryl/beryl.h"
 
-#include "base/interrupt.h"
 #include "base/mask.h"
+#include "base/process.h"
 #include "base/text.h"
-
-#include <errno.h>
-#include <gio/gio.h>
-#include <signal.h>
-#include <unistd.h>
 
 #define SAID_LIMIT 2000
 
@@ -65,17 +60,12 @@ static GStrv command_line(const WtProject *project, const char *const *words, GE
 bool wt_beryl_exec(const WtProject *project, const char *const *words, GError **error)
 {
     g_auto(GStrv) line = command_line(project, words, error);
-    if (!line)
-        return false;
-    execv(line[0], line);
-    return wt_fail(error, WT_ERROR_TOOL, "cannot run %s: %s", line[0], g_strerror(errno));
+    return line && wt_process_replace((const char *const *)line, error);
 }
 
-static char *text_of(GBytes *bytes)
+static char *text_of(const GString *bytes)
 {
-    gsize size;
-    const char *data = g_bytes_get_data(bytes, &size);
-    return g_utf8_make_valid(size ? data : "", (gssize)size);
+    return g_utf8_make_valid(bytes->str, (gssize)bytes->len);
 }
 
 static char *mask_tokens(const char *out, const char *err)
@@ -94,40 +84,27 @@ static char *mask_tokens(const char *out, const char *err)
     return wt_mask_clip(g_strstrip(printable), SAID_LIMIT);
 }
 
-static void stop_process(void *process)
-{
-    g_subprocess_send_signal(process, SIGTERM);
-}
-
 WtBerylReply *wt_beryl_call(const WtProject *project, const char *const *words, const char *input,
                             GError **error)
 {
     g_auto(GStrv) line = command_line(project, words, error);
-    if (!line || !wt_interrupt_check(error))
+    if (!line)
         return NULL;
-    g_autoptr(GSubprocess) process =
-        g_subprocess_newv((const char *const *)line,
-                          (input ? G_SUBPROCESS_FLAGS_STDIN_PIPE : 0) |
-                              G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE,
-                          error);
-    if (!process)
+    WtProgram program = { .words = (const char *const *)line };
+    WtCaptureOptions options = { .input = input, .on_interrupt = WT_ON_INTERRUPT_TERMINATE };
+    g_autoptr(WtCapture) capture = wt_process_capture(&program, &options, error);
+    if (!capture)
         return NULL;
-    wt_interrupt_watch(stop_process, process);
-    g_autoptr(GBytes) out = NULL;
-    g_autoptr(GBytes) err = NULL;
-    g_autoptr(GBytes) in = input ? g_bytes_new(input, strlen(input)) : NULL;
-    bool ended = g_subprocess_communicate(process, in, NULL, &out, &err, error);
-    wt_interrupt_unwatch(process);
-    if (!ended)
-        g_prefix_error(error, "Beryl's CLI stopped early: ");
-    if (!ended || !wt_interrupt_check(error))
+    if (capture->input_error) {
+        wt_fail(error, WT_ERROR_TOOL, "Beryl's CLI stopped early: %s",
+                capture->input_error->message);
         return NULL;
+    }
 
-    g_autofree char *complaints = text_of(err);
+    g_autofree char *complaints = text_of(capture->err);
     WtBerylReply *reply = g_new(WtBerylReply, 1);
-    reply->status = g_subprocess_get_if_exited(process) ? g_subprocess_get_exit_status(process)
-                                                        : 128 + g_subprocess_get_term_sig(process);
-    reply->out = text_of(out);
+    reply->status = capture->status;
+    reply->out = text_of(capture->out);
     reply->said = mask_tokens(reply->out, complaints);
     return reply;
 }

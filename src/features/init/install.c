@@ -1,5 +1,6 @@
 #include "features/init/install.h"
 
+#include "base/process.h"
 #include "base/progress.h"
 #include "project/ask.h"
 
@@ -41,11 +42,8 @@ static const Installer *find_installer(void)
 
 static bool run_shell(const char *command, GError **error)
 {
-    g_autofree char *script = g_strdup_printf("{ %s; } >&2", command);
-    int status;
-    return g_spawn_sync(NULL, (char *[]){ "/bin/sh", "-c", script, NULL }, NULL,
-                        G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL, NULL, NULL, &status, error) &&
-           g_spawn_check_wait_status(status, error);
+    WtProgram shell = { .words = (const char *[]){ "/bin/sh", "-c", command, NULL } };
+    return wt_process_run_attached(&shell, error);
 }
 
 static bool may_sudo(void)

@@ -1,4 +1,4 @@
-/* project/job.h: a shell command in a process group of its own, which does not outlive this
+/* features/app/job.h: a shell command in a process group of its own, which does not outlive this
  * process, even if that is killed. One thread at a time. */
 #pragma once
 #include "base/error.h"
