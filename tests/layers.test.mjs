@@ -28,3 +28,16 @@ test('includes point one way', () => {
   const allowed = ({ path, header }) => folderOf(header) === folderOf(path) || (layerOf(header) >= 0 && layerOf(header) < layerOf(path));
   assert.deepEqual(includes.filter((include) => !allowed(include)), []);
 });
+
+// A CDP name is a string such as "Page.navigate". File names such as "README.md" have that shape too.
+const CDP_NAME = /"[A-Z][A-Za-z]+\.(?!(?:md|txt|json|html|js|jsx|ts|tsx|toml|lock)")[a-z][A-Za-z0-9]*"/g;
+const RAW_CDP = /\b(?:wt_session_\w+|wt_cdp_\w+|wt_mailbox_\w+|WtListener)\b|^#include "(?:cdp\/\w+|browser\/(?:session|internal))\.h"/gm;
+const speaksCdp = ({ path }) => ['cdp', 'browser'].includes(folderOf(path));
+
+for (const [what, pattern] of [["CDP's method and event names", CDP_NAME], ['raw CDP calls and listeners', RAW_CDP]]) {
+  test(`${what} stay in cdp/ and browser/`, () => {
+    assert.ok(matches(sources.filter(speaksCdp), pattern).length > 50);
+    const strays = matches(sources.filter((source) => !speaksCdp(source)), pattern);
+    assert.deepEqual(strays.map(({ path, match }) => `${path}: ${match[0]}`), []);
+  });
+}

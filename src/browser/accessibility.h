@@ -10,3 +10,8 @@ cJSON *wt_frame_query_role(WtFrame *frame, const cJSON *part, const cJSON *scope
 /* A state such as "checked" or "level" as text: "true", "2". Absent is "false". The caller frees.
  */
 char *wt_node_get_state(const cJSON *node, const char *name);
+
+/* Gives [{index, role, name}] for the elements of an array in the page, leaving out those that the
+ * tree ignores. elements is what wt_frame_invoke returned without by_value. The caller frees. */
+cJSON *wt_frame_list_accessible_names(WtFrame *frame, const cJSON *elements,
+                                      const WtDeadline *deadline, GError **error);

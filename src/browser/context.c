@@ -13,8 +13,13 @@ typedef struct {
 typedef struct {
     const WtListener *listener;
     void *data;
-    bool owns_data;
 } Listening;
+
+typedef struct {
+    const char *key;
+    WtOnText on_text;
+    void *data;
+} TextQuestion;
 
 /* What Chromium says when the document or node of a call has gone. */
 static const char *const stale_messages[] = {
@@ -50,9 +55,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Call, call_free)
 
 static void listening_clear(void *data)
 {
-    const Listening *listening = data;
-    if (listening->owns_data)
-        g_free(listening->data);
+    g_free(((Listening *)data)->data);
 }
 
 static void session_free(void *data)
@@ -188,20 +191,14 @@ WtProfile *wt_context_find_profile(const WtContext *context, const char *id)
     return NULL;
 }
 
-void wt_context_listen(WtContext *context, const WtListener *listener, void *data)
-{
-    Listening listening = { listener, data, false };
-    g_array_append_val(context->listeners, listening);
-    WT_EACH(WtSession, session, context->sessions)
-        if (!session->gone && listener->session_started)
-            listener->session_started(session, data);
-}
-
 void wt_context_subscribe(WtContext *context, const WtListener *listener, const void *state,
                           size_t size)
 {
-    wt_context_listen(context, listener, g_memdup2(state, size));
-    g_array_index(context->listeners, Listening, context->listeners->len - 1).owns_data = true;
+    Listening listening = { listener, g_memdup2(state, size) };
+    g_array_append_val(context->listeners, listening);
+    WT_EACH(WtSession, session, context->sessions)
+        if (!session->gone && listener->session_started)
+            listener->session_started(session, listening.data);
 }
 
 void wt_context_forget_listeners(WtContext *context)
@@ -256,6 +253,20 @@ void wt_session_ask(WtSession *session, WtOnReply on_reply, void *data, GDestroy
     int id = send_valist(session, method, shape, values);
     va_end(values);
     expect_reply(id, (Call){ session, on_reply, data, .destroy = destroy });
+}
+
+static void on_text_reply(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
+{
+    const TextQuestion *question = data;
+    question->on_text(wt_json_string(result, question->key), question->data);
+}
+
+void wt_session_ask_text(WtSession *session, const char *method, cJSON *params, const char *key,
+                         WtOnText on_text, void *data)
+{
+    TextQuestion question = { key, on_text, data };
+    wt_session_ask(session, on_text_reply, g_memdup2(&question, sizeof question), g_free, method,
+                   "%J", params);
 }
 
 int wt_session_start(WtSession *session, const char *method, const char *shape, ...)

@@ -42,7 +42,6 @@ void wt_context_free(WtContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtContext, wt_context_free)
 
 WtBrowser *wt_context_get_browser(const WtContext *context);
-WtSession *wt_context_get_browser_session(WtContext *context);
 
 /* The browser's name and version. The caller frees. */
 char *wt_context_read_browser_version(WtContext *context, const WtDeadline *deadline,
@@ -58,45 +57,8 @@ const GPtrArray *wt_context_get_pages(const WtContext *context);
 /* Receives a text that was asked for, or NULL. It borrows the text, and must not wait. */
 typedef void (*WtOnText)(const char *text, void *data);
 
-/* Both are optional, and may send but never wait. */
-typedef struct {
-    /* For each live session when listening starts, then for each new one while it is still paused.
-     * A reused tab's session has been seen by earlier runs. */
-    void (*session_started)(WtSession *session, void *data);
-    /* After the context's own state has been updated. Page, Runtime, Network and Log are on. */
-    void (*event)(WtSession *session, const char *method, const cJSON *params, void *data);
-} WtListener;
-
-/* listener must be static. A run's listeners and unanswered questions go when the run ends. */
-void wt_context_listen(WtContext *context, const WtListener *listener, void *data);
+/* Drops a run's observers and unanswered questions when the run ends. */
 void wt_context_forget_listeners(WtContext *context);
-
-/* In all of these, shape and what follows build the parameters as wt_json_new does; shape may be
- * NULL. Calls on one session are carried out in order. */
-
-/* Ignores the reply. */
-void wt_session_send(WtSession *session, const char *method, const char *shape, ...);
-
-/* on_reply runs as an event does, with NULL if the call failed. destroy, if any, always runs. */
-typedef void (*WtOnReply)(WtSession *session, const cJSON *result, void *data);
-void wt_session_ask(WtSession *session, WtOnReply on_reply, void *data, GDestroyNotify destroy,
-                    const char *method, const char *shape, ...);
-
-/* Sends now; wt_context_await gives the result of the returned call, once. */
-int wt_session_start(WtSession *session, const char *method, const char *shape, ...);
-cJSON *wt_context_await(WtContext *context, int id, const WtDeadline *deadline, GError **error);
-
-/* The same, for a result that says nothing. */
-bool wt_context_confirm(WtContext *context, int call, const WtDeadline *deadline, GError **error);
-
-/* Both at once. The caller frees the result. The error is WT_ERROR_PROTOCOL for a refusal, _STALE
- * where the document or tab went away, or one of those of wt_context_wait. */
-cJSON *wt_session_call(WtSession *session, const WtDeadline *deadline, GError **error,
-                       const char *method, const char *shape, ...);
-
-/* Runs an embedded script before each later document's own, in the isolated world unless its file's
- * name starts with "main-". A second call for one session and asset does nothing. */
-void wt_session_add_script(WtSession *session, const char *asset);
 
 /* Handles events until done says so. Fails with WT_ERROR_TIMEOUT, _INTERRUPTED, _TOOL if the
  * browser is gone, or _FAILED while the context is aborted. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "browser/network.h"
 #include "browser/picture.h"
+#include "browser/session.h"
 
 #define WT_WORLD "web-tester"
 #define WT_STUB_PATH "/.web-tester-stub"
@@ -62,9 +63,6 @@ struct WtFrameState {
 };
 
 /* context.c */
-/* Listens with a copy of state as the listener's data. The context frees the copy. */
-void wt_context_subscribe(WtContext *context, const WtListener *listener, const void *state,
-                          size_t size);
 WtSession *wt_session_new(WtContext *context, const char *id, const cJSON *target);
 void wt_session_announce(WtSession *session);
 void wt_session_fail_calls(WtSession *session);

@@ -1,6 +1,7 @@
 #include "browser/keyboard.h"
 
 #include "base/text.h"
+#include "browser/session.h"
 
 #define ALT 1
 #define CONTROL 2

@@ -75,6 +75,12 @@ static void load_modules(WtFrame *frame, const char *module)
                             frame->state->own_id);
 }
 
+void wt_frame_load_library(WtFrame *frame, const char *source)
+{
+    wt_session_send(frame->session, "Runtime.evaluate", "{expression:%s,contextId:%d}", source,
+                    frame->own_world);
+}
+
 cJSON *wt_frame_invoke(WtFrame *frame, const char *module, const char *function, cJSON *arguments,
                        bool by_value, const WtDeadline *deadline, GError **error)
 {

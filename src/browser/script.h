@@ -25,6 +25,9 @@ cJSON *wt_frame_evaluate(WtFrame *frame, const char *script, const WtDeadline *d
 bool wt_frame_test(WtFrame *frame, const char *script, bool *truthy, char **shown,
                    const WtDeadline *deadline, GError **error);
 
+/* Runs source in the isolated world, without waiting. Later calls there see what it defines. */
+void wt_frame_load_library(WtFrame *frame, const char *source);
+
 /* Whether the frame has a document that can be called now. */
 bool wt_frame_is_live(const WtFrame *frame);
 

@@ -1,6 +1,7 @@
 #include "features/health/audit.h"
 
 #include "base/file.h"
+#include "browser/accessibility.h"
 #include "browser/picture.h"
 
 #define MODULES                                                                                    \
@@ -96,38 +97,10 @@ static bool check_names(WtRun *run, GError **error)
     WtDeadline deadline = check_deadline(run);
     g_autoptr(cJSON) suspects = wt_frame_invoke(frame, MODULES, "listNameSuspects",
                                                 cJSON_CreateArray(), false, &deadline, error);
-    g_autoptr(cJSON) members =
-        suspects ? wt_session_call(frame->session, &deadline, error, "Runtime.getProperties",
-                                   "{objectId:%s,ownProperties:true}",
-                                   wt_json_text(suspects, "objectId"))
-                 : NULL;
-    if (!members)
+    g_autoptr(cJSON) nameless =
+        suspects ? wt_frame_list_accessible_names(frame, suspects, &deadline, error) : NULL;
+    if (!nameless)
         return false;
-
-    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(int));
-    WT_JSON_EACH(member, wt_json_get(members, "result")) {
-        if (!wt_json_is(member, "value.subtype", "node"))
-            continue;
-        /* With the domain on, Chromium builds its tree once and not for each question. */
-        if (!calls->len)
-            wt_session_send(frame->session, "Accessibility.enable", NULL);
-        int started = wt_session_start(frame->session, "Accessibility.getPartialAXTree",
-                                       "{objectId:%s,fetchRelatives:false}",
-                                       wt_json_text(member, "value.objectId"));
-        g_array_append_val(calls, started);
-    }
-    g_autoptr(cJSON) nameless = cJSON_CreateArray();
-    for (guint i = 0; i < calls->len; i++) {
-        g_autoptr(cJSON) tree = wt_context_await(wt_run_get_context(run),
-                                                 g_array_index(calls, int, i), &deadline, error);
-        if (!tree)
-            return false;
-        const cJSON *node = wt_json_first(wt_json_get(tree, "nodes"));
-        g_autofree char *name = g_strstrip(g_strdup(wt_json_text(node, "name.value")));
-        if (node && !wt_json_true(node, "ignored"))
-            wt_json_push(nameless, "{index:%d,role:%s,name:%s}", (int)i,
-                         wt_json_text(node, "role.value"), name);
-    }
     return succeeded(call(run, "reportNameless", error, "[%j]", nameless));
 }
 
@@ -135,8 +108,7 @@ static bool check_names(WtRun *run, GError **error)
 static cJSON *run_axe(WtRun *run, const char *source, GError **error)
 {
     WtFrame *frame = frame_of(run);
-    wt_session_send(frame->session, "Runtime.evaluate", "{expression:%s,contextId:%d}", source,
-                    frame->own_world);
+    wt_frame_load_library(frame, source);
     return call(run, "runAxe", error, "[]");
 }
 

@@ -1,5 +1,7 @@
 #include "features/health/visit.h"
 
+#include "browser/devtools.h"
+#include "browser/network.h"
 #include "features/health/audit.h"
 #include "flow/route.h"
 
@@ -55,30 +57,31 @@ static double budget_for(const WtVisit *visit, const char *key)
     return wt_json_number(list, key);
 }
 
-static void on_event(WtSession *session G_GNUC_UNUSED, const char *method, const cJSON *params,
-                     void *data)
+static void on_transferred(double bytes, void *data)
+{
+    ((Load *)data)->bytes += bytes;
+}
+
+static void on_response(const WtResponse *response, void *data)
 {
     Load *load = data;
-    if (g_str_equal(method, "Network.loadingFinished"))
-        load->bytes += wt_json_number(params, "encodedDataLength");
-    if (!g_str_equal(method, "Network.responseReceived") || !wt_json_is(params, "type", "Document"))
-        return;
     const WtPage *page = wt_run_get_page(load->run);
-    if (!page || !wt_json_is(params, "frameId", page->main->id))
+    if (!response->is_document || !page || g_strcmp0(response->frame_id, page->main->id) != 0)
         return;
-    load->status = wt_json_int(params, "response.status");
+    load->status = response->status;
     g_free(load->robots_header);
-    /* Unlike ours, this getter ignores the name's case. */
-    load->robots_header = g_strdup(cJSON_GetStringValue(
-        cJSON_GetObjectItem(wt_json_get(params, "response.headers"), "x-robots-tag")));
+    load->robots_header = g_strdup(wt_response_get_header(response, "x-robots-tag"));
 }
 
 static void listen_to_load(WtRun *run, void *data)
 {
-    static const WtListener listener = { .event = on_event };
+    static const WtResponseObserver observer = {
+        .response = on_response,
+        .transferred = on_transferred,
+    };
     ((Load *)data)->run = run;
-    wt_session_send(wt_run_get_page(run)->session, "Performance.enable", NULL);
-    wt_context_listen(wt_run_get_context(run), &listener, data);
+    wt_timing_start(wt_run_get_page(run));
+    wt_responses_observe(wt_run_get_context(run), &observer, data);
 }
 
 static bool shows_an_error(WtRun *run, const Load *load)
@@ -101,16 +104,9 @@ static double blocking_time(const cJSON *long_tasks, double share)
 static cJSON *surest_times(WtRun *run, const cJSON *figures)
 {
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
-    g_autoptr(cJSON) reply = wt_session_call(wt_run_get_page(run)->session, &deadline, NULL,
-                                             "Performance.getMetrics", NULL);
-    double by_clock = 0;
-    double on_core = 0;
-    WT_JSON_EACH(metric, wt_json_get(reply, "metrics")) {
-        if (wt_json_is(metric, "name", "TaskDuration"))
-            by_clock = wt_json_number(metric, "value") * 1000;
-        else if (wt_json_is(metric, "name", "ThreadTime"))
-            on_core = wt_json_number(metric, "value") * 1000;
-    }
+    WtTaskTimes times = wt_timing_read(wt_run_get_page(run), &deadline);
+    double by_clock = times.by_clock_ms;
+    double on_core = times.on_core_ms;
     double share = by_clock > on_core ? on_core / by_clock : 1;
     /* The browser's other processes waited about as long again. */
     double waited = 2 * by_clock * (1 - share);

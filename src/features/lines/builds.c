@@ -1,6 +1,8 @@
 #include "features/lines/builds.h"
 
 #include "base/text.h"
+#include "browser/console.h"
+#include "browser/network.h"
 #include "source/complaint.h"
 
 #define WORD_MS 3000 /* for a dev server to report what it has just failed to serve */
@@ -90,67 +92,74 @@ static void on_message(WtBuilds *builds, Server server, const char *text)
     builds->heard |= server;
 }
 
-static void add_socket(WtBuilds *builds, const cJSON *params, Server server)
+static void add_socket(WtBuilds *builds, const char *id, Server server)
 {
-    g_hash_table_insert(builds->sockets, g_strdup(wt_json_text(params, "requestId")),
-                        GINT_TO_POINTER(server));
+    g_hash_table_insert(builds->sockets, g_strdup(id), GINT_TO_POINTER(server));
     builds->connected |= server;
 }
 
-static void on_socket_event(WtBuilds *builds, const char *name, const cJSON *params)
+static void on_socket_created(const char *id, const char *url, void *builds)
 {
-    const char *url = wt_json_text(params, "url");
-    if (g_str_equal(name, "Created") && strstr(url, "/_next/") && strstr(url, "hmr")) {
-        add_socket(builds, params, SERVER_NEXT);
-    } else if (g_str_equal(name, "Created") &&
-               (g_str_has_suffix(url, "/ws") || strstr(url, "/ws?"))) {
-        add_socket(builds, params, SERVER_WEBPACK);
-    } else if (g_str_equal(name, "WillSendHandshakeRequest") &&
-               wt_json_is(params, "request.headers.Sec-WebSocket-Protocol", "vite-hmr")) {
-        add_socket(builds, params, SERVER_VITE);
-    } else if (g_str_equal(name, "FrameReceived")) {
-        Server server = GPOINTER_TO_INT(
-            g_hash_table_lookup(builds->sockets, wt_json_text(params, "requestId")));
-        if (server)
-            on_message(builds, server, wt_json_text(params, "response.payloadData"));
+    if (strstr(url, "/_next/") && strstr(url, "hmr"))
+        add_socket(builds, id, SERVER_NEXT);
+    else if (g_str_has_suffix(url, "/ws") || strstr(url, "/ws?"))
+        add_socket(builds, id, SERVER_WEBPACK);
+}
+
+static void on_socket_handshake(const char *id, const char *protocols, void *builds)
+{
+    if (g_str_equal(protocols, "vite-hmr"))
+        add_socket(builds, id, SERVER_VITE);
+}
+
+static void on_socket_message(const char *id, const char *payload, void *data)
+{
+    WtBuilds *builds = data;
+    Server server = GPOINTER_TO_INT(g_hash_table_lookup(builds->sockets, id));
+    if (server)
+        on_message(builds, server, payload);
+}
+
+static void on_response(const WtResponse *response, void *data)
+{
+    WtBuilds *builds = data;
+    if (g_str_has_suffix(response->url, "/@vite/client"))
+        builds->connected |= SERVER_VITE;
+    if (response->status < 500)
+        return;
+    builds->suspected |= response->is_script ? SERVER_VITE : 0;
+    if (response->is_document) {
+        builds->suspected |= SERVER_NEXT;
+        builds->heard &= ~SERVER_NEXT;
     }
 }
 
-static void on_event(WtSession *session G_GNUC_UNUSED, const char *method, const cJSON *params,
-                     void *data)
+static void on_page_error(const WtPageError *error, void *data)
 {
     WtBuilds *builds = data;
-    const char *socket_event = wt_text_after(method, "Network.webSocket");
-    if (socket_event) {
-        on_socket_event(builds, socket_event, params);
-    } else if (g_str_equal(method, "Network.responseReceived")) {
-        if (g_str_has_suffix(wt_json_text(params, "response.url"), "/@vite/client"))
-            builds->connected |= SERVER_VITE;
-        if (wt_json_int(params, "response.status") < 500)
-            return;
-        builds->suspected |= wt_json_is(params, "type", "Script") ? SERVER_VITE : 0;
-        if (wt_json_is(params, "type", "Document")) {
-            builds->suspected |= SERVER_NEXT;
-            builds->heard &= ~SERVER_NEXT;
-        }
-    } else if (g_str_equal(method, "Runtime.exceptionThrown")) {
-        const char *text = wt_json_text(params, "exceptionDetails.exception.description");
-        if (strstr(text, "Module parse failed") || strstr(text, "Module build failed") ||
-            strstr(text, "Cannot find module"))
-            builds->suspected |= SERVER_WEBPACK;
-    }
+    const char *text = error->description;
+    if (strstr(text, "Module parse failed") || strstr(text, "Module build failed") ||
+        strstr(text, "Cannot find module"))
+        builds->suspected |= SERVER_WEBPACK;
 }
 
 WtBuilds *wt_builds_new(WtRepo *repo, WtRun *run)
 {
-    static const WtListener listener = { .event = on_event };
+    static const WtResponseObserver responses = {
+        .response = on_response,
+        .socket_created = on_socket_created,
+        .socket_handshake = on_socket_handshake,
+        .socket_message = on_socket_message,
+    };
+    static const WtConsoleObserver errors = { .error = on_page_error };
     WtBuilds *builds = g_new(WtBuilds, 1);
     *builds =
         (WtBuilds){ .repo = repo,
                     .run = run,
                     .sockets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                     .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
-    wt_context_listen(wt_run_get_context(run), &listener, builds);
+    wt_responses_observe(wt_run_get_context(run), &responses, builds);
+    wt_console_observe(wt_run_get_context(run), &errors, builds);
     return builds;
 }
 

@@ -293,7 +293,7 @@ static bool run_judged(WtRun *run, GError **error G_GNUC_UNUSED)
     /* The tab may serve another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(run)))
         if (!session->gone && wt_run_get_options(run)->reuse_tab)
-            wt_session_send(session, "Debugger.disable", NULL);
+            wt_debugger_disable(session);
     return true;
 }
 

@@ -2,8 +2,7 @@
 #include "features/lines/errors.h"
 
 typedef struct {
-    const cJSON *style;
-    const cJSON *property;
+    const WtDeclaration *declaration;
     int rank;
 } Suspect;
 
@@ -34,27 +33,19 @@ static int rank_of(const char *name, const char *value, int room)
     return size && pixels >= room ? 3 : 0;
 }
 
-/* winners maps each property to its Suspect. Styles come from the weakest to the strongest. */
-static void add_style(GHashTable *winners, const cJSON *style, int room)
+static Suspect find_suspect(const GArray *declarations, int room)
 {
-    WT_JSON_EACH(property, wt_json_get(style, "cssProperties")) {
-        const char *name = wt_json_text(property, "name");
-        const Suspect *before = g_hash_table_lookup(winners, name);
-        if (!wt_json_get(property, "range") || wt_json_true(property, "disabled") ||
-            (before && wt_json_true(before->property, "important") &&
-             !wt_json_true(property, "important")))
-            continue;
-        Suspect suspect = { style, property, rank_of(name, wt_json_text(property, "value"), room) };
-        g_hash_table_insert(winners, (char *)name, g_memdup2(&suspect, sizeof suspect));
-    }
-}
-
-static Suspect find_suspect(const cJSON *styles, int room)
-{
+    /* For each property, only the declaration that wins the cascade can be the cause. */
     g_autoptr(GHashTable) winners = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    WT_JSON_EACH(match, wt_json_get(styles, "matchedCSSRules"))
-        add_style(winners, wt_json_get(match, "rule.style"), room);
-    add_style(winners, wt_json_get(styles, "inlineStyle"), room);
+    for (guint i = 0; i < declarations->len; i++) {
+        const WtDeclaration *declaration = &g_array_index(declarations, WtDeclaration, i);
+        const Suspect *before = g_hash_table_lookup(winners, declaration->name);
+        if (before && before->declaration->important && !declaration->important)
+            continue;
+        Suspect suspect = { declaration, rank_of(declaration->name, declaration->value, room) };
+        g_hash_table_insert(winners, (char *)declaration->name,
+                            g_memdup2(&suspect, sizeof suspect));
+    }
     Suspect best = { 0 };
     GHashTableIter all;
     g_hash_table_iter_init(&all, winners);
@@ -63,7 +54,7 @@ static Suspect find_suspect(const cJSON *styles, int room)
     return best;
 }
 
-static cJSON *read_styles(const WtSourceLookup *lookup, const char *selector)
+static WtMatchedStyles *read_styles(const WtSourceLookup *lookup, const char *selector)
 {
     WtPage *page = wt_run_get_page(lookup->run);
     WtDeadline deadline = wt_run_get_wrap_up_deadline(lookup->run);
@@ -74,38 +65,29 @@ static cJSON *read_styles(const WtSourceLookup *lookup, const char *selector)
         return NULL;
     WtSession *session = element->frame->session;
     wt_sheets_watch(lookup->sheets, session);
-    cJSON_Delete(wt_session_call(session, &deadline, NULL, "CSS.enable", NULL));
-    wt_session_send(session, "DOM.getDocument", "{depth:0}");
-    g_autoptr(cJSON) node =
-        wt_session_call(session, &deadline, NULL, "DOM.requestNode", "{objectId:%s}", object);
-    cJSON *styles = wt_session_call(session, &deadline, NULL, "CSS.getMatchedStylesForNode",
-                                    "{nodeId:%d}", wt_json_int(node, "nodeId"));
-    /* This reply follows the texts of the sheets. */
-    cJSON_Delete(wt_session_call(session, &deadline, NULL, "DOM.getDocument", "{depth:0}"));
-    return styles;
+    return wt_css_match(session, object, &deadline);
 }
 
 void wt_overflow_locate(const WtSourceLookup *lookup)
 {
     cJSON *overflow = wt_json_get(wt_run_get_result(lookup->run), "overflow");
     const char *selector = wt_json_string(overflow, "selector");
-    g_autoptr(cJSON) styles = selector ? read_styles(lookup, selector) : NULL;
+    g_autoptr(WtMatchedStyles) styles = selector ? read_styles(lookup, selector) : NULL;
     if (!styles)
         return;
     int room = wt_json_int(overflow, "viewportWidth");
-    Suspect suspect = find_suspect(styles, room);
+    Suspect suspect = find_suspect(styles->own, room);
     /* A row or a grid that does not wrap pushes out a child that has no width of its own. */
-    Suspect outer = find_suspect(wt_json_first(wt_json_get(styles, "inherited")), room);
+    Suspect outer = find_suspect(styles->parent, room);
     suspect = outer.rank > suspect.rank + 1 ? outer : suspect;
 
-    const char *name = wt_json_text(suspect.property, "name");
+    const WtDeclaration *declaration = suspect.declaration;
     g_autofree char *cause =
-        g_strdup_printf("it has %s: %.60s", name, wt_json_text(suspect.property, "value"));
+        declaration ? g_strdup_printf("it has %s: %.60s", declaration->name, declaration->value)
+                    : NULL;
     WtSourcePlace place = { 0 };
     g_autoptr(cJSON) query = wt_json_new("{selector:%s}", selector);
-    if (suspect.rank &&
-        wt_sheets_locate(lookup->sheets, wt_json_text(suspect.style, "styleSheetId"),
-                         wt_json_get(suspect.property, "range"), name, &place)) {
+    if (declaration && wt_sheets_locate(lookup->sheets, declaration, &place)) {
         wt_repo_blame(lookup->repo, overflow, NULL, &place);
         return;
     }

@@ -9,6 +9,13 @@
 #define THROW_LIMIT 100
 #define FRAME_LIMIT 24
 
+/* Our own scripts are ignored too, but for leave.js, whose job is to pause. */
+static const char own_scripts_pattern[] = "^" WT_SCRIPT_SCHEME "(?!.*/leave)";
+static const char *const library_patterns[] = {
+    "node_modules",      "/@vite/", "/@react-refresh", "_next_dist_", "turbopack",
+    own_scripts_pattern, NULL,
+};
+
 typedef struct {
     char *url, *map_url, *key;
     int start_line, start_column; /* within its document */
@@ -72,19 +79,18 @@ static void free_record(void *data)
     g_free(record);
 }
 
-static void on_take(WtSession *session, const cJSON *result, void *data)
+static void on_take(WtSession *session, const GArray *result, void *data)
 {
     WtScripts *scripts = data;
     scripts->asked--;
     scripts->refused = scripts->refused || (!result && !session->gone && session->has_frames);
-    WT_JSON_EACH(entry, wt_json_get(result, "result")) {
-        g_autofree char *id =
-            g_strconcat(wt_json_text(entry, "scriptId"), " ", wt_json_text(entry, "url"), NULL);
+    for (guint i = 0; result && i < result->len; i++) {
+        const WtScriptCounts *counts = &g_array_index(result, WtScriptCounts, i);
+        g_autofree char *id = g_strconcat(counts->script_id, " ", counts->url, NULL);
         Script *script = g_hash_table_lookup(scripts->by_id, id);
         if (!script || !script->wanted)
             continue;
-        Record record = { .script = script,
-                          .functions = cJSON_Duplicate(wt_json_get(entry, "functions"), true) };
+        Record record = { .script = script, .functions = cJSON_Duplicate(counts->functions, true) };
         g_ptr_array_add(scripts->records, g_memdup2(&record, sizeof record));
     }
     /* A worker may be asked just before its script starts, which says nothing of that script. */
@@ -104,7 +110,7 @@ static void take(WtScripts *scripts, WtSession *session)
     if (session->gone || session->crashed || !g_hash_table_contains(scripts->profiled, session))
         return;
     scripts->asked++;
-    wt_session_ask(session, on_take, scripts, NULL, "Profiler.takePreciseCoverage", NULL);
+    wt_profiler_take(session, on_take, scripts);
 }
 
 static void on_session(WtSession *session, void *data)
@@ -114,39 +120,34 @@ static void on_session(WtSession *session, void *data)
     scripts->blocks = scripts->repo->changed_kinds & ~WT_FILE_STYLE;
     if (!session->id || !(scripts->every || scripts->repo->changed_kinds))
         return;
-    wt_session_send(session, "Debugger.enable", NULL);
-    wt_session_add_script(session, "features/lines/leave.js");
+    wt_debugger_enable(session);
+    wt_debugger_add_script(session, "features/lines/leave.js");
     if (!scripts->every && !scripts->blocks)
         return;
     if (scripts->blocks && !scripts->deep) {
-        wt_session_send(session, "Debugger.setBlackboxPatterns",
-                        "{patterns:['node_modules','/@vite/','/@react-refresh','_next_dist_',"
-                        "'turbopack','^" WT_SCRIPT_SCHEME "(?!.*/leave)'],skipAnonymous:true}");
-        wt_session_send(session, "Debugger.setPauseOnExceptions", "{state:'all'}");
+        wt_debugger_ignore_scripts(session, library_patterns);
+        wt_debugger_pause_on_throws(session, true);
     }
     /* Cached code has no counters. A browser of our own keeps none. */
     if (scripts->blocks && !wt_browser_is_own(wt_context_get_browser(session->context)))
-        wt_session_send(session, "Network.setCacheDisabled", "{cacheDisabled:true}");
+        wt_profiler_bypass_cache(session);
     /* Coverage belongs to the process: a second start there resets it, and its end stops it. */
     if (session->page && session->page->session == session && session->page->opener &&
         scripts->shares_process)
         return;
     g_hash_table_add(scripts->profiled, session);
-    wt_session_send(session, "Profiler.enable", NULL);
-    wt_session_send(session, "Profiler.startPreciseCoverage", "{callCount:true,detailed:%b}",
-                    scripts->blocks);
+    wt_profiler_start(session, scripts->blocks);
 }
 
-static void on_text(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
+static void on_text(const char *text, void *data)
 {
-    ((Script *)data)->text = g_strdup(wt_json_string(result, "scriptSource"));
+    ((Script *)data)->text = g_strdup(text);
 }
 
 static void want(WtScripts *scripts, Script *script, const char *id)
 {
     if (!script->wanted && !wt_repo_recall(scripts->repo, script->key, &script->served))
-        wt_session_ask(script->session, on_text, script, NULL, "Debugger.getScriptSource",
-                       "{scriptId:%s}", id);
+        wt_debugger_ask_source(script->session, id, on_text, script);
     script->wanted = true;
 }
 
@@ -161,10 +162,11 @@ static bool may_hold_change(const WtScripts *scripts, const Script *script)
     return !module || g_hash_table_contains(scripts->repo->changed_names, wt_path_base(path));
 }
 
-static void on_script(WtScripts *scripts, WtSession *session, const cJSON *params)
+static void on_script(WtSession *session, const WtParsedScript *parsed, void *data)
 {
-    const char *url = wt_json_text(params, "url");
-    const char *id = wt_json_text(params, "scriptId");
+    WtScripts *scripts = data;
+    const char *url = parsed->url;
+    const char *id = parsed->id;
     char *place = g_strconcat(session->id, " ", id, NULL);
     /* React makes stand-ins in the browser for the frames of server components. */
     if (!wt_run_may_own(scripts->run, url) || strstr(url, "://React/")) {
@@ -176,10 +178,10 @@ static void on_script(WtScripts *scripts, WtSession *session, const cJSON *param
     }
     Script *script = g_new(Script, 1);
     *script = (Script){ .url = g_strdup(url),
-                        .map_url = g_strdup(wt_json_string(params, "sourceMapURL")),
-                        .key = g_strconcat(wt_json_text(params, "hash"), url, NULL),
-                        .start_line = wt_json_int(params, "startLine"),
-                        .start_column = wt_json_int(params, "startColumn"),
+                        .map_url = g_strdup(parsed->map_url),
+                        .key = g_strconcat(parsed->hash, url, NULL),
+                        .start_line = parsed->start_line,
+                        .start_column = parsed->start_column,
                         .session = session };
     script->is_inline = script->start_line || script->start_column;
     g_ptr_array_add(scripts->all, script);
@@ -193,17 +195,17 @@ static void on_script(WtScripts *scripts, WtSession *session, const cJSON *param
         want(scripts, script, id);
 }
 
-static void on_throw(WtScripts *scripts, WtSession *session, const cJSON *params)
+static void on_throw(WtScripts *scripts, WtSession *session, const WtPause *pause)
 {
     Record record = { .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
-                      .uncaught = wt_json_true(params, "data.uncaught"),
-                      .rejection = wt_json_is(params, "reason", "promiseRejection"),
+                      .uncaught = pause->is_uncaught,
+                      .rejection = pause->is_rejection,
                       .session = session };
-    WT_JSON_EACH(item, wt_json_get(params, "callFrames")) {
-        const char *id = wt_json_text(item, "location.scriptId");
+    for (guint i = 0; i < pause->frames->len; i++) {
+        const WtCallFrame *call = &g_array_index(pause->frames, WtCallFrame, i);
+        const char *id = call->script_id;
         g_autofree char *place = g_strconcat(session->id, " ", id, NULL);
-        Frame frame = { .line = wt_json_int(item, "location.lineNumber"),
-                        .column = wt_json_int(item, "location.columnNumber") };
+        Frame frame = { .line = call->line, .column = call->column };
         frame.library = g_hash_table_lookup_extended(scripts->in_session, place, NULL,
                                                      (void **)&frame.script) &&
                         !frame.script;
@@ -214,48 +216,44 @@ static void on_throw(WtScripts *scripts, WtSession *session, const cJSON *params
     }
     g_ptr_array_add(scripts->throws, g_memdup2(&record, sizeof record));
     if (++scripts->throw_count >= THROW_LIMIT && !scripts->deep)
-        wt_session_send(session, "Debugger.setPauseOnExceptions", "{state:'none'}");
+        wt_debugger_pause_on_throws(session, false);
 }
 
-static void on_pause(WtScripts *scripts, WtSession *session, const cJSON *params)
+static void on_pause(WtSession *session, const WtPause *pause, void *data)
 {
-    if (wt_pause_is_leaving(params)) {
+    WtScripts *scripts = data;
+    if (wt_pause_is_leaving(pause)) {
         WtPage *page = session->page;
         while (!g_hash_table_contains(scripts->profiled, session) && page && page->opener) {
             page = page->opener;
             session = page->session;
         }
         take(scripts, session);
-    } else if (scripts->blocks && scripts->throw_count < 10 * THROW_LIMIT &&
-               (wt_json_is(params, "reason", "exception") ||
-                wt_json_is(params, "reason", "promiseRejection"))) {
-        on_throw(scripts, session, params);
+    } else if (scripts->blocks && scripts->throw_count < 10 * THROW_LIMIT && pause->is_throw) {
+        on_throw(scripts, session, pause);
     }
 }
 
-static void on_event(WtSession *session, const char *method, const cJSON *params, void *data)
+static void on_tab_opening(bool keeps_opener, void *data)
 {
-    WtScripts *scripts = data;
-    if (g_str_equal(method, "Debugger.scriptParsed")) {
-        on_script(scripts, session, params);
-    } else if (g_str_equal(method, "Debugger.paused")) {
-        on_pause(scripts, session, params);
-    } else if (g_str_equal(method, "Page.windowOpen")) {
-        scripts->shares_process = true;
-        WT_JSON_EACH(feature, wt_json_get(params, "windowFeatures"))
-            scripts->shares_process &= g_strcmp0(feature->valuestring, "noopener") != 0;
-    }
+    ((WtScripts *)data)->shares_process = keeps_opener;
 }
 
-bool wt_pause_is_leaving(const cJSON *pause)
+bool wt_pause_is_leaving(const WtPause *pause)
 {
-    return wt_json_is(wt_json_first(wt_json_get(pause, "callFrames")), "functionName",
-                      "beforeCoverageIsLost");
+    return pause->frames->len &&
+           g_str_equal(g_array_index(pause->frames, WtCallFrame, 0).function_name,
+                       "beforeCoverageIsLost");
 }
 
 WtScripts *wt_scripts_new(WtRepo *repo, WtRun *run, bool every)
 {
-    static const WtListener listener = { on_session, on_event };
+    static const WtDevtoolsObserver observer = {
+        .session_started = on_session,
+        .script_parsed = on_script,
+        .paused = on_pause,
+        .tab_opening = on_tab_opening,
+    };
     WtScripts *scripts = g_new(WtScripts, 1);
     *scripts = (WtScripts){
         .repo = repo,
@@ -269,7 +267,7 @@ WtScripts *wt_scripts_new(WtRepo *repo, WtRun *run, bool every)
         .records = g_ptr_array_new_with_free_func(free_record),
         .throws = g_ptr_array_new_with_free_func(free_record),
     };
-    wt_context_listen(wt_run_get_context(run), &listener, scripts);
+    wt_devtools_observe(wt_run_get_context(run), &observer, scripts);
     return scripts;
 }
 
@@ -304,10 +302,8 @@ void wt_scripts_poll_workers(WtScripts *scripts)
     WT_EACH(WtSession, session, wt_context_get_sessions(context)) {
         if (session->has_frames || session->gone || !has_script(scripts, session))
             continue;
-        /* A take interrupts, and one at a script's very start loses its count. This call waits its
-         * turn. */
-        cJSON_Delete(
-            wt_session_call(session, &deadline, NULL, "Runtime.evaluate", "{expression:'0'}"));
+        /* A take interrupts the worker, and one at a script's very start loses its count. */
+        wt_profiler_await_turn(session, &deadline);
         take(scripts, session);
     }
     /* The next step may end a worker, and its counts with it. */
@@ -398,6 +394,6 @@ bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *nei
     /* The tab may serve another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(context))
         if (!session->gone && g_hash_table_remove(scripts->profiled, session))
-            wt_session_send(session, "Profiler.disable", NULL);
+            wt_profiler_stop(session);
     return answered && !scripts->refused;
 }

@@ -1,6 +1,7 @@
 /* features/lines/scripts.h: V8's coverage of one run, kept across navigations, tabs, frames and
  * workers. */
 #pragma once
+#include "browser/devtools.h"
 #include "features/lines/repo.h"
 
 typedef struct WtScripts WtScripts;
@@ -17,5 +18,5 @@ void wt_scripts_poll_workers(WtScripts *scripts);
  * browser did not give its last counts. */
 bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *neighbours);
 
-/* Whether a Debugger.paused event is the last moment of a document. */
-bool wt_pause_is_leaving(const cJSON *pause);
+/* Whether a pause is the last moment of a document. */
+bool wt_pause_is_leaving(const WtPause *pause);

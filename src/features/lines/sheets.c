@@ -57,11 +57,8 @@ static bool has_changed_style(WtRepo *repo)
 
 void wt_sheets_watch(WtSheets *sheets, WtSession *session)
 {
-    if (!g_hash_table_add(sheets->watched, session))
-        return;
-    wt_session_send(session, "DOM.enable", NULL);
-    wt_session_send(session, "CSS.disable", NULL); /* an earlier run may have had the tab */
-    wt_session_send(session, "CSS.enable", NULL);
+    if (g_hash_table_add(sheets->watched, session))
+        wt_css_enable(session);
 }
 
 static void on_session(WtSession *session, void *data)
@@ -72,60 +69,50 @@ static void on_session(WtSession *session, void *data)
         return;
     wt_sheets_watch(sheets, session);
     g_hash_table_add(sheets->tracked, session);
-    wt_session_send(session, "CSS.startRuleUsageTracking", NULL);
+    wt_css_start_usage(session);
 }
 
-static void on_text(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
+static void on_text(const char *text, void *data)
 {
-    ((Sheet *)data)->text = g_strdup(wt_json_string(result, "text"));
+    ((Sheet *)data)->text = g_strdup(text);
 }
 
-static void on_owner(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
+static void on_vite_file(const char *file, void *data)
 {
-    WT_JSON_EACH(item, wt_json_get(result, "node.attributes"))
-        if (item->next && !g_strcmp0(item->valuestring, "data-vite-dev-id") &&
-            !((Sheet *)data)->file)
-            ((Sheet *)data)->file = g_strdup(item->next->valuestring);
+    ((Sheet *)data)->file = g_strdup(file);
 }
 
-static void on_sheet(WtSheets *sheets, WtSession *session, const cJSON *header)
+static void on_sheet(WtSession *session, const WtStyleSheet *added, void *data)
 {
-    const char *id = wt_json_text(header, "styleSheetId");
-    const char *url = wt_json_text(header, "sourceURL");
-    if (!wt_json_is(header, "origin", "regular") || g_hash_table_contains(sheets->by_id, id) ||
-        (*url && !wt_run_may_own(sheets->run, url)))
+    WtSheets *sheets = data;
+    if (!g_hash_table_contains(sheets->watched, session) ||
+        g_hash_table_contains(sheets->by_id, added->id) ||
+        (*added->url && !wt_run_may_own(sheets->run, added->url)))
         return;
     Sheet *sheet = g_new(Sheet, 1);
-    *sheet = (Sheet){ .url = g_strdup(url),
-                      .map_url = g_strdup(wt_json_string(header, "sourceMapURL")),
-                      .is_inline = wt_json_true(header, "isInline"),
+    *sheet = (Sheet){ .url = g_strdup(added->url),
+                      .map_url = g_strdup(added->map_url),
+                      .is_inline = added->is_inline,
                       .used = g_hash_table_new(NULL, NULL) };
-    g_hash_table_insert(sheets->by_id, g_strdup(id), sheet);
-    wt_session_ask(session, on_text, sheet, NULL, "CSS.getStyleSheetText", "{styleSheetId:%s}", id);
-    if ((!*url || sheet->is_inline) && wt_json_get(header, "ownerNode"))
-        wt_session_ask(session, on_owner, sheet, NULL, "DOM.describeNode", "{backendNodeId:%d}",
-                       wt_json_int(header, "ownerNode"));
+    g_hash_table_insert(sheets->by_id, g_strdup(added->id), sheet);
+    wt_css_ask_text(session, added, on_text, sheet);
+    if (!*added->url || added->is_inline)
+        wt_css_ask_owner_attribute(session, added, "data-vite-dev-id", on_vite_file, sheet);
 }
 
-static void on_usage(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
+static void on_used_rule(const char *sheet_id, int offset, void *data)
 {
-    WtSheets *sheets = data;
-    WT_JSON_EACH(rule, wt_json_get(result, "coverage")) {
-        Sheet *sheet = g_hash_table_lookup(sheets->by_id, wt_json_text(rule, "styleSheetId"));
-        if (sheet && wt_json_true(rule, "used"))
-            g_hash_table_add(sheet->used, GINT_TO_POINTER(wt_json_int(rule, "startOffset") + 1));
-    }
+    const WtSheets *sheets = data;
+    Sheet *sheet = g_hash_table_lookup(sheets->by_id, sheet_id);
+    if (sheet)
+        g_hash_table_add(sheet->used, GINT_TO_POINTER(offset + 1));
 }
 
-static void on_event(WtSession *session, const char *method, const cJSON *params, void *data)
+static void on_pause(WtSession *session, const WtPause *pause, void *data)
 {
     WtSheets *sheets = data;
-    if (g_str_equal(method, "CSS.styleSheetAdded") &&
-        g_hash_table_contains(sheets->watched, session))
-        on_sheet(sheets, session, wt_json_get(params, "header"));
-    else if (g_str_equal(method, "Debugger.paused") && wt_pause_is_leaving(params) &&
-             g_hash_table_contains(sheets->tracked, session))
-        wt_session_ask(session, on_usage, sheets, NULL, "CSS.takeCoverageDelta", NULL);
+    if (wt_pause_is_leaving(pause) && g_hash_table_contains(sheets->tracked, session))
+        wt_css_take_usage(session, on_used_rule, sheets);
 }
 
 WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every)
@@ -137,9 +124,13 @@ WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every)
                           g_hash_table_new(NULL, NULL),
                           g_hash_table_new(NULL, NULL),
                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_sheet) };
-    static const WtListener tracking = { on_session, on_event };
-    static const WtListener idle = { .event = on_event };
-    wt_context_listen(wt_run_get_context(run), tracks ? &tracking : &idle, sheets);
+    static const WtDevtoolsObserver tracking = {
+        .session_started = on_session,
+        .paused = on_pause,
+        .sheet_added = on_sheet,
+    };
+    static const WtDevtoolsObserver idle = { .sheet_added = on_sheet };
+    wt_devtools_observe(wt_run_get_context(run), tracks ? &tracking : &idle, sheets);
     return sheets;
 }
 
@@ -205,10 +196,8 @@ static void take_last_usage(WtSheets *sheets)
     WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(sheets->run))) {
         if (session->gone || !g_hash_table_contains(sheets->tracked, session))
             continue;
-        wt_session_ask(session, on_usage, sheets, NULL, "CSS.takeCoverageDelta", NULL);
-        /* The second reply follows the texts of any sheets that the first brought to light. */
-        cJSON_Delete(wt_session_call(session, &deadline, NULL, "CSS.stopRuleUsageTracking", NULL));
-        cJSON_Delete(wt_session_call(session, &deadline, NULL, "CSS.disable", NULL));
+        wt_css_take_usage(session, on_used_rule, sheets);
+        wt_css_stop_usage(session, &deadline);
         g_hash_table_remove(sheets->watched, session);
     }
 }
@@ -234,29 +223,28 @@ void wt_sheets_finish(WtSheets *sheets, WtCoverage *coverage)
     }
 }
 
-static bool locate_in(const Reading *reading, const cJSON *range, const char *property,
+static bool locate_in(const Reading *reading, const WtDeclaration *declaration,
                       WtSourcePlace *place)
 {
-    int offset = wt_served_get_offset(reading->served, wt_json_int(range, "startLine"),
-                                      wt_json_int(range, "startColumn"));
-    const WtOrigin *origin = wt_sheet_locate(reading->rules, offset, property, &place->line);
+    int offset = wt_served_get_offset(reading->served, declaration->line, declaration->column);
+    const WtOrigin *origin =
+        wt_sheet_locate(reading->rules, offset, declaration->name, &place->line);
     place->path = origin ? origin->path : NULL;
     return origin != NULL;
 }
 
-bool wt_sheets_locate(WtSheets *sheets, const char *id, const cJSON *range, const char *property,
-                      WtSourcePlace *place)
+bool wt_sheets_locate(WtSheets *sheets, const WtDeclaration *declaration, WtSourcePlace *place)
 {
-    const Sheet *sheet = g_hash_table_lookup(sheets->by_id, id);
+    const Sheet *sheet = g_hash_table_lookup(sheets->by_id, declaration->sheet_id);
     if (!sheet || !sheet->text)
         return false;
     g_auto(Reading) named = { 0 };
-    if (read_named(sheets, sheet, &named) && locate_in(&named, range, property, place))
+    if (read_named(sheets, sheet, &named) && locate_in(&named, declaration, place))
         return true;
-    g_autoptr(GPtrArray) styles = wt_tree_list_styles(sheets->repo->tree, property);
+    g_autoptr(GPtrArray) styles = wt_tree_list_styles(sheets->repo->tree, declaration->name);
     WT_EACH(const char, path, styles) {
         g_auto(Reading) reading = { 0 };
-        if (read_as(sheets, sheet, path, &reading) && locate_in(&reading, range, property, place))
+        if (read_as(sheets, sheet, path, &reading) && locate_in(&reading, declaration, place))
             return true;
     }
     return false;

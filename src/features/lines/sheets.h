@@ -1,6 +1,7 @@
 /* features/lines/sheets.h: one run's style sheets: which rules matched, and which one widens an
  * element. */
 #pragma once
+#include "browser/devtools.h"
 #include "features/lines/repo.h"
 
 typedef struct WtSheets WtSheets;
@@ -16,6 +17,5 @@ void wt_sheets_finish(WtSheets *sheets, WtCoverage *coverage);
 /* Has the browser announce session's sheets, if it does not already. */
 void wt_sheets_watch(WtSheets *sheets, WtSession *session);
 
-/* Where the project has property, of the rule at a CDP SourceRange in the sheet of that id. */
-bool wt_sheets_locate(WtSheets *sheets, const char *id, const cJSON *range, const char *property,
-                      WtSourcePlace *place);
+/* Finds the place in the project's files where a declaration is written. */
+bool wt_sheets_locate(WtSheets *sheets, const WtDeclaration *declaration, WtSourcePlace *place);

@@ -2,6 +2,8 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "browser/devtools.h"
+#include "browser/network.h"
 
 #define SCRIPT_LIMIT 40 /* read for one run's errors */
 #define FRAME_LIMIT 50
@@ -30,40 +32,33 @@ static void free_origin(void *data)
     g_free(origin);
 }
 
-static const char *find_header(const cJSON *headers, const char *name)
-{
-    WT_JSON_EACH(header, headers)
-        if (!g_ascii_strcasecmp(header->string, name))
-            return header->valuestring;
-    return NULL;
-}
-
-static void on_event(WtSession *session, const char *method, const cJSON *params, void *data)
+static void on_response(const WtResponse *response, void *data)
 {
     WtStacks *stacks = data;
-    const char *url = NULL;
-    Origin origin = { .session = session };
-    if (g_str_equal(method, "Network.responseReceived")) {
-        origin.is_document = wt_json_is(params, "type", "Document");
-        if (!origin.is_document && !wt_json_is(params, "type", "Script"))
-            return;
-        url = wt_json_text(params, "response.url");
-        origin.id = g_strdup(wt_json_text(params, "requestId"));
-        origin.map_url =
-            g_strdup(find_header(wt_json_get(params, "response.headers"), "SourceMap"));
-    } else if (stacks->debugging && g_str_equal(method, "Debugger.scriptParsed")) {
-        url = wt_json_text(params, "url");
-        if (g_str_has_prefix(url, "http") || !wt_run_may_own(stacks->run, url))
-            return;
-        origin.id = g_strdup(wt_json_text(params, "scriptId"));
-    }
-    if (url)
-        g_hash_table_insert(stacks->origins, g_strdup(url), g_memdup2(&origin, sizeof origin));
+    if (!response->is_document && !response->is_script)
+        return;
+    Origin origin = { .session = response->session,
+                      .id = g_strdup(response->request_id),
+                      .map_url = g_strdup(wt_response_get_header(response, "SourceMap")),
+                      .is_document = response->is_document };
+    g_hash_table_insert(stacks->origins, g_strdup(response->url),
+                        g_memdup2(&origin, sizeof origin));
+}
+
+static void on_script(WtSession *session, const WtParsedScript *script, void *data)
+{
+    WtStacks *stacks = data;
+    if (!stacks->debugging || g_str_has_prefix(script->url, "http") ||
+        !wt_run_may_own(stacks->run, script->url))
+        return;
+    Origin origin = { .session = session, .id = g_strdup(script->id) };
+    g_hash_table_insert(stacks->origins, g_strdup(script->url), g_memdup2(&origin, sizeof origin));
 }
 
 WtStacks *wt_stacks_new(WtRepo *repo, WtRun *run)
 {
-    static const WtListener listener = { .event = on_event };
+    static const WtResponseObserver responses = { .response = on_response };
+    static const WtDevtoolsObserver scripts = { .script_parsed = on_script };
     WtStacks *stacks = g_new(WtStacks, 1);
     *stacks = (WtStacks){
         .repo = repo,
@@ -73,7 +68,8 @@ WtStacks *wt_stacks_new(WtRepo *repo, WtRun *run)
         .served =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wt_served_unref),
     };
-    wt_context_listen(wt_run_get_context(run), &listener, stacks);
+    wt_responses_observe(wt_run_get_context(run), &responses, stacks);
+    wt_devtools_observe(wt_run_get_context(run), &scripts, stacks);
     return stacks;
 }
 
@@ -92,8 +88,7 @@ static void list_evaluated(WtStacks *stacks, const WtDeadline *deadline)
     if (stacks->debugging || !page)
         return;
     stacks->debugging = true;
-    wt_session_send(page->session, "Debugger.disable", NULL);
-    cJSON_Delete(wt_session_call(page->session, deadline, NULL, "Debugger.enable", NULL));
+    wt_debugger_report_scripts(page->session, deadline);
 }
 
 static char *read_text(WtStacks *stacks, const char *url)
@@ -103,18 +98,13 @@ static char *read_text(WtStacks *stacks, const char *url)
     if (!web)
         list_evaluated(stacks, &deadline);
     const Origin *origin = g_hash_table_lookup(stacks->origins, url);
-    g_autoptr(cJSON) reply = NULL;
+    g_autofree char *text = NULL;
     if (origin && web)
-        reply = wt_session_call(origin->session, &deadline, NULL, "Network.getResponseBody",
-                                "{requestId:%s}", origin->id);
+        text = wt_network_read_body(origin->session, origin->id, &deadline);
     else if (origin)
-        reply = wt_session_call(origin->session, &deadline, NULL, "Debugger.getScriptSource",
-                                "{scriptId:%s}", origin->id);
-    const char *text = wt_json_string(reply, web ? "body" : "scriptSource");
+        text = wt_debugger_read_source(origin->session, origin->id, &deadline);
     /* The browser forgets a body when the tab moves on. */
-    return text && *text && !wt_json_true(reply, "base64Encoded")
-               ? g_strdup(text)
-               : wt_run_fetch_text(stacks->run, url);
+    return text && *text ? g_steal_pointer(&text) : wt_run_fetch_text(stacks->run, url);
 }
 
 /* The script element around a place of a document, or else that line, for an event attribute.
@@ -168,7 +158,7 @@ static WtServed *find_served(WtStacks *stacks, const char *url, int *line, int *
     return g_hash_table_lookup(stacks->served, key);
 }
 
-/* "HTMLButtonElement.add" is "add", and a name that a bundler or a minifier made up is nothing. */
+/* Drops the class from a name like HTMLButtonElement.add, and any name that a tool made up. */
 static const char *plain_name(const char *name, const WtOrigin *origin)
 {
     const char *dot = strrchr(name, '.');
