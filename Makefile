@@ -19,7 +19,7 @@ $(MAKECMDGOALS):
 else
 
 .PHONY: all setup demo clean install uninstall deb programs test test-apps coverage sanitize tsan \
-	bench fuzz fuzz-targets lint lint-all lint-format lint-js lint-sh format
+	bench fuzz fuzz-targets lint lint-all lint-format lint-js lint-sh lint-shapes format
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -190,11 +190,12 @@ LINT_FILES := $(or $(FILES),$(shell find src templates tests recipes .ci -type f
 LINT_C := $(filter %.c %.h,$(LINT_FILES))
 LINT_SH := $(filter %.sh %.bash .ci/run .ci/setup .ci/deb,$(LINT_FILES))
 TIDY_MARKS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter src/%.c,$(LINT_C)))
+SHAPE_MARKS := $(patsubst %.c,$(BUILD)/shapes/%.ok,$(filter %.c,$(LINT_C)))
 
 lint:
 	$(MAKE) --keep-going lint-all
 
-lint-all: lint-format lint-js lint-sh $(TIDY_MARKS)
+lint-all: lint-format lint-js lint-sh lint-shapes $(TIDY_MARKS)
 
 lint-format:
 	$(if $(LINT_C),clang-format --dry-run --Werror $(LINT_C))
@@ -205,6 +206,14 @@ lint-js:
 lint-sh:
 	$(if $(LINT_SH),shellcheck --severity=warning $(LINT_SH))
 
+lint-shapes: $(SHAPE_MARKS)
+
+$(BUILD)/shapes/%.ok: %.c .ci/shapes.mjs
+	mkdir -p $(@D)
+	$(CC) $(COMPILE_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	node .ci/shapes.mjs $< -- $(COMPILE_FLAGS)
+	touch $@
+
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
@@ -214,5 +223,6 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy
 format:
 	clang-format -i $(LINT_C)
 
--include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES) $(wildcard tests/support/*.c)) $(TIDY_MARKS:.ok=.d)
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(UNIT_SOURCES) $(wildcard tests/support/*.c)) \
+	$(TIDY_MARKS:.ok=.d) $(SHAPE_MARKS:.ok=.d)
 endif

@@ -30,18 +30,26 @@ char *wt_json_quote(const char *text);
 /* Pretty and atomic. */
 bool wt_json_write(const char *path, const cJSON *json, GError **error);
 
+/* Marks a parameter as a shape, so that `make lint` checks each call's shape and the values after
+ * it. allowed is `any`, `object` or `array`, followed by `or NULL` if the shape may be left out. */
+#ifdef __clang__
+#define WT_SHAPE(allowed) __attribute__((annotate(#allowed)))
+#else
+#define WT_SHAPE(allowed)
+#endif
+
 /* Builds a value from a shape such as "{url:%s,size:[%d,%d],kind:'page',flat:true}".
  *   %s string (NULL is null)   %d int   %f double   %b bool
  *   %j a copy of a cJSON *     %J a cJSON * that the result takes over
  * With "key?:", a member whose value is null is left out. */
-cJSON *wt_json_new(const char *shape, ...);
-cJSON *wt_json_new_valist(const char *shape, va_list values);
+cJSON *wt_json_new(WT_SHAPE(any) const char *shape, ...);
+cJSON *wt_json_new_valist(WT_SHAPE(any) const char *shape, va_list values);
 
 /* Sets, in object, each member of an object shape. */
-void wt_json_set(cJSON *object, const char *shape, ...);
+void wt_json_set(cJSON *object, WT_SHAPE(object) const char *shape, ...);
 
 /* Appends to array, and lends the new item. */
-cJSON *wt_json_push(cJSON *array, const char *shape, ...);
+cJSON *wt_json_push(cJSON *array, WT_SHAPE(any) const char *shape, ...);
 
 /* The array at key, which is made if it is missing. */
 cJSON *wt_json_ensure_array(cJSON *object, const char *key);

@@ -223,7 +223,8 @@ void wt_session_announce(WtSession *session)
     }
 }
 
-static int send_valist(WtSession *session, const char *method, const char *shape, va_list values)
+static int send_valist(WtSession *session, const char *method,
+                       WT_SHAPE(object or NULL) const char *shape, va_list values)
 {
     return wt_mailbox_send(session->context->mailbox, session->id, method,
                            shape ? wt_json_new_valist(shape, values) : NULL);

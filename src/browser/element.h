@@ -22,7 +22,8 @@ const WtElement *wt_elements_first_visible(const GArray *elements);
 
 /* As wt_frame_call, with the element before the other arguments. */
 cJSON *wt_element_call(const WtElement *element, const char *module, const char *function,
-                       const WtDeadline *deadline, GError **error, const char *shape, ...);
+                       const WtDeadline *deadline, GError **error,
+                       WT_SHAPE(array or NULL) const char *shape, ...);
 
 /* Its RemoteObject's id, for CDP calls on element->frame->session. The caller frees. */
 char *wt_element_get_object(const WtElement *element, const WtDeadline *deadline, GError **error);

@@ -10,7 +10,8 @@
  *
  * A throw is WT_ERROR_FAILED; a document that went away is WT_ERROR_STALE. */
 cJSON *wt_frame_call(WtFrame *frame, const char *module, const char *function,
-                     const WtDeadline *deadline, GError **error, const char *shape, ...);
+                     const WtDeadline *deadline, GError **error,
+                     WT_SHAPE(array or NULL) const char *shape, ...);
 
 /* The same with ready arguments, in the protocol's form: [{value} or {objectId}, …]. It takes them
  * over. Without by_value, the result is a RemoteObject. */
@@ -32,4 +33,4 @@ void wt_frame_load_library(WtFrame *frame, const char *source);
 bool wt_frame_is_live(const WtFrame *frame);
 
 /* Arguments for wt_frame_invoke, from the shape of an array. shape may be NULL. */
-cJSON *wt_script_arguments(const char *shape, va_list values);
+cJSON *wt_script_arguments(WT_SHAPE(array or NULL) const char *shape, va_list values);

@@ -23,19 +23,21 @@ void wt_context_subscribe(WtContext *context, const WtListener *listener, const 
  * NULL. Calls on one session are carried out in order. */
 
 /* Ignores the reply. */
-void wt_session_send(WtSession *session, const char *method, const char *shape, ...);
+void wt_session_send(WtSession *session, const char *method,
+                     WT_SHAPE(object or NULL) const char *shape, ...);
 
 /* on_reply runs as an event does, with NULL if the call failed. destroy, if any, always runs. */
 typedef void (*WtOnReply)(WtSession *session, const cJSON *result, void *data);
 void wt_session_ask(WtSession *session, WtOnReply on_reply, void *data, GDestroyNotify destroy,
-                    const char *method, const char *shape, ...);
+                    const char *method, WT_SHAPE(object or NULL) const char *shape, ...);
 
 /* The same, for the string at key in the result. It takes over params. */
 void wt_session_ask_text(WtSession *session, const char *method, cJSON *params, const char *key,
                          WtOnText on_text, void *data);
 
 /* Sends now; wt_context_await gives the result of the returned call, once. */
-int wt_session_start(WtSession *session, const char *method, const char *shape, ...);
+int wt_session_start(WtSession *session, const char *method,
+                     WT_SHAPE(object or NULL) const char *shape, ...);
 cJSON *wt_context_await(WtContext *context, int id, const WtDeadline *deadline, GError **error);
 
 /* The same, for a result that says nothing. */
@@ -44,7 +46,7 @@ bool wt_context_confirm(WtContext *context, int call, const WtDeadline *deadline
 /* Both at once. The caller frees the result. The error is WT_ERROR_PROTOCOL for a refusal, _STALE
  * where the document or tab went away, or one of those of wt_context_wait. */
 cJSON *wt_session_call(WtSession *session, const WtDeadline *deadline, GError **error,
-                       const char *method, const char *shape, ...);
+                       const char *method, WT_SHAPE(object or NULL) const char *shape, ...);
 
 /* Runs an embedded script before each later document's own, in the isolated world unless its file's
  * name starts with "main-". A second call for one session and asset does nothing. */

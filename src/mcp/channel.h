@@ -18,4 +18,4 @@ char *wt_channel_read(WtChannel *channel);
 void wt_channel_stop(WtChannel *channel);
 
 /* Sends an object shape (see wt_json_new), adding "jsonrpc". Any thread. */
-void wt_channel_send(WtChannel *channel, const char *shape, ...);
+void wt_channel_send(WtChannel *channel, WT_SHAPE(object) const char *shape, ...);

@@ -7,15 +7,17 @@ typedef struct {
     const char *agent;
     const char *file;
     const char *key;
-    const char *entry; /* a shape for wt_json_new */
+    const char *entry; /* as JSON */
 } Registry;
 
 static const Registry registries[] = {
-    { "claude", ".mcp.json", "mcpServers", "{command:'web-tester',args:['mcp']}" },
-    { "cursor", ".cursor/mcp.json", "mcpServers", "{command:'web-tester',args:['mcp']}" },
-    { "vscode", ".vscode/mcp.json", "servers", "{type:'stdio',command:'web-tester',args:['mcp']}" },
+    { "claude", ".mcp.json", "mcpServers", "{\"command\":\"web-tester\",\"args\":[\"mcp\"]}" },
+    { "cursor", ".cursor/mcp.json", "mcpServers",
+      "{\"command\":\"web-tester\",\"args\":[\"mcp\"]}" },
+    { "vscode", ".vscode/mcp.json", "servers",
+      "{\"type\":\"stdio\",\"command\":\"web-tester\",\"args\":[\"mcp\"]}" },
     { "opencode", "opencode.json", "mcp",
-      "{type:'local',command:['web-tester','mcp'],enabled:true}" },
+      "{\"type\":\"local\",\"command\":[\"web-tester\",\"mcp\"],\"enabled\":true}" },
 };
 
 static cJSON *read_settings(const char *path, const char *key, GError **error)
@@ -36,7 +38,7 @@ static cJSON *read_settings(const char *path, const char *key, GError **error)
 
 static bool add_entry(const char *path, const Registry *registry, bool *changed, GError **error)
 {
-    g_autoptr(cJSON) entry = wt_json_new(registry->entry);
+    g_autoptr(cJSON) entry = wt_json_parse(registry->entry, registry->file, NULL);
     g_autoptr(GError) cause = NULL;
     g_autoptr(cJSON) settings = read_settings(path, registry->key, &cause);
     if (!settings) {

@@ -85,8 +85,9 @@ static gboolean add_record(void *name, void *value, void *list)
     Record *record = value;
     wt_json_push(
         list, "{name:%s,runs:%d,passed:%d,flaky:%d,passRate:%f,streak:{ok:%b,length:%d},recent:%s}",
-        name, record->runs, record->passed, record->flaky, (double)record->passed / record->runs,
-        record->last_ok, record->streak, g_strreverse(record->recent));
+        (const char *)name, record->runs, record->passed, record->flaky,
+        (double)record->passed / record->runs, record->last_ok, record->streak,
+        g_strreverse(record->recent));
     return FALSE;
 }
 

@@ -207,7 +207,7 @@ static gboolean add_change(void *key, void *value, void *list)
     g_autofree char *after = join_statuses(request->statuses[1]);
     /* A run keeps an image's or a script's request only if it failed. */
     if (g_strcmp0(before, after) != 0 && (request->failed || (before && after)))
-        wt_json_push(list, "{request:%s,before:%s,after:%s}", key, before, after);
+        wt_json_push(list, "{request:%s,before:%s,after:%s}", (const char *)key, before, after);
     return cJSON_GetArraySize(list) == LIST_LIMIT;
 }
 

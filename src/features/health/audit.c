@@ -27,7 +27,8 @@ static WtDeadline check_deadline(const WtRun *run)
 }
 
 /* As wt_frame_call, for the health scripts. */
-static cJSON *call(WtRun *run, const char *function, GError **error, const char *shape, ...)
+static cJSON *call(WtRun *run, const char *function, GError **error,
+                   WT_SHAPE(array) const char *shape, ...)
 {
     va_list values;
     va_start(values, shape);

@@ -163,7 +163,7 @@ static cJSON *merge_job(Job *job, WtFindings *findings, WtSite *site)
         WT_JSON_EACH(outline, wt_json_get(taken, "outlines"))
             if ((guint)wt_json_int(outline, "finding") < keys->len)
                 wt_json_push(wt_json_get(screen, "outlines"), "{key:%s,box:%j}",
-                             keys->pdata[wt_json_int(outline, "finding")],
+                             (const char *)keys->pdata[wt_json_int(outline, "finding")],
                              wt_json_get(outline, "box"));
     }
     return view;
