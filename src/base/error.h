@@ -13,6 +13,7 @@ typedef enum {
     WT_ERROR_FAILED,      /* the app did not do what the flow asked */
     WT_ERROR_TIMEOUT,
     WT_ERROR_NAVIGATION, /* a page could not be reached */
+    WT_ERROR_DOWNLOAD,   /* an address gave a file to save, and no page */
     WT_ERROR_NO_MATCH,   /* a selector matched nothing that is visible */
     WT_ERROR_CRASHED,    /* the tab's process died */
     WT_ERROR_STALE,      /* the document, node or tab went away during a call; try again */
@@ -34,6 +35,11 @@ bool wt_fail(GError **error, WtErrorCode code, const char *format, ...) G_GNUC_P
 bool wt_fail_with(GError **error, GError **source);
 
 bool wt_error_is(const GError *error, WtErrorCode code);
+
+static inline bool wt_error_means_no_page(const GError *error)
+{
+    return wt_error_is(error, WT_ERROR_NAVIGATION) || wt_error_is(error, WT_ERROR_DOWNLOAD);
+}
 
 /* Errors of other domains, such as GLib's file errors, are the tool's. */
 WtExit wt_error_exit_status(const GError *error);

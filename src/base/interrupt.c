@@ -71,7 +71,10 @@ bool wt_interrupted(void)
 
 bool wt_interrupt_check(GError **error)
 {
-    return requests <= (shields > 0) || wt_fail(error, WT_ERROR_INTERRUPTED, "interrupted");
+    int ignored = shields > 0 ? 1 : 0;
+if (requests > ignored)
+return wt_fail(error, WT_ERROR_INTERRUPTED, "interrupted");
+return true;
 }
 
 void wt_interrupt_shield(bool on)

@@ -1,22 +1,12 @@
 #include "base/mask.h"
 
+#include "base/glob.h"
 #include "base/list.h"
 #include "base/text.h"
 
 static GRWLock lock;
 static GPtrArray *forms;
 static bool starts_a_form[256];
-
-/* Names that the tool chose, and paths on this machine. */
-static const char *const kept_keys[] = {
-    "kind",   "type",  "method",     "resourceType",    "phase", "runId", "runDir", "startedAt",
-    "video",  "html",  "screenshot", "screenshotFull",  "file",  "path",  "device", "failOn",
-    "commit", "rerun", "status",     "verdictTriggers", NULL,
-};
-
-/* Values under these keys are the page's own, whatever they are called inside. */
-static const char *const page_data_keys[] = { "evalResult", "vars", "localStorage",
-                                              "sessionStorage", NULL };
 
 static void add_form(char *form)
 {
@@ -163,20 +153,30 @@ bool wt_mask_finds(const char *text)
     return false;
 }
 
-static void mask_value(cJSON *json, bool page_data)
+static bool is_kept(const char *path, const char *const *kept)
 {
-    if (cJSON_IsString(json) && wt_mask_finds(json->valuestring)) {
+    while (kept && *kept && !wt_glob_match(*kept, path))
+        kept++;
+    return kept && *kept;
+}
+
+static void mask_value(cJSON *json, GString *path, const char *const *kept)
+{
+    if (cJSON_IsString(json) && wt_mask_finds(json->valuestring) && !is_kept(path->str, kept)) {
         g_autofree char *masked = wt_mask_text(json->valuestring);
         cJSON_SetValuestring(json, masked);
     }
+    gsize length = path->len;
     WT_JSON_EACH(member, json) {
-        const char *key = member->string ? member->string : "";
-        if (page_data || cJSON_IsObject(member) || !g_strv_contains(kept_keys, key))
-            mask_value(member, page_data || g_strv_contains(page_data_keys, key));
+        if (cJSON_IsObject(json))
+            g_string_append(length ? g_string_append_c(path, '/') : path, member->string);
+        mask_value(member, path, kept);
+        g_string_truncate(path, length);
     }
 }
 
-void wt_mask_json(cJSON *json)
+void wt_mask_json(cJSON *json, const char *const *kept)
 {
-    mask_value(json, false);
+    g_autoptr(GString) path = g_string_new(NULL);
+    mask_value(json, path, kept);
 }

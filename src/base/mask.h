@@ -21,6 +21,6 @@ char *wt_mask_clip(const char *text, size_t limit);
 
 bool wt_mask_finds(const char *text);
 
-/* Masks string values in place. Keys stay, and so do the values that programs act on, such as
- * `kind` and the paths of files. */
-void wt_mask_json(cJSON *json);
+/* Masks string values in place; keys stay. So do the values whose path, such as "steps/screenshot"
+ * (array positions are left out), matches a glob of kept. kept ends with NULL, and may be NULL. */
+void wt_mask_json(cJSON *json, const char *const *kept);

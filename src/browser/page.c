@@ -131,7 +131,7 @@ bool wt_page_goto(WtPage *page, const char *url, const WtDeadline *deadline, GEr
         return fail_waiting(page, deadline, &cause, error);
     const char *failure = wt_json_string(reply, "errorText");
     if (wt_json_true(reply, "isDownload"))
-        return wt_fail(error, WT_ERROR_NAVIGATION, "got a download from %s, not a page", url);
+        return wt_fail(error, WT_ERROR_DOWNLOAD, "got a download from %s, not a page", url);
     /* An error status with no body gets the browser's own page, but it is an answer. */
     if (failure && !strstr(failure, "ERR_HTTP_RESPONSE_CODE_FAILURE"))
         return wt_fail(error, WT_ERROR_NAVIGATION, "cannot load %s: %s", url,

@@ -48,7 +48,8 @@ static inline const char *wt_page_get_url(const WtPage *page)
     return page->main->unreachable_url ? page->main->unreachable_url : page->main->url;
 }
 
-/* These wait for DOMContentLoaded. A 404 succeeds; no answer is WT_ERROR_NAVIGATION. */
+/* These wait for DOMContentLoaded. A 404 succeeds; no answer is WT_ERROR_NAVIGATION, and a file to
+ * save WT_ERROR_DOWNLOAD. */
 bool wt_page_goto(WtPage *page, const char *url, const WtDeadline *deadline, GError **error);
 bool wt_page_reload(WtPage *page, const WtDeadline *deadline, GError **error);
 bool wt_page_go_by(WtPage *page, int offset, const WtDeadline *deadline, GError **error);

@@ -7,9 +7,31 @@
 /* Past the distance at which browsers and libraries begin a drag. */
 #define DRAG_START_PX 12
 
-static bool read_aim(const cJSON *aim, WtPoint *point, char **obstacle)
+WtObstacle *wt_obstacle_new(const char *text)
 {
-    *obstacle = g_strdup(wt_json_string(aim, "obstacle"));
+    return g_memdup2(&(WtObstacle){ .text = g_strdup(text) }, sizeof(WtObstacle));
+}
+
+WtObstacle *wt_obstacle_read(const cJSON *answer)
+{
+    if (!wt_json_string(answer, "obstacle"))
+        return NULL;
+    WtObstacle *obstacle = wt_obstacle_new(wt_json_string(answer, "obstacle"));
+    obstacle->cover = g_strdup(wt_json_string(answer, "cover"));
+    obstacle->hydrating = wt_json_true(answer, "hydrating");
+    return obstacle;
+}
+
+void wt_obstacle_free(WtObstacle *obstacle)
+{
+    g_free(obstacle->text);
+    g_free(obstacle->cover);
+    g_free(obstacle);
+}
+
+static bool read_aim(const cJSON *aim, WtPoint *point, WtObstacle **obstacle)
+{
+    *obstacle = wt_obstacle_read(aim);
     point->x = wt_json_number(aim, "x");
     point->y = wt_json_number(aim, "y");
     return aim != NULL;
@@ -24,7 +46,7 @@ static cJSON *aim_in_frame(const WtElement *element, int needs, const WtDeadline
                            needs & WT_NEEDS_HYDRATED, needs & WT_NEEDS_TYPING, needs & GUARDED);
 }
 
-bool wt_element_ready(const WtElement *element, WtNeeds needs, char **obstacle,
+bool wt_element_ready(const WtElement *element, WtNeeds needs, WtObstacle **obstacle,
                       const WtDeadline *deadline, GError **error)
 {
     g_autoptr(cJSON) aim = aim_in_frame(element, (int)needs, deadline, error);
@@ -47,7 +69,7 @@ static bool drop_guards(const WtElement *element, bool tapped, const WtDeadline 
     return hit;
 }
 
-static bool aim(const WtElement *element, int needs, WtPoint *point, char **obstacle,
+static bool aim(const WtElement *element, int needs, WtPoint *point, WtObstacle **obstacle,
                 const WtDeadline *deadline, GError **error)
 {
     g_autoptr(cJSON) own = aim_in_frame(element, needs, deadline, error);
@@ -122,7 +144,7 @@ static bool send_gesture(WtPage *page, WtGesture gesture, bool tap, const WtPoin
 }
 
 bool wt_element_point(const WtElement *element, WtGesture gesture, WtNeeds needs, WtPoint *point,
-                      char **obstacle, const WtDeadline *deadline, GError **error)
+                      WtObstacle **obstacle, const WtDeadline *deadline, GError **error)
 {
     WtPage *page = element->frame->page;
     bool guarded = gesture != WT_HOVER;
@@ -136,7 +158,7 @@ bool wt_element_point(const WtElement *element, WtGesture gesture, WtNeeds needs
     if (!send_gesture(page, gesture, tap, point, deadline, &cause))
         return wt_error_is(cause, WT_ERROR_STALE) || wt_fail_with(error, &cause);
     if (guarded && !drop_guards(element, tap, deadline))
-        *obstacle = g_strdup("moved or covered just as the pointer came");
+        *obstacle = wt_obstacle_new("moved or covered just as the pointer came");
     return true;
 }
 
@@ -171,7 +193,7 @@ static bool slide(WtPage *page, double x, double y, int moves, const WtDeadline 
     return true;
 }
 
-bool wt_element_grab(const WtElement *element, WtNeeds needs, WtPoint *point, char **obstacle,
+bool wt_element_grab(const WtElement *element, WtNeeds needs, WtPoint *point, WtObstacle **obstacle,
                      const WtDeadline *deadline, GError **error)
 {
     WtPage *page = element->frame->page;
@@ -192,7 +214,7 @@ bool wt_element_grab(const WtElement *element, WtNeeds needs, WtPoint *point, ch
     if (!native)
         return false;
     if (!drop_guards(element, false, deadline)) {
-        *obstacle = g_strdup("moved or covered just as the pointer came");
+        *obstacle = wt_obstacle_new("moved or covered just as the pointer came");
         return wt_context_confirm(page->context, send_mouse(page, "mouseReleased", "left", 1),
                                   deadline, error);
     }
@@ -202,7 +224,7 @@ bool wt_element_grab(const WtElement *element, WtNeeds needs, WtPoint *point, ch
     return slide(page, point->x + DRAG_START_PX, point->y, 1, deadline, error);
 }
 
-bool wt_element_drop_on(const WtElement *element, char **obstacle, const WtDeadline *deadline,
+bool wt_element_drop_on(const WtElement *element, WtObstacle **obstacle, const WtDeadline *deadline,
                         GError **error)
 {
     WtPage *page = element->frame->page;

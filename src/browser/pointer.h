@@ -1,7 +1,7 @@
 /* browser/pointer.h: aiming at an element, and real mouse and touch events.
  *
  * Each call is one attempt. Where the element is not ready, or the input missed it and was kept
- * from the page, it succeeds with *obstacle set ("disabled"), which the caller frees. */
+ * from the page, it succeeds with *obstacle set , which the caller frees. */
 #pragma once
 #include "browser/element.h"
 
@@ -12,7 +12,19 @@ typedef enum {
     WT_NEEDS_TYPING = 1 << 3, /* with _CLEAR: only what would stop a typist counts as a cover */
 } WtNeeds;
 
-#define WT_NOT_HYDRATED "not hydrated"
+/* Why an element is not ready yet. */
+typedef struct {
+    char *text;     /* reads on from "found its element": "disabled" */
+    char *cover;    /* a selector for what lies over it, or NULL */
+    bool hydrating; /* a framework has yet to take it over, which ends by itself */
+} WtObstacle;
+
+WtObstacle *wt_obstacle_new(const char *text);
+
+/* From a page script's {obstacle, cover?, hydrating?}; NULL if it names none. */
+WtObstacle *wt_obstacle_read(const cJSON *answer);
+void wt_obstacle_free(WtObstacle *obstacle);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtObstacle, wt_obstacle_free)
 
 typedef struct {
     double x, y;  /* CSS pixels of the tab's visual viewport */
@@ -27,17 +39,17 @@ typedef enum {
 } WtGesture;
 
 /* Only scrolls and checks. */
-bool wt_element_ready(const WtElement *element, WtNeeds needs, char **obstacle,
+bool wt_element_ready(const WtElement *element, WtNeeds needs, WtObstacle **obstacle,
                       const WtDeadline *deadline, GError **error);
 
 /* On a touch device, a click is a tap. */
 bool wt_element_point(const WtElement *element, WtGesture gesture, WtNeeds needs, WtPoint *point,
-                      char **obstacle, const WtDeadline *deadline, GError **error);
+                      WtObstacle **obstacle, const WtDeadline *deadline, GError **error);
 
 /* A drag is a grab and then a drop, whether the page uses native dragging or pointer events. */
-bool wt_element_grab(const WtElement *element, WtNeeds needs, WtPoint *point, char **obstacle,
+bool wt_element_grab(const WtElement *element, WtNeeds needs, WtPoint *point, WtObstacle **obstacle,
                      const WtDeadline *deadline, GError **error);
-bool wt_element_drop_on(const WtElement *element, char **obstacle, const WtDeadline *deadline,
+bool wt_element_drop_on(const WtElement *element, WtObstacle **obstacle, const WtDeadline *deadline,
                         GError **error);
 
 /* Forgets any earlier file chooser; then, waits for the next one, and returns the id of its

@@ -4,10 +4,9 @@
 #include "base/mask.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "cmd/command.h"
+#include "cmd/outcome.h"
 #include "project/journey.h"
 #include "report/html.h"
-#include "report/terminal.h"
 
 #define BRIEF_LIMIT 20000
 
@@ -56,24 +55,20 @@ static bool explore(const WtArgs *args, const char *brief, cJSON **draft, WtOutc
                     GError **error)
 {
     g_autoptr(WtEngine) engine = wt_engine_new(args, error);
-    g_autoptr(cJSON) result =
+    g_autoptr(WtResult) result =
         engine ? wt_author_explore(engine, get_start(args), wt_args_operands(args)[0], brief, draft,
                                    error)
                : NULL;
-    const char *folder = wt_json_text(result, "runDir");
-    if (!result || !wt_html_write_report(result, folder, error))
+    if (!result)
         return false;
-    g_autofree char *report = g_build_filename(folder, "report.html", NULL);
-    if (*draft) {
-        int calls = wt_json_int(result, "model.calls");
-        wt_progress_note("explored with %d model call%s (%s); replaying", calls, wt_plural(calls),
-                         report);
-        return true;
-    }
-    wt_terminal_print_run(outcome->text, result, report);
-    outcome->status = wt_result_exit_status(result);
-    outcome->image = wt_result_failure_picture(result);
-    outcome->json = g_steal_pointer(&result);
+    if (!*draft)
+        return wt_outcome_take_run(outcome, g_steal_pointer(&result), error);
+    if (!wt_html_write_report(result, error))
+        return false;
+    const cJSON *json = wt_result_get_json(result);
+    int calls = wt_json_int(json, "model.calls");
+    wt_progress_note("explored with %d model call%s (%s/report.html); replaying", calls,
+                     wt_plural(calls), wt_json_text(json, "runDir"));
     return true;
 }
 

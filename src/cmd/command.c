@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/list.h"
+#include "base/mask.h"
 #include "base/text.h"
 #include "run/engine.h"
 
@@ -95,7 +96,10 @@ bool wt_command_call(const WtCommand *command, const char *const *words, WtOutco
     if (args)
         wt_args_set_command(args, command->name);
     if (!args || !check_operands(command, args, &cause) || !command->run(args, outcome, &cause)) {
-        outcome->status = wt_error_exit_status(cause);
+        outcome->status = wt_interrupted() ? WT_EXIT_INTERRUPTED : wt_error_exit_status(cause);
+        /* An error takes the place of a sealed result, so it is masked as one would be. */
+        g_autofree char *masked = wt_mask_text(cause->message);
+        wt_text_set(&cause->message, masked);
         return wt_fail_with(error, &cause);
     }
     if (wt_interrupted())

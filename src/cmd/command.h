@@ -5,7 +5,7 @@
 
 /* What a command has to say. The front end prints it; a command never writes to stdout. */
 typedef struct {
-    int status;    /* the exit status */
+    WtExit status;
     GString *text; /* for people and agents */
     cJSON *json;   /* what --json prints */
     char *image;   /* the path of a picture that shows a failure */

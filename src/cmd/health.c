@@ -1,4 +1,4 @@
-#include "cmd/command.h"
+#include "cmd/outcome.h"
 
 #include "base/file.h"
 #include "base/list.h"
@@ -110,16 +110,17 @@ static bool run_health(const WtArgs *args, WtOutcome *outcome, GError **error)
                                 .fail_on = wt_args_string(args, "fail-on"),
                                 .new_only = wt_args_has(args, "new-only"),
                                 .concurrency = wt_args_int(args, "concurrency", 0),
-                                .warnings = list->warnings };
-    const cJSON *health = outcome->json = wt_health_run(engine, &request, error);
-    if (!health)
+                                .choice = list };
+    WtResult *result = wt_health_run(engine, &request, error);
+    if (!result)
         return false;
+    const cJSON *health = wt_result_get_json(result);
     g_autofree char *page = g_build_filename(wt_json_text(health, "runDir"), "health.html", NULL);
-    wt_summary_append_terminal(outcome->text, health, page);
-    outcome->status = wt_json_true(health, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
-    outcome->image = outcome->status ? find_picture(health) : NULL;
+    wt_summary_append_terminal(outcome->text, result, page);
+    outcome->image = wt_result_is_ok(result) ? NULL : find_picture(health);
     const char *path = wt_args_string(args, "markdown");
-    g_autofree char *markdown = path ? wt_health_markdown(health) : NULL;
+    g_autofree char *markdown = path ? wt_health_markdown(result) : NULL;
+    wt_outcome_take(outcome, result);
     return !markdown || wt_file_write(path, markdown, -1, error);
 }
 

@@ -1,8 +1,8 @@
 #include "base/interrupt.h"
 #include "base/mask.h"
 #include "base/text.h"
-#include "cmd/command.h"
 #include "cmd/impact_checks.h"
+#include "cmd/outcome.h"
 #include "features/beryl/trigger.h"
 #include "features/health/health.h"
 #include "features/impact/hook.h"
@@ -139,21 +139,20 @@ static bool run_plan(const WtArgs *args, const WtImpact *plan, const WtJsonFile 
         return false;
     g_autofree char *commit = wt_git_resolve(git, "HEAD");
     g_autofree char *branch = wt_git_branch(git);
-    g_autofree char *base_url = wt_mask_text(wt_engine_get_base_url(engine));
-    cJSON *json = wt_suite_get_json(suite);
-    wt_json_set(json, "{baseUrl:%s,git:{commit:%s,branch:%s},plan:%j}", base_url, commit, branch,
-                plan->json);
+
+    wt_json_set(wt_suite_get_json(suite), "{baseUrl:%s,git:{commit:%s,branch:%s},plan:%j}",
+                wt_engine_get_base_url(engine), commit, branch, plan->json);
     wt_changed_lines_use(engine, plan->changes, wt_json_text(plan->json, "base"));
 
     g_autoptr(GError) cause = NULL;
     if (!wt_impact_run_checks(engine, plan, rules, suite, &cause))
-        wt_json_push(wt_json_get(json, "problems"),
-                     "{kind:'error',message:'impact stopped early',count:1,details:[]}");
-    wt_engine_finish_suite(engine, json);
-    if (!wt_suite_finish(suite, any ? outcome->text : NULL, &outcome->json, error))
+        wt_draft_add(wt_suite_get_draft(suite), WT_PROBLEM, "error", "impact stopped early");
+    gsize plan_length = outcome->text->len;
+    if (!wt_outcome_take_suite(outcome, engine, suite, NULL, error))
         return false;
-    outcome->image = wt_suite_find_picture(outcome->json);
-    outcome->status = wt_json_true(outcome->json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
+    /* With nothing to run, the plan has said all there is to say. */
+    if (!any)
+        g_string_truncate(outcome->text, plan_length);
     return !cause || wt_fail_with(error, &cause);
 }
 

@@ -85,7 +85,7 @@ static void run_health(WtEngine *engine, WtSuite *suite, const cJSON *check)
     g_autofree char *name = g_path_get_basename(folder);
     g_autofree char *report = g_build_filename(name, "health.html", NULL);
     g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) result =
+    g_autoptr(WtResult) result =
         wt_health_run_rule(engine, wt_json_get(check, "with"), folder, &error);
     if (result)
         wt_suite_record(suite, slot, result, wt_json_new("{report:%s}", report));
@@ -105,12 +105,11 @@ static void run_remote(WtEngine *engine, WtSuite *suite, const cJSON *check)
                                 wt_json_string(json, "git.branch"), &error)
             : NULL;
     if (said && !wt_json_true(check, "with.watch")) {
-        wt_json_push(wt_json_get(json, "warnings"), "{kind:'remote',message:%s,count:1,details:[]}",
-                     said);
+        wt_draft_add(wt_suite_get_draft(suite), WT_WARNING, "remote", "%s", said);
         return;
     }
     int slot = wt_suite_add(suite, "remote", wt_json_text(check, "name"), reasons_of(check));
-    g_autoptr(cJSON) result = wt_json_new("{ok:true,title:%s}", said);
+    g_autoptr(WtResult) result = wt_draft_seal(wt_draft_new(wt_json_new("{title:%s}", said)), NULL);
     if (said)
         wt_suite_record(suite, slot, result, NULL);
     else

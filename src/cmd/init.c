@@ -55,8 +55,7 @@ static bool check_flags(const WtArgs *args, const WtProject *project, GError **e
 static void choose_app(WtScaffold *scaffold, const WtArgs *args, const WtProject *project)
 {
     g_auto(WtGuess) guess = wt_guess_app(wt_project_get_root(project));
-    const char *source = wt_project_get_base_url_source(project);
-    bool general = g_str_equal(source, "the default") || g_str_equal(source, "config.ini");
+    bool general = wt_project_get_base_url_rank(project) != WT_BASE_URL_PROJECT;
     scaffold->base_url = general && guess.port ? g_strdup_printf("http://localhost:%d", guess.port)
                                                : g_strdup(wt_project_get_base_url(project));
     scaffold->base_url_chosen = wt_args_has(args, "base-url");

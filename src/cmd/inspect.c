@@ -1,4 +1,4 @@
-#include "cmd/single.h"
+#include "cmd/outcome.h"
 #include "features/journey/save.h"
 
 static bool run_inspect(const WtArgs *args, WtOutcome *outcome, GError **error)
@@ -7,7 +7,7 @@ static bool run_inspect(const WtArgs *args, WtOutcome *outcome, GError **error)
     g_autoptr(WtEngine) engine =
         wt_flow_apply_args(flow, args, error) ? wt_engine_new(args, error) : NULL;
     return engine &&
-           wt_single_run(engine, flow, wt_evidence_from_args(args, false), outcome, error);
+           wt_outcome_run_flow(outcome, engine, flow, wt_evidence_from_args(args, false), error);
 }
 
 const WtCommand wt_command_inspect = {

@@ -1,6 +1,6 @@
 #include "base/list.h"
 #include "base/text.h"
-#include "cmd/single.h"
+#include "cmd/outcome.h"
 #include "features/assist/heal.h"
 #include "features/journey/journeys.h"
 #include "features/journey/save.h"
@@ -150,7 +150,7 @@ static bool run_healing(WtEngine *engine, const WtJourney *journey, WtEvidence e
     for (const WtFlow *flow; (flow = wt_heal_next(engine));) {
         wt_outcome_clear(outcome);
         outcome->text = g_string_new(NULL);
-        if (!wt_single_run(engine, flow, evidence, outcome, error))
+        if (!wt_outcome_run_flow(outcome, engine, flow, evidence, error))
             return false;
     }
     return true;
@@ -163,9 +163,10 @@ static bool run_single(WtEngine *engine, const WtJourney *journey, WtOutcome *ou
     bool heals = wt_args_has(wt_engine_get_args(engine), "heal");
     if (!wt_journeys_check(engine, journey, error) ||
         !(heals ? run_healing(engine, journey, evidence, outcome, error)
-                : wt_single_run(engine, journey->flow, evidence, outcome, error)))
+                : wt_outcome_run_flow(outcome, engine, journey->flow, evidence, error)))
         return false;
-    if (outcome->status == WT_EXIT_FAIL && wt_json_true(journey->flow->extra, "quarantined")) {
+    if (wt_json_true(journey->flow->extra, "quarantined") &&
+        wt_quarantine_excuses(outcome->status)) {
         g_string_insert(outcome->text, strchr(outcome->text->str, '\n') - outcome->text->str,
                         ", quarantined: exit status 0");
         wt_json_set(outcome->json, "{quarantined:true}");
@@ -192,11 +193,7 @@ static bool run_suite(WtEngine *engine, GPtrArray *picked, WtOutcome *outcome, G
     wt_json_set(wt_suite_get_json(suite), "{baseUrl:%s,concurrency:%d}",
                 wt_engine_get_base_url(engine), wt_args_int(args, "concurrency", 1));
     bool ran = wt_journeys_run(journeys, error);
-    wt_engine_finish_suite(engine, wt_suite_get_json(suite));
-    bool written = wt_suite_finish(suite, outcome->text, &outcome->json, ran ? error : NULL);
-    outcome->status = wt_json_true(outcome->json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
-    outcome->image = wt_suite_find_picture(outcome->json);
-    return ran && written;
+    return wt_outcome_take_suite(outcome, engine, suite, NULL, ran ? error : NULL) && ran;
 }
 
 static bool run_journey(const WtArgs *args, WtOutcome *outcome, GError **error)

@@ -1,4 +1,4 @@
-#include "cmd/command.h"
+#include "cmd/outcome.h"
 
 #include "features/map/map.h"
 #include "suite/pages.h"
@@ -59,10 +59,12 @@ static bool run_map(const WtArgs *args, WtOutcome *outcome, GError **error)
     g_autoptr(WtEngine) engine = wt_engine_new(args, error);
     if (!engine)
         return false;
-    bool done = wt_map_run(engine, &outcome->json, error);
-    if (outcome->json)
-        wt_map_print(outcome->text, outcome->json, wt_engine_get_project(engine));
-    outcome->status = wt_json_true(outcome->json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
+    WtResult *result = NULL;
+    bool done = wt_map_run(engine, &result, error);
+    if (result) {
+        wt_map_print(outcome->text, result, wt_engine_get_project(engine));
+        wt_outcome_take(outcome, result);
+    }
     return done;
 }
 

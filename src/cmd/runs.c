@@ -2,8 +2,9 @@
 #include "base/list.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "cmd/command.h"
+#include "cmd/outcome.h"
 #include "report/listing.h"
+#include "report/picture.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 #include "suite/merge.h"
@@ -74,7 +75,7 @@ static const char *state_of(const cJSON *check, const cJSON *run)
     if (wt_json_true(check, "skipped"))
         return "skipped";
     /* A click that made the page throw was carried out, and still failed the run. */
-    WT_JSON_EACH(problem, wt_json_get(run, "problems"))
+    WT_JSON_EACH(problem, wt_json_findings(run, WT_PROBLEM))
         if (wt_json_int(check, "index") &&
             wt_json_int(problem, "step") == wt_json_int(check, "index"))
             return "failed";
@@ -102,18 +103,20 @@ static void append_checks(GString *text, const cJSON *run, const char *list)
 static bool run_show(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
     g_autoptr(WtPastRun) run = find_run(args, error);
-    const cJSON *json = outcome->json = run ? wt_past_run_read(run, error) : NULL;
+    cJSON *json = run ? wt_past_run_read(run, error) : NULL;
     if (!json)
         return false;
+    WtResult *result = wt_result_from_stored(json);
+    outcome->image = wt_picture_find_failure(result);
     GString *text = outcome->text;
     if (g_str_equal(run->kind, "run")) {
-        wt_terminal_print_run(text, json, NULL);
-        outcome->image = wt_result_failure_picture(json);
+        wt_terminal_print_run(text, result, NULL);
+
         append_checks(text, json, "steps");
         append_checks(text, json, "expectations");
     } else if (wt_json_get(json, "failureCauses")) {
-        wt_summary_append_terminal(text, json, NULL);
-        outcome->image = wt_suite_find_picture(json);
+        wt_summary_append_terminal(text, result, NULL);
+
         append_checks(text, json, "entries");
     } else {
         const cJSON *ok = wt_json_get(json, "ok");
@@ -129,6 +132,7 @@ static bool run_show(const WtArgs *args, WtOutcome *outcome, GError **error)
         g_string_append_printf(text, "again: %s\n", wt_json_string(json, "rerun"));
     g_autofree char *page = wt_past_run_find_page(run);
     g_string_append_printf(text, "%s\n", page ? page : run->folder);
+    outcome->json = wt_result_unwrap(result);
     return true;
 }
 
@@ -258,10 +262,7 @@ static bool run_merge(const WtArgs *args, WtOutcome *outcome, GError **error)
     g_autoptr(WtProject) project = wt_project_open(NULL, error);
     g_autoptr(WtSuite) suite =
         project ? wt_merge_suites(project, wt_args_operands(args), args, error) : NULL;
-    if (!suite || !wt_suite_finish(suite, outcome->text, &outcome->json, error))
-        return false;
-    outcome->status = wt_json_true(outcome->json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
-    return true;
+    return suite && wt_outcome_take_suite(outcome, NULL, suite, NULL, error);
 }
 
 const WtCommand wt_command_runs_merge = {

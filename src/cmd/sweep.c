@@ -1,6 +1,5 @@
-#include "cmd/command.h"
+#include "cmd/outcome.h"
 
-#include "base/mask.h"
 #include "features/sweep/sweep.h"
 
 /* Before a sitemap or a crawl starts the browser. */
@@ -10,29 +9,13 @@ static bool check_call(WtEngine *engine, GError **error)
     return empty && wt_sweep_check(empty, error);
 }
 
-static void describe_call(WtEngine *engine, cJSON *json)
+static void describe_call(WtEngine *engine, WtDraft *draft)
 {
-    g_autofree char *base = wt_mask_text(wt_engine_get_base_url(engine));
-    g_autofree char *rerun = wt_args_to_command(wt_engine_get_args(engine));
-    wt_json_set(json, "{baseUrl:%s,rerun:%s}", base, rerun);
+    wt_json_set(wt_draft_get_json(draft), "{baseUrl:%s}", wt_engine_get_base_url(engine));
     g_autoptr(GPtrArray) devices = wt_engine_list_devices(engine, NULL, NULL);
-    if (!devices || devices->len < 2)
-        return;
-    g_autofree char *message = g_strdup_printf("a sweep uses one device, so only %s was checked",
-                                               ((WtDevice *)devices->pdata[0])->name);
-    wt_json_push(wt_json_get(json, "warnings"), "{kind:'device',message:%s,count:1,details:[]}",
-                 message);
-}
-
-/* Where only a dying browser failed pages, nothing is known against the app. */
-static WtExit exit_status(const cJSON *json)
-{
-    WtExit status = wt_json_true(json, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
-    WT_JSON_EACH(entry, wt_json_get(json, "entries"))
-        if (wt_json_is(entry, "outcome", "failed") &&
-            (status = wt_result_exit_status(entry)) == WT_EXIT_FAIL)
-            break;
-    return status;
+    if (devices && devices->len > 1)
+        wt_draft_add(draft, WT_WARNING, "device", "a sweep uses one device, so only %s was checked",
+                     ((WtDevice *)devices->pdata[0])->name);
 }
 
 static bool run_sweep(const WtArgs *args, WtOutcome *outcome, GError **error)
@@ -49,12 +32,9 @@ static bool run_sweep(const WtArgs *args, WtOutcome *outcome, GError **error)
     if (!suite)
         return false;
     bool ran = wt_sweep_run(list, suite, error);
-    wt_engine_finish_suite(engine, wt_suite_get_json(suite));
-    describe_call(engine, wt_suite_get_json(suite));
-    bool written = wt_suite_finish(suite, outcome->text, &outcome->json, ran ? error : NULL);
-    outcome->status = exit_status(outcome->json);
-    outcome->image = wt_suite_find_picture(outcome->json);
-    return ran && written;
+    describe_call(engine, wt_suite_get_draft(suite));
+    g_autoptr(WtRerun) rerun = wt_rerun_new_for_call(args);
+    return wt_outcome_take_suite(outcome, engine, suite, rerun, ran ? error : NULL) && ran;
 }
 
 const WtCommand wt_command_sweep = {

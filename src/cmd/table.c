@@ -51,11 +51,24 @@ extern const WtFeature wt_feature_app, wt_feature_accounts, wt_feature_login, wt
     wt_feature_health, wt_feature_consult, wt_feature_act, wt_feature_judge, wt_feature_mail,
     wt_feature_heal, wt_feature_targets, wt_feature_save_journey, wt_feature_summary;
 
+/* Each hook runs in this order. */
 const WtFeature *const wt_features[] = {
-    &wt_feature_app,          &wt_feature_accounts,   &wt_feature_login,
-    &wt_feature_identities,   &wt_feature_plan_steps, &wt_feature_lines,
-    &wt_feature_compare,      &wt_feature_baselines,  &wt_feature_health,
-    &wt_feature_consult,      &wt_feature_act,        &wt_feature_judge,
-    &wt_feature_mail,         &wt_feature_heal,       &wt_feature_targets,
-    &wt_feature_save_journey, &wt_feature_summary,    NULL,
+    &wt_feature_app, /* first, since a login needs the app */
+    &wt_feature_accounts,
+    &wt_feature_login,
+    &wt_feature_identities, /* before mail, whose placeholders it replaces during a signup */
+    &wt_feature_plan_steps,
+    &wt_feature_lines,
+    &wt_feature_compare,
+    &wt_feature_baselines,
+    &wt_feature_health,
+    &wt_feature_consult,
+    &wt_feature_act,
+    &wt_feature_judge,
+    &wt_feature_mail, /* after logins, so that its port is not held while one waits for mail */
+    &wt_feature_heal,
+    &wt_feature_targets,
+    &wt_feature_save_journey,
+    &wt_feature_summary, /* last, so that the model reads what all the others found */
+    NULL,
 };

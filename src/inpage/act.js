@@ -90,15 +90,17 @@ function pointsOf(element) {
     parts.map(({ left, right, top, bottom }) => ({ x: left + (right - left) * across, y: top + (bottom - top) * down })));
 }
 
+const OUT_OF_VIEW = { obstacle: 'outside the viewport' };
+
 /** Names the outermost layer that holds `hit` and not `element`. @param {Element} hit @param {Element} element */
 function describeCover(hit, element) {
   const own = lineageOf(element);
-  if (own.some((above) => above.hasAttribute('inert'))) return 'inert';
-  if (own.includes(hit) && getComputedStyle(element).pointerEvents === 'none') return 'closed to the pointer (pointer-events: none)';
-  if (own.includes(hit)) return `clipped or covered by ${describe(hit)}`;
+  if (own.some((above) => above.hasAttribute('inert'))) return { obstacle: 'inert' };
+  if (own.includes(hit) && getComputedStyle(element).pointerEvents === 'none') return { obstacle: 'closed to the pointer (pointer-events: none)' };
+  if (own.includes(hit)) return { obstacle: `clipped or covered by ${describe(hit)}`, cover: describe(hit) };
   const layer = lineageOf(hit).findLast((above) => !own.includes(above) && getComputedStyle(above).position !== 'static') ?? hit;
   const text = clip(visibleText(layer), 40);
-  return `covered by ${describe(layer)}${text ? ` "${text}"` : ''}`;
+  return { obstacle: `covered by ${describe(layer)}${text ? ` "${text}"` : ''}`, cover: describe(layer) };
 }
 
 /** A field's own decoration, such as a floating label, does not keep a person from typing. @param {Element} hit @param {Element} element */
@@ -119,7 +121,7 @@ function findPoint(element, typing, anyPoint) {
   const reaches = (/** @type {Element} */ hit) => hit && (standsFor(hit, element) || (typing && !blocksTyping(hit, element)));
   const point = points.find(({ x, y }) => reaches(elementAt(x, y)));
   const hit = points[0] && elementAt(points[0].x, points[0].y);
-  return point ?? { obstacle: hit ? describeCover(hit, element) : 'outside the viewport' };
+  return point ?? (hit ? describeCover(hit, element) : OUT_OF_VIEW);
 }
 
 /** Sticky bars hide one edge or another, so each alignment gets its turn. @param {Element} element @param {boolean} typing @param {boolean} inFrame */
@@ -149,7 +151,7 @@ function isAnimated(element) {
  */
 async function aim(element, needs) {
   if (needs.enabled && isDisabled(element)) return { obstacle: 'disabled' };
-  if (needs.hydrated && askHook(element, 'hydration') === 'true') return { obstacle: 'not hydrated' };
+  if (needs.hydrated && askHook(element, 'hydration') === 'true') return { obstacle: 'not hydrated', hydrating: true };
   const place = () => JSON.stringify(boxOf(element));
   const first = place();
   const found = needs.clear ? scrollClear(element, needs.typing, self !== top) : {};
@@ -159,7 +161,7 @@ async function aim(element, needs) {
   if (!needs.typing && !calm) await nextFrame();
   if (!element.isConnected) return { obstacle: 'replaced again and again' };
   if (needs.clear && (isAnimated(element) || place() !== scrolled)) return { obstacle: 'still moving' };
-  if (found.obstacle && !(needs.typing && found.obstacle === 'outside the viewport')) return found;
+  if (found.obstacle && !(needs.typing && found === OUT_OF_VIEW)) return found;
   if (needs.guarded) armGuard(element);
   noteAction(element);
   return found;
@@ -181,7 +183,7 @@ async function aimThrough(owner, x, y, guarded) {
   const hit = elementAt(point.x, point.y);
   if (hit !== owner) {
     scrollBy({ left: point.x - innerWidth / 2, top: point.y - innerHeight / 2, behavior: 'instant' });
-    return { obstacle: hit ? describeCover(hit, owner) : 'outside the viewport' };
+    return hit ? describeCover(hit, owner) : OUT_OF_VIEW;
   }
   // Any event that this document gets has missed the frame.
   if (guarded) armGuard(document.createElement('span'));

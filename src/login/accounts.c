@@ -1,6 +1,7 @@
 #include "login/accounts.h"
 
 #include "base/file.h"
+#include "base/list.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "browser/storage.h"
@@ -26,12 +27,6 @@ typedef struct {
     GMutex lock;
     GHashTable *by_name;
 } Accounts;
-
-/* A login or a probe. */
-typedef struct {
-    const cJSON *start;
-    cJSON *end;
-} Chore;
 
 extern const WtFeature wt_feature_accounts;
 
@@ -132,58 +127,46 @@ bool wt_accounts_check(WtEngine *engine, const char *name, GError **error)
 
 static bool keep_state(WtRun *run, void *data, GError **error)
 {
-    Chore *chore = data;
+    cJSON **state = data;
     if (wt_run_has_failed(run))
         return true;
-    chore->end = wt_login_capture(run, wt_run_get_page(run), error);
-    return chore->end != NULL;
+    *state = wt_login_capture(run, wt_run_get_page(run), error);
+    return *state != NULL;
 }
 
-static bool start_chore(WtRun *run, void **state G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+/* Runs a login or a probe, and returns the state that it ended with. After a failure, its evidence
+ * stays in folder, which is below the run's and may be NULL. */
+static cJSON *run_errand(WtRun *run, const WtFlow *flow, const cJSON *start, const char *folder,
+                         GError **error)
 {
-    const WtRunOptions *options = wt_run_get_options(run);
-    const Chore *chore = options->visit == keep_state ? options->data : NULL;
-    if (chore && chore->start)
-        wt_login_apply(run, chore->start);
-    return true;
-}
-
-/* Returns the state that flow ended with. After a failure, its evidence stays in folder, which is
- * below the run's and may be NULL. */
-static cJSON *run_chore(WtRun *run, const WtFlow *flow, const cJSON *start, const char *folder,
-                        GError **error)
-{
-    Chore chore = { .start = start };
+    WtEngine *engine = wt_run_get_engine(run);
     g_autofree char *path = folder && wt_run_get_folder(run)
                                 ? g_build_filename(wt_run_get_folder(run), folder, NULL)
                                 : NULL;
-    WtRunOptions options = { .evidence = path ? WT_EVIDENCE_FILES : 0,
+    g_autoptr(cJSON) storage = wt_login_adapt(engine, start);
+    g_autoptr(cJSON) end = NULL;
+    WtRunOptions options = { .purpose = WT_PURPOSE_ERRAND,
+                             .evidence = path ? WT_EVIDENCE_FILES : 0,
                              .folder = path,
                              .picture = path ? "final" : NULL,
-                             .aside = true,
+                             .storage = storage,
                              .visit = keep_state,
-                             .data = &chore };
-    g_autoptr(cJSON) result = wt_engine_run(wt_run_get_engine(run), flow, &options, error);
-    g_autoptr(cJSON) end = chore.end;
-    if (!result)
+                             .data = &end };
+    g_autoptr(WtResult) result = wt_engine_run(engine, flow, &options, error);
+    if (!result || !wt_result_check_conclusive(result, error))
         return NULL;
-    if (wt_json_true(result, "ok") && end) {
+    const WtFinding *problem = wt_result_get_cause(result);
+    if (!problem) {
         if (path)
             wt_file_remove_tree(path);
         return g_steal_pointer(&end);
     }
-    const cJSON *problem = wt_json_first(wt_json_get(result, "problems"));
-    g_autoptr(GString) why = g_string_new(wt_json_text(problem, "message"));
-    WT_JSON_EACH(line, wt_json_get(problem, "details"))
-        g_string_append_printf(why, "\n%s", line->valuestring);
+    g_autoptr(GString) why = g_string_new(problem->message);
+    WT_EACH(const char, line, problem->details)
+        g_string_append_printf(why, "\n%s", line);
     if (path)
         g_string_append_printf(why, "\nsee %s/", path);
-    WtExit status = wt_result_exit_status(result);
-    wt_fail(error,
-            status == WT_EXIT_INTERRUPTED ? WT_ERROR_INTERRUPTED
-            : status == WT_EXIT_TOOL      ? WT_ERROR_TOOL
-                                          : WT_ERROR_FAILED,
-            "%s", why->str);
+    wt_fail(error, WT_ERROR_FAILED, "%s", why->str);
     return NULL;
 }
 
@@ -193,12 +176,12 @@ static bool log_in(WtRun *run, const Account *account, const char *name, GError 
     g_autofree char *folder = g_strconcat("login-", slug, NULL);
     const WtFlow *login = account->login->flow;
     wt_progress_note("Signing in as %s", name);
-    g_autoptr(cJSON) fresh = run_chore(run, login, NULL, folder, error);
+    g_autoptr(cJSON) fresh = run_errand(run, login, NULL, folder, error);
     if (!fresh) {
         g_prefix_error(error, "could not sign in as %s: in journey %s, ", name, login->name);
         return false;
     }
-    g_autoptr(cJSON) proven = run_chore(run, account->probe, fresh, folder, error);
+    g_autoptr(cJSON) proven = run_errand(run, account->probe, fresh, folder, error);
     if (!proven) {
         g_prefix_error(error, "could not sign in as %s: journey %s passed, but on the probe's %s, ",
                        name, login->name, account->probe->url);
@@ -219,7 +202,7 @@ static bool renew(WtRun *run, const Account *account, const char *name, const ch
     if (!saved)
         return log_in(run, account, name, error);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(cJSON) probed = run_chore(run, account->probe, saved, NULL, &cause);
+    g_autoptr(cJSON) probed = run_errand(run, account->probe, saved, NULL, &cause);
     if (probed)
         return wt_login_refresh(wt_engine_get_project(wt_run_get_engine(run)), name, saved, probed,
                                 error);
@@ -268,8 +251,7 @@ static void free_accounts(void *state)
 }
 
 const WtFeature wt_feature_accounts = {
-    .order = -95,
     .engine_start = start_accounts,
     .engine_free = free_accounts,
-    .run_start = start_chore,
+
 };

@@ -84,7 +84,7 @@ static bool parse_alias(const char *argument, cJSON *fields, GError **error)
 static bool replay_step(WtRun *run, const WtStep *step, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    if (wt_run_perform(run, step, &cause) ||
+    if (wt_run_perform_step(run, step, &cause) ||
         (step->optional && !wt_error_is(cause, WT_ERROR_INTERRUPTED)))
         return true;
     g_autofree char *masked = wt_mask_text(step->text);
@@ -250,7 +250,8 @@ static void return_to_start(WtRun *run)
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     g_autoptr(GError) error = NULL;
     if (!wt_run_switch_identity(run, "", NULL, &deadline, &error))
-        wt_run_fail(run, "step", "could not return to the first identity: %s", error->message);
+        wt_run_fail(run, WT_CAUSE_STEP, "could not return to the first identity: %s",
+                    error->message);
     wt_text_set(&identities->account,
                 wt_credentials_account(get_project(run), wt_run_get_flow(run)));
 }
@@ -276,7 +277,6 @@ static const WtStepKind steps[] = {
 };
 
 const WtFeature wt_feature_identities = {
-    .order = -10, /* its placeholders stand in for the mail's during a signup */
     .steps = steps,
     .flow_check = check_flow,
     .run_start = start_run,

@@ -34,28 +34,27 @@ static void move_origin(cJSON *state, const char *from, const char *to)
 }
 
 /* NULL without --serve. */
-static char *find_served_origin(const WtRun *run)
+static char *find_served_origin(const WtEngine *engine)
 {
-    const WtEngine *engine = wt_run_get_engine(run);
     return wt_args_has(wt_engine_get_args(engine), "serve")
                ? wt_url_origin(wt_engine_get_base_url(engine))
                : NULL;
 }
 
-void wt_login_apply(WtRun *run, const cJSON *state)
+cJSON *wt_login_adapt(const WtEngine *engine, const cJSON *saved)
 {
-    g_autoptr(cJSON) moved = cJSON_Duplicate(state, true);
-    g_autofree char *served = find_served_origin(run);
+    cJSON *state = cJSON_Duplicate(saved, true);
+    g_autofree char *served = find_served_origin(engine);
     if (served)
-        move_origin(moved, SERVED_ORIGIN, served);
-    wt_run_set_storage(run, moved);
+        move_origin(state, SERVED_ORIGIN, served);
+    return state;
 }
 
 cJSON *wt_login_capture(WtRun *run, WtPage *page, GError **error)
 {
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     cJSON *state = wt_storage_save(page, &deadline, error);
-    g_autofree char *served = find_served_origin(run);
+    g_autofree char *served = find_served_origin(wt_run_get_engine(run));
     if (served)
         move_origin(state, served, SERVED_ORIGIN);
     return state;
@@ -68,7 +67,7 @@ bool wt_login_was_used(const WtRun *run)
 
 bool wt_run_is_last_pass(WtRun *run, int *passes)
 {
-    if (wt_run_get_options(run)->aside || !wt_json_true(wt_run_get_result(run), "ok"))
+    if (wt_run_is_errand(run) || !wt_json_true(wt_run_get_result(run), "ok"))
         return false;
     g_autoptr(GPtrArray) devices =
         wt_engine_list_devices(wt_run_get_engine(run), wt_run_get_flow(run), NULL);
@@ -148,7 +147,8 @@ static bool start_signed_in(WtRun *run, void **state, GError **error)
     cJSON *saved = account ? wt_accounts_sign_in(run, account, error) : wt_login_read(path, error);
     if (!saved)
         return false;
-    wt_login_apply(run, saved);
+    g_autoptr(cJSON) adapted = wt_login_adapt(engine, saved);
+    wt_run_set_storage(run, adapted);
     if (!account && !wt_args_has(wt_engine_get_args(engine), "session"))
         account = WT_DEFAULT_ACCOUNT;
     wt_json_set(wt_run_get_result(run), "{account?:%s}", account);
@@ -187,9 +187,8 @@ static WtPage *find_first_tab(const WtRun *run)
 static void refresh(WtRun *run, const Login *login)
 {
     /* One that typed a password may have become somebody else. A sweep's pages leave no trace. */
-    const WtRunOptions *options = wt_run_get_options(run);
     WtPage *page = find_first_tab(run);
-    if (!page || options->reuse_tab || options->aside || !(options->evidence & WT_EVIDENCE_FILES) ||
+    if (!page || !wt_run_is_users_flow(run) || wt_run_shares_tab(run) ||
         wt_json_first(wt_run_get_passwords(run)))
         return;
     g_autoptr(GError) error = NULL;
@@ -224,7 +223,7 @@ static bool keep_login(WtRun *run, GError **error)
     const WtEngine *engine = wt_run_get_engine(run);
     const WtArgs *args = wt_engine_get_args(engine);
     const Login *login = wt_run_get_state(run, &wt_feature_login);
-    if (login && !wt_run_get_options(run)->aside && !choose_account(engine, wt_run_get_flow(run)))
+    if (login && !wt_run_is_errand(run) && !choose_account(engine, wt_run_get_flow(run)))
         explain(run, args);
     if (wt_args_has(args, "save-session"))
         return !wt_run_is_last_pass(run, wt_engine_get_state(engine, &wt_feature_login)) ||
@@ -243,7 +242,6 @@ static void free_login(void *state)
 }
 
 const WtFeature wt_feature_login = {
-    .order = -90,
     .options = login_options,
     .engine_start = check_flags,
     .engine_free = g_free,

@@ -2,9 +2,9 @@
 #pragma once
 #include "run/run.h"
 
-/* These stand in for wt_run_set_storage and wt_storage_save where a state outlives the command,
- * since --serve has another port each time. */
-void wt_login_apply(WtRun *run, const cJSON *state);
+/* A saved state names a fixed origin in place of --serve's, whose port changes each time. The first
+ * gives a copy that suits this command, and the second a state to save. The caller frees both. */
+cJSON *wt_login_adapt(const WtEngine *engine, const cJSON *saved);
 cJSON *wt_login_capture(WtRun *run, WtPage *page, GError **error);
 
 /* Whether run began with a saved login, an account's or that of --session. */

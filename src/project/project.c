@@ -23,6 +23,7 @@ struct WtProject {
     const cJSON *environment;
     char *base_url;
     char *base_url_source;
+    WtBaseUrlRank base_url_rank;
 };
 
 typedef struct {
@@ -214,6 +215,7 @@ static bool choose_environment(WtProject *project, const char *flag, GError **er
 static bool set_base_url(WtProject *project, const char *typed, const char *source, GError **error)
 {
     wt_text_set(&project->base_url_source, source);
+    project->base_url_rank = WT_BASE_URL_PROJECT;
     g_free(project->base_url);
     project->base_url = wt_config_parse_url(typed, error);
     if (!project->base_url)
@@ -233,7 +235,8 @@ static bool choose_base_url(WtProject *project, const char *flag, GError **error
     const char *place;
     typed = find_setting(project, BASE_URL, &place);
     const char *app_url = wt_json_string(project->config->json, "app.url");
-    if (app_url && (!typed || g_strcmp0(place, "config.ini") == 0)) {
+    bool from_user = typed && g_strcmp0(place, "config.ini") == 0;
+    if (app_url && (!typed || from_user)) {
         if (!set_base_url(project, app_url, FOLDER "/config.json", error))
             return false;
         /* The app's own URL may be that of a health check. */
@@ -244,7 +247,11 @@ static bool choose_base_url(WtProject *project, const char *flag, GError **error
     const char *source = !place                       ? BASE_URL
                          : g_str_equal(place, ".env") ? BASE_URL " in .env"
                                                       : place;
-    return !typed || set_base_url(project, typed, source, error);
+    if (typed && !set_base_url(project, typed, source, error))
+        return false;
+    if (from_user)
+        project->base_url_rank = WT_BASE_URL_USER;
+    return true;
 }
 
 WtProject *wt_project_open(const WtArgs *args, GError **error)
@@ -388,6 +395,11 @@ const char *wt_project_get_base_url(const WtProject *project)
 const char *wt_project_get_base_url_source(const WtProject *project)
 {
     return project->base_url_source;
+}
+
+WtBaseUrlRank wt_project_get_base_url_rank(const WtProject *project)
+{
+    return project->base_url_rank;
 }
 
 const char *wt_project_get_environment(const WtProject *project)

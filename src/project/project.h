@@ -72,6 +72,15 @@ bool wt_project_get_int(const WtProject *project, const char *name, int min, int
 const char *wt_project_get_base_url(const WtProject *project);
 const char *wt_project_get_base_url_source(const WtProject *project);
 
+/* How particular to this project the base URL is. */
+typedef enum {
+    WT_BASE_URL_DEFAULT, /* nobody set one */
+    WT_BASE_URL_USER,    /* config.ini sets it for all of the user's projects */
+    WT_BASE_URL_PROJECT, /* the project, the environment or the call sets it */
+} WtBaseUrlRank;
+
+WtBaseUrlRank wt_project_get_base_url_rank(const WtProject *project);
+
 /* The name and the headers (an object of strings) of the chosen environment, or NULL. A header's
  * value may hold {{env.NAME}} and {{secret.NAME}}. */
 const char *wt_project_get_environment(const WtProject *project);

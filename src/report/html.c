@@ -21,33 +21,36 @@ static void embed_named_files(WtDocument *document, const char *folder, const cJ
 
 /* A copy in which each finding also reads as in the terminal. It only refers to the other members.
  */
-static cJSON *with_sentences(const cJSON *result)
+static cJSON *with_sentences(const WtResult *result)
 {
     cJSON *data = cJSON_CreateObject();
-    WT_JSON_EACH(member, result) {
-        if (!g_str_equal(member->string, "problems") && !g_str_equal(member->string, "warnings")) {
+    const cJSON *json = wt_result_get_json(result);
+    WT_JSON_EACH(member, json) {
+        if (member != wt_json_findings(json, WT_PROBLEM) &&
+            member != wt_json_findings(json, WT_WARNING)) {
             cJSON_AddItemReferenceToObject(data, member->string, member);
             continue;
         }
         cJSON *list = cJSON_AddArrayToObject(data, member->string);
         WT_JSON_EACH(finding, member) {
-            g_autofree char *text = wt_result_describe_finding(result, finding);
+            g_autofree char *text = wt_terminal_describe_finding(result, finding);
             wt_json_set(wt_json_push(list, "%j", finding), "{text:%s}", text);
         }
     }
     return data;
 }
 
-bool wt_html_write_run(const cJSON *result, const char *path, GError **error)
+bool wt_html_write_run(const WtResult *sealed, const char *path, GError **error)
 {
+    const cJSON *result = wt_result_get_json(sealed);
     g_autofree char *folder = g_path_get_dirname(path);
     const char *name = wt_json_string(result, "name");
     g_autofree char *title = g_strconcat(wt_json_true(result, "ok") ? "PASS " : "FAIL ",
                                          name ? name : wt_json_text(result, "target"), NULL);
-    g_autoptr(cJSON) data = with_sentences(result);
+    g_autoptr(cJSON) data = with_sentences(sealed);
     g_autoptr(WtDocument) document = wt_document_new("report", title, data);
     g_autoptr(GString) verdict = g_string_new(NULL);
-    wt_terminal_print_run(verdict, result, NULL);
+    wt_terminal_print_run(verdict, sealed, NULL);
     wt_document_set_plain_text(document, verdict->str);
     WT_JSON_EACH(step, wt_json_get(result, "steps"))
         if (!wt_json_true(step, "ok"))
@@ -57,19 +60,21 @@ bool wt_html_write_run(const cJSON *result, const char *path, GError **error)
     return wt_document_write(document, path, error);
 }
 
-bool wt_html_write_report(const cJSON *result, const char *folder, GError **error)
+bool wt_html_write_report(const WtResult *result, GError **error)
 {
+    const char *folder = wt_json_text(wt_result_get_json(result), "runDir");
     g_autofree char *path = g_build_filename(folder, "report.html", NULL);
     return wt_html_write_run(result, path, error);
 }
 
-bool wt_html_write_suite(const cJSON *suite, const char *path, GError **error)
+bool wt_html_write_suite(const WtResult *sealed, const char *path, GError **error)
 {
+    const cJSON *suite = wt_result_get_json(sealed);
     g_autofree char *title = wt_summary_headline(suite);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(WtDocument) document = wt_document_new("suite", title, suite);
     g_autoptr(GString) verdict = g_string_new(NULL);
-    wt_summary_append_terminal(verdict, suite, NULL);
+    wt_summary_append_terminal(verdict, sealed, NULL);
     wt_document_set_plain_text(document, verdict->str);
     int whole = 0;
     WT_JSON_EACH(entry, wt_json_get(suite, "entries"))

@@ -53,7 +53,7 @@ static void append_failure(GString *xml, const char *tag, const cJSON *problems)
 static void append_output(GString *xml, const cJSON *suite, const cJSON *entry)
 {
     const char *picture = wt_json_true(entry, "ok") ? NULL : wt_json_string(entry, "screenshot");
-    const cJSON *warnings = wt_json_get(entry, "warnings");
+    const cJSON *warnings = wt_json_findings(entry, WT_WARNING);
     if (!picture && !wt_json_first(warnings))
         return;
     g_string_append(xml, "      <system-out>");
@@ -80,7 +80,7 @@ static void append_case(GString *xml, const cJSON *suite, const cJSON *entry)
     append_time(xml, entry);
     g_string_append(xml, ">\n");
 
-    const cJSON *problems = wt_json_get(entry, "problems");
+    const cJSON *problems = wt_json_findings(entry, WT_PROBLEM);
     bool quarantined = wt_json_is(entry, "outcome", "quarantined");
     if (quarantined || wt_json_is(entry, "outcome", "skipped")) {
         g_autofree char *why =
@@ -94,7 +94,7 @@ static void append_case(GString *xml, const cJSON *suite, const cJSON *entry)
             append_failure(xml, "failure", problems);
         WT_JSON_EACH(attempt, wt_json_get(entry, "failedAttempts"))
             append_failure(xml, ok ? "flakyFailure" : "rerunFailure",
-                           wt_json_get(attempt, "problems"));
+                           wt_json_findings(attempt, WT_PROBLEM));
     }
     append_output(xml, suite, entry);
     g_string_append(xml, "    </testcase>\n");
@@ -103,7 +103,7 @@ static void append_case(GString *xml, const cJSON *suite, const cJSON *entry)
 /* A suite that failed with no failed entry must not read as green. NULL if there is no need. */
 static cJSON *own_case(const cJSON *suite)
 {
-    const cJSON *problems = wt_json_get(suite, "problems");
+    const cJSON *problems = wt_json_findings(suite, WT_PROBLEM);
     if (!wt_json_first(problems) && (wt_json_true(suite, "ok") || wt_json_int(suite, "failed")))
         return NULL;
     g_autoptr(cJSON) stopped =
@@ -112,8 +112,9 @@ static cJSON *own_case(const cJSON *suite)
                        wt_json_first(problems) ? problems : stopped);
 }
 
-char *wt_summary_junit(const cJSON *suite)
+char *wt_summary_junit(const WtResult *sealed)
 {
+    const cJSON *suite = wt_result_get_json(sealed);
     g_autoptr(cJSON) own = own_case(suite);
     g_autoptr(GString) totals = g_string_new(NULL);
     g_autofree char *name = g_strconcat("web-tester ", wt_json_text(suite, "kind"), NULL);

@@ -108,9 +108,11 @@ static void add_row(cJSON *rows, const WtPastRun *run, const cJSON *json)
 {
     g_autofree char *subject = subject_of(run, json);
     g_autofree char *page = wt_past_run_find_page(run);
-    const cJSON *problem = wt_json_first(wt_json_get(json, "problems"));
+    const cJSON *problem = wt_json_first(wt_json_findings(json, WT_PROBLEM));
+    g_autoptr(WtResult) brief = wt_result_from_stored(
+        wt_json_new("{steps:%j}", problem ? wt_json_get(json, "steps") : NULL));
     const cJSON *cause = wt_json_first(wt_json_get(json, "failureCauses"));
-    g_autofree char *why = problem ? wt_result_describe_finding(json, problem)
+    g_autofree char *why = problem ? wt_terminal_describe_finding(brief, problem)
                                    : g_strdup(wt_json_string(cause, "text"));
     wt_json_push(
         rows,

@@ -39,10 +39,10 @@ static void append_finding(GString *page, const cJSON *suite, const cJSON *findi
     g_string_append_printf(page, "\n%stext\n%s\n%s\n", fence, text, fence);
 }
 
-static void append_findings(GString *page, const char *title, const cJSON *suite, const char *own,
+static void append_findings(GString *page, const char *title, const cJSON *suite, WtLevel level,
                             const char *grouped)
 {
-    const char *lists[] = { own, grouped };
+    const char *lists[] = { wt_level_get_key(level), grouped };
     int count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         WT_JSON_EACH(finding, wt_json_get(suite, lists[i])) {
@@ -81,14 +81,15 @@ static void append_table(GString *page, const cJSON *suite)
         g_string_append_printf(page, "\nThe report has %d more.\n", count - ROWS_SHOWN);
 }
 
-char *wt_summary_markdown(const cJSON *suite)
+char *wt_summary_markdown(const WtResult *sealed)
 {
+    const cJSON *suite = wt_result_get_json(sealed);
     g_autofree char *headline = wt_summary_headline(suite);
     GString *page = g_string_new(NULL);
     g_string_printf(page, "## %s web-tester: %s\n", wt_json_true(suite, "ok") ? "✅" : "❌",
                     headline);
-    append_findings(page, "Why it failed", suite, "problems", "failureCauses");
+    append_findings(page, "Why it failed", suite, WT_PROBLEM, "failureCauses");
     append_table(page, suite);
-    append_findings(page, "Warnings", suite, "warnings", "warningCauses");
+    append_findings(page, "Warnings", suite, WT_WARNING, "warningCauses");
     return g_string_free(page, FALSE);
 }

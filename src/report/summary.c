@@ -41,7 +41,7 @@ char *wt_summary_counts(const cJSON *suite)
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         if (wt_json_int(suite, counts[i]))
             g_string_append_printf(line, ", %d %s", wt_json_int(suite, counts[i]), counts[i]);
-    int problems = cJSON_GetArraySize(wt_json_get(suite, "problems"));
+    int problems = cJSON_GetArraySize(wt_json_findings(suite, WT_PROBLEM));
     if (problems)
         g_string_append_printf(line, ", %d other problem%s", problems, wt_plural(problems));
     if (wt_json_true(suite, "interrupted"))
@@ -105,12 +105,12 @@ char *wt_summary_describe(const cJSON *finding)
 
 const cJSON *wt_summary_get_problems(const cJSON *entry)
 {
-    const cJSON *problems = wt_json_get(entry, "problems");
+    const cJSON *problems = wt_json_findings(entry, WT_PROBLEM);
     if (wt_json_first(problems))
         return problems;
     problems = NULL;
     WT_JSON_EACH(attempt, wt_json_get(entry, "failedAttempts"))
-        problems = wt_json_get(attempt, "problems");
+        problems = wt_json_findings(attempt, WT_PROBLEM);
     return problems;
 }
 
@@ -158,7 +158,7 @@ static void offer_finding(Section *section, const cJSON *suite, const cJSON *fin
 static void append_findings(GString *text, size_t limit, const cJSON *suite, bool failures)
 {
     Section section = { .text = text, .limit = limit };
-    WT_JSON_EACH(finding, wt_json_get(suite, failures ? "problems" : "warnings"))
+    WT_JSON_EACH(finding, wt_json_findings(suite, failures ? WT_PROBLEM : WT_WARNING))
         offer_finding(&section, suite, finding, failures);
     WT_JSON_EACH(cause, wt_json_get(suite, failures ? "failureCauses" : "warningCauses"))
         offer_finding(&section, suite, cause, failures);
@@ -187,8 +187,9 @@ static void append_excused(GString *text, size_t limit, const cJSON *suite)
     }
 }
 
-void wt_summary_append_terminal(GString *text, const cJSON *suite, const char *page)
+void wt_summary_append_terminal(GString *text, const WtResult *sealed, const char *page)
 {
+    const cJSON *suite = wt_result_get_json(sealed);
     size_t start = text->len;
     g_autofree char *headline = wt_summary_headline(suite);
     g_string_append_printf(text, "%s\n", headline);

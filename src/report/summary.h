@@ -1,14 +1,14 @@
-/* report/summary.h: a finished suite's JSON as text. Any thread. The caller frees each result. */
+/* report/summary.h: a suite's result as text. Any thread. The caller frees each result. */
 #pragma once
-#include "base/json.h"
+#include "result/result.h"
 
 /* The verdict, the causes and the warnings within the output limits; then page, unless NULL. */
-void wt_summary_append_terminal(GString *text, const cJSON *suite, const char *page);
+void wt_summary_append_terminal(GString *text, const WtResult *sealed, const char *page);
 
-char *wt_summary_junit(const cJSON *suite);
-char *wt_summary_markdown(const cJSON *suite);
+char *wt_summary_junit(const WtResult *sealed);
+char *wt_summary_markdown(const WtResult *sealed);
 
-/* The parts that those share. */
+/* The parts that those share, which take the result's JSON. */
 
 /* "FAIL 2 of 12 journeys failed, 1 flaky (3.2 s)", and its middle alone. */
 char *wt_summary_headline(const cJSON *suite);

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "flow/policy.h"
 
 #define FAILURE_BYTES 1500
 #define WARNING_BYTES 900
@@ -23,22 +24,24 @@ static void item_free(void *data)
     g_free(data);
 }
 
-char *wt_result_describe_finding(const cJSON *result, const cJSON *finding)
+char *wt_terminal_describe_finding(const WtResult *result, const cJSON *finding)
 {
+    const cJSON *steps = wt_json_get(wt_result_get_json(result), "steps");
+    WtCause cause = wt_json_finding_cause(finding);
     const char *message = wt_json_text(finding, "message");
     const char *kind = wt_json_text(finding, "kind");
     int number = wt_json_int(finding, "step");
-    const cJSON *step =
-        number ? cJSON_GetArrayItem(wt_json_get(result, "steps"), number - 1) : NULL;
+    const cJSON *step = number ? cJSON_GetArrayItem(steps, number - 1) : NULL;
     g_autofree char *action = wt_text_line(wt_json_text(step, "text"), 70);
-    if (g_str_equal(kind, "page-errors"))
+    if (g_str_equal(kind, wt_kinds[WT_KIND_PAGE_ERRORS].name))
         return step ? g_strdup_printf("step %d %s threw %s", number, action, message)
                     : g_strconcat("the page threw ", message, NULL);
-    if (g_str_equal(kind, "expectation"))
+    if (cause == WT_CAUSE_EXPECTATION)
         return g_strconcat("expectation ", message, NULL);
-    const char *label = g_str_equal(kind, "console-errors") ? "console error: " : "";
-    if (step &&
-        (g_str_equal(kind, "step") || g_str_has_prefix(message, wt_json_text(step, "text"))))
+    const char *label =
+        g_str_equal(kind, wt_kinds[WT_KIND_CONSOLE_ERRORS].name) ? "console error: " : "";
+    /* A message that starts with the step's own text reads on from its number. */
+    if (step && (cause == WT_CAUSE_STEP || g_str_has_prefix(message, wt_json_text(step, "text"))))
         return g_strdup_printf("step %d %s", number, message);
     return step ? g_strdup_printf("step %d: %s%s", number, label, message)
                 : g_strconcat(label, message, NULL);
@@ -55,10 +58,10 @@ static char *shorten(const char *text)
     return g_strconcat(start, g_utf8_find_next_char(line + length - MESSAGE_BYTES / 3, NULL), NULL);
 }
 
-static void add_items(GPtrArray *items, const cJSON *result, const char *key)
+static void add_items(GPtrArray *items, const WtResult *result, WtLevel level)
 {
-    WT_JSON_EACH(finding, wt_json_get(result, key)) {
-        g_autofree char *described = wt_result_describe_finding(result, finding);
+    WT_JSON_EACH(finding, wt_json_findings(wt_result_get_json(result), level)) {
+        g_autofree char *described = wt_terminal_describe_finding(result, finding);
         g_autofree char *line = shorten(described);
         GString *text = g_string_new(line);
         if (wt_json_int(finding, "count") > 1)
@@ -127,7 +130,7 @@ static void print_verdict(GString *text, const cJSON *result)
         stopped = skipped || wt_json_true(step, "skipped") ? stopped : steps;
         skipped |= wt_json_true(step, "skipped");
     }
-    int problems = cJSON_GetArraySize(wt_json_get(result, "problems"));
+    int problems = cJSON_GetArraySize(wt_json_findings(result, WT_PROBLEM));
     int expectations = cJSON_GetArraySize(wt_json_get(result, "expectations"));
     if (ok)
         g_string_append_printf(text, ": %d step%s, %d expectation%s", steps, wt_plural(steps),
@@ -171,14 +174,14 @@ static void print_outputs(GString *text, const cJSON *result, int *room)
         g_string_append_printf(text, "model's diagnosis: %s\n", wt_json_text(result, "summary"));
 }
 
-void wt_terminal_print_run(GString *text, const cJSON *result, const char *report_path)
+void wt_terminal_print_run(GString *text, const WtResult *result, const char *report_path)
 {
     gsize start = text->len;
-    print_verdict(text, result);
+    print_verdict(text, wt_result_get_json(result));
     g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(item_free);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(item_free);
-    add_items(problems, result, "problems");
-    add_items(warnings, result, "warnings");
+    add_items(problems, result, WT_PROBLEM);
+    add_items(warnings, result, WT_WARNING);
     int room =
         problems->len
             ? FAILURE_BYTES - (int)(text->len - start + (report_path ? strlen(report_path) : 0))
@@ -194,21 +197,7 @@ void wt_terminal_print_run(GString *text, const cJSON *result, const char *repor
     print_items(text, problems, true);
     print_items(text, warnings, false);
     room += problems->len ? 0 : WARNING_BYTES;
-    print_outputs(text, result, &room);
+    print_outputs(text, wt_result_get_json(result), &room);
     if (report_path)
         g_string_append_printf(text, "%s\n", report_path);
-}
-
-char *wt_result_failure_picture(const cJSON *result)
-{
-    const char *picture = wt_json_string(result, "final.screenshot");
-    WT_JSON_EACH(step, wt_json_get(result, "steps")) {
-        if (!wt_json_true(step, "ok") && wt_json_string(step, "screenshot")) {
-            picture = wt_json_string(step, "screenshot");
-            break;
-        }
-    }
-    return picture && !wt_json_true(result, "ok")
-               ? g_build_filename(wt_json_text(result, "runDir"), picture, NULL)
-               : NULL;
 }

@@ -3,7 +3,6 @@
 #include "browser/remote_value.h"
 #include "run/internal.h"
 #include "run/log.h"
-#include "run/problems.h"
 #include "run/recorders.h"
 
 #define TEXT_LIMIT 8192
@@ -13,7 +12,8 @@
 #define DIALOG_LIMIT 1000
 
 typedef struct {
-    cJSON *entry, *finding;
+    cJSON *entry;
+    WtFinding *finding;
 } Rejection;
 
 struct WtConsole {
@@ -21,23 +21,24 @@ struct WtConsole {
     WtLog lines, errors;
     size_t text_size;
     GHashTable *rejections; /* those that a later handler may still take back */
+    cJSON *handled_late;    /* the entries of those that one did */
     cJSON *dialog;
     int events;
     bool finished;
 };
 
-static cJSON *report(WtRun *run, WtKind kind, const char *message, const char *about,
-                     const cJSON *entry)
+static WtFinding *report(WtRun *run, WtKind kind, const char *message, const char *about,
+                         const cJSON *entry)
 {
     g_autofree char *line =
         g_strndup(message, strcspn(message + (*message == '\n'), "\n") + (*message == '\n'));
-    cJSON *finding = wt_run_report_about(run, kind, g_strstrip(line), about);
+    WtFinding *finding = wt_run_report_about(run, kind, g_strstrip(line), about);
     g_autofree char *location = wt_remote_name_location(wt_json_get(entry, "frames"));
-    if (finding && location)
+    if (location)
         wt_finding_add_detail(finding, "at %s", location);
-    if (finding && run->step_number && wt_json_int(finding, "count") == 1)
-        wt_json_set(finding, "{step:%d}", run->step_number);
-    wt_finding_follow(run, finding, entry);
+    if (finding && finding->count == 1)
+        finding->step = run->step_number;
+    wt_finding_follow(finding, entry);
     return finding;
 }
 
@@ -110,9 +111,9 @@ static void on_rejection_handled(const char *key, void *data)
     if (console->finished || !rejection)
         return;
     if (rejection->finding)
-        wt_finding_retract(rejection->finding);
+        rejection->finding->count--;
     /* The finding still points at this entry, so keep it alive outside the log. */
-    cJSON_AddItemToArray(wt_json_ensure_array(console->run->result, "handledLate"),
+    cJSON_AddItemToArray(console->handled_late,
                          cJSON_DetachItemViaPointer(console->errors.entries, rejection->entry));
     g_hash_table_remove(console->rejections, key);
 }
@@ -142,7 +143,8 @@ static void on_crash(bool is_tab, void *data)
 {
     const struct WtConsole *console = data;
     if (!console->finished)
-        wt_run_fail(console->run, "crash", "the browser's process for a %s crashed or was killed",
+        wt_run_fail(console->run, WT_CAUSE_CRASH,
+                    "the browser's process for a %s crashed or was killed",
                     is_tab ? "tab" : "frame");
 }
 
@@ -160,6 +162,7 @@ struct WtConsole *wt_console_new(WtRun *run)
     console->run = run;
     console->lines.entries = wt_json_get(run->result, "console.entries");
     console->errors.entries = wt_json_get(run->result, "pageErrors");
+    console->handled_late = cJSON_CreateArray();
     console->rejections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     wt_console_observe(run->context, &observer, console);
     return console;
@@ -182,5 +185,6 @@ void wt_console_free(struct WtConsole *console)
 {
     wt_log_clear(&console->lines);
     g_hash_table_unref(console->rejections);
+    cJSON_Delete(console->handled_late);
     g_free(console);
 }

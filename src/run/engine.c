@@ -1,5 +1,6 @@
 /* What one command's runs share: settings, the served folder and the features' states. */
 #include "base/mask.h"
+#include "base/private.h"
 #include "base/url.h"
 #include "net/static_server.h"
 #include "run/internal.h"
@@ -184,18 +185,18 @@ GPtrArray *wt_engine_list_devices(const WtEngine *engine, const WtFlow *flow, GE
     return NULL;
 }
 
-void wt_engine_finish_suite(WtEngine *engine, cJSON *suite)
+void wt_engine_finish_suite(WtEngine *engine, WtDraft *suite)
 {
     WT_TELL_FEATURES(suite_finish, engine, suite);
 }
 
-WtPolicy *wt_engine_make_policy(const WtEngine *engine, const WtFlow *flow, bool aside,
+WtPolicy *wt_engine_make_policy(const WtEngine *engine, const WtFlow *flow, bool is_errand,
                                 GError **error)
 {
     g_autoptr(WtPolicy) policy = wt_policy_new();
     g_autofree char *kinds = g_strjoinv(",", (char **)wt_args_list(engine->args, "fail-on"));
     bool valid = (!flow || !flow->fail_on || wt_policy_fail_on(policy, flow->fail_on, error)) &&
-                 (aside || wt_policy_fail_on(policy, kinds, error));
+                 (is_errand || wt_policy_fail_on(policy, kinds, error));
     WT_JSON_EACH(rule, wt_json_get(wt_project_get_config(engine->project), "allow"))
         valid = valid && wt_policy_allow(policy, rule->valuestring, error);
     WT_EACH(const char, rule, flow ? flow->allow : NULL)
@@ -205,14 +206,20 @@ WtPolicy *wt_engine_make_policy(const WtEngine *engine, const WtFlow *flow, bool
     return valid ? g_steal_pointer(&policy) : NULL;
 }
 
+cJSON *wt_engine_list_failing_kinds(const WtEngine *engine)
+{
+    /* The flags were checked when the engine was made. */
+    g_autoptr(WtPolicy) policy = wt_engine_make_policy(engine, NULL, false, NULL);
+    return wt_policy_list_failing(policy);
+}
+
 /* A step that fails or is skipped never learns what kind of field it was meant for. */
 static void mask_likely_password(const WtStep *step)
 {
     const char *selector = wt_step_get(step, "selector");
     const char *value = wt_step_get(step, "value");
     if (selector && value && !strstr(value, "{{") && !wt_json_is(step->fields, "kind", "select") &&
-        g_regex_match_simple("pass(word|wd|phrase|code)|\\bpass\\b|pwd", selector, G_REGEX_CASELESS,
-                             0))
+        wt_names_password(selector))
         wt_mask_add(value);
 }
 
@@ -231,15 +238,4 @@ bool wt_engine_check(WtEngine *engine, const WtFlow *flow, GError **error)
     WT_EACH(const WtFeature, feature, wt_features_get())
         valid = valid && (!feature->flow_check || feature->flow_check(engine, flow, error));
     return valid;
-}
-
-WtExit wt_result_exit_status(const cJSON *result)
-{
-    if (wt_json_true(result, "interrupted"))
-        return WT_EXIT_INTERRUPTED;
-    if (wt_result_count_problems(result, "tool"))
-        return WT_EXIT_TOOL;
-    if (wt_result_count_problems(result, "usage"))
-        return WT_EXIT_USAGE;
-    return wt_json_true(result, "ok") ? WT_EXIT_PASS : WT_EXIT_FAIL;
 }

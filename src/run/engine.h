@@ -4,6 +4,7 @@
 #include "flow/device.h"
 #include "flow/flow.h"
 #include "project/project.h"
+#include "result/result.h"
 
 typedef struct WtEngine WtEngine;
 struct WtFeature;
@@ -16,7 +17,8 @@ extern const WtOption wt_engine_options[];
  * --persist, --quick, --no-video, --html, --storage, --deep, --keep-going and so on. */
 extern const WtOption wt_flow_options[];
 
-/* At start-up only: registers the built-in steps and expectations, and the given features. */
+/* At start-up only: registers the built-in steps and expectations, and the given features, whose
+ * hooks will run in that order. */
 void wt_engine_set_up(const struct WtFeature *const *given);
 
 /* Adds the engine's and the features' tables of flags to an array of `const WtOption *` tables. */
@@ -41,14 +43,11 @@ char *wt_engine_resolve(WtEngine *engine, const char *target, GError **error);
  * NULL), the config's or the desktop. The caller frees the array. */
 GPtrArray *wt_engine_list_devices(const WtEngine *engine, const WtFlow *flow, GError **error);
 
+/* The names of the kinds that fail a flow with no rules of its own. The caller frees. */
+cJSON *wt_engine_list_failing_kinds(const WtEngine *engine);
+
 /* Adds the call's --step, --steps-file, --expect and --persist to flow. */
 bool wt_flow_apply_args(WtFlow *flow, const WtArgs *args, GError **error);
-
-/* The call as a shell command, masked. The caller frees. */
-char *wt_args_to_command(const WtArgs *args);
-
-/* Appends one flag to such a command. */
-void wt_flag_append(GString *command, const WtFlag *flag);
 
 /* Finds what would make flow a wrong call, such as an unset secret, with no browser. Each run does
  * this too; a suite does it first for all its flows. */
@@ -66,40 +65,56 @@ typedef enum {
 /* What --quick, --no-quick, --no-video and --html ask for. */
 WtEvidence wt_evidence_from_args(const WtArgs *args, bool quick_by_default);
 
+/* What a run is for. run/run.h has the questions that features ask about it. */
+typedef enum {
+    WT_PURPOSE_FLOW,          /* a command's own flow: inspect, or one journey */
+    WT_PURPOSE_SUITE_JOURNEY, /* one journey of several */
+    WT_PURPOSE_SWEEP_PAGE,
+    WT_PURPOSE_AUDIT,      /* a page that is loaded for health's checks */
+    WT_PURPOSE_CRAWL_PAGE, /* a page that is loaded for its links */
+    WT_PURPOSE_ERRAND,     /* a login, a probe or a second timing, on behalf of another run */
+    WT_PURPOSE_FETCH,      /* loads nothing: a blank tab with the login and the headers */
+} WtPurpose;
+
 /* Any member may be left out. All are borrowed for the run. */
 typedef struct {
+    WtPurpose purpose;
     WtEvidence evidence;
     /* Where files go; made if need be. Without it, a run with any evidence gets a new folder. */
     const char *folder;
     /* One picture of the end, as result.final.screenshot: NAME.jpg, or NAME.png on a failure. */
     const char *picture;
     const WtDevice *device; /* else the first of wt_engine_list_devices */
-    const char *rerun;      /* else the command line of this process */
-    /* Takes an earlier run's tab, wiped of all state, if one is idle. For many short runs. */
-    bool reuse_tab;
-    /* A chore such as a login or a probe: the call's --fail-on and --keep-going do not apply, and
-     * features that compare, learn or save should leave it alone. */
-    bool aside;
-    /* One of a suite's journeys or a sweep's pages: what holds only for all of them together, such
-     * as a changed line that none ran, is left to wt_engine_finish_suite. */
-    bool in_suite;
-    bool blank; /* loads nothing: visit gets a blank tab, with the login and the headers */
+    const WtRerun *rerun;   /* else the whole call */
+    const cJSON *storage;   /* cookies and storage to start with (see browser/storage.h) */
     /* Runs once the tab is open, before anything loads. */
     void (*prepare)(WtRun *run, void *data);
     /* Runs on the quiet page after the expectations, if the page could be reached. An error fails
      * the run. */
     bool (*visit)(WtRun *run, void *data, GError **error);
+    /* Runs last, just before the result is sealed. It may add members and warnings. */
+    void (*judged)(WtRun *run, void *data);
     void *data;
 } WtRunOptions;
 
-/* Returns the masked result, which the caller frees: `ok` is its verdict, `status` the main
- * document's, and `runDir` its folder. A run that is interrupted, or whose browser dies, has a
- * result too. NULL is a wrong call, no browser, or evidence that could not be written. */
-cJSON *wt_engine_run(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
-                     GError **error);
+/* A run has three parts, all on one thread. flow and options must outlive it. */
 
-/* Lets the features add to a suite's JSON (wt_suite_get_json), before wt_suite_finish. */
-void wt_engine_finish_suite(WtEngine *engine, cJSON *suite);
+/* Starts the browser and the features, and opens a blank tab. NULL is a wrong call, or no browser.
+ * Where the app is at fault, as when it refuses a login, there is a run that has failed. */
+WtRun *wt_run_open(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
+                   GError **error);
 
-/* The exit status that a result means. */
-WtExit wt_result_exit_status(const cJSON *result);
+/* Loads the flow's URL, does its steps and judges its expectations. */
+void wt_run_perform(WtRun *run);
+
+/* Does the `after` steps, gathers the evidence, seals and writes the result, and frees run. One
+ * that was interrupted, or whose browser died, has a result too; NULL is evidence that could not be
+ * written. The caller frees. */
+WtResult *wt_run_close(WtRun *run, GError **error);
+
+/* All three. */
+WtResult *wt_engine_run(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
+                        GError **error);
+
+/* Lets the features add to a suite's draft (wt_suite_get_draft), before wt_suite_seal. */
+void wt_engine_finish_suite(WtEngine *engine, WtDraft *suite);

@@ -30,7 +30,7 @@ bool wt_run_save(WtRun *run, const char *name, GBytes *bytes, GError **error)
 static void report_loss(WtRun *run, const char *what, const GError *error)
 {
     if (wt_error_is(error, WT_ERROR_TOOL))
-        wt_run_fail(run, "tool", "%s", error->message);
+        wt_run_fail(run, WT_CAUSE_TOOL, "%s", error->message);
     else if (wt_error_is(error, WT_ERROR_TIMEOUT) || wt_error_is(error, WT_ERROR_PROTOCOL))
         wt_run_warn(run, "evidence", "%s could not be kept: %s", what, error->message);
 }
@@ -117,8 +117,9 @@ void wt_evidence_snapshot(WtRun *run, const char *name)
     if (wt_json_get(snapshot, "storage"))
         wt_json_set(wt_json_get(snapshot, "storage"), "{cookies:%J}",
                     list_cookies(page, &deadline));
-    /* It stays in the result until the end, when every secret is known. */
-    wt_json_set(snapshot, "{markup?:%s}", wt_json_string(state, "html"));
+    /* It is written only at the end, when every secret is known. */
+    wt_text_set(g_str_equal(name, "final") ? &run->final_html : &run->initial_html,
+                wt_json_string(state, "html"));
 }
 
 static void on_frame(GBytes *jpeg, void *data)
@@ -194,24 +195,31 @@ static bool write_json(const WtRun *run, const char *name, const cJSON *json, GE
     return wt_json_write(path, json, error);
 }
 
-static bool write_markup(const WtRun *run, const char *name, GError **error)
+void wt_evidence_name_html(WtRun *run)
 {
-    cJSON *snapshot = wt_json_get(run->result, name);
-    g_autoptr(cJSON) markup = cJSON_DetachItemFromObjectCaseSensitive(snapshot, "markup");
-    if (!markup)
-        return true;
-    g_autofree char *file = g_strconcat(name, ".html", NULL);
-    g_autofree char *path = g_build_filename(run->folder, file, NULL);
-    wt_json_set(snapshot, "{html:%s}", file);
-    return wt_file_write(path, markup->valuestring, -1, error);
+    if (run->initial_html)
+        wt_json_set(wt_json_get(run->result, "initial"), "{html:'initial.html'}");
+    if (run->final_html)
+        wt_json_set(wt_json_get(run->result, "final"), "{html:'final.html'}");
 }
 
-bool wt_evidence_write(const WtRun *run, GError **error)
+static bool write_html(const WtRun *run, const char *name, const char *html, GError **error)
 {
-    if (!write_markup(run, "initial", error) || !write_markup(run, "final", error))
+    if (!html)
+        return true;
+    g_autofree char *path = g_build_filename(run->folder, name, NULL);
+    g_autofree char *masked = wt_mask_text(html);
+    return wt_file_write(path, masked, -1, error);
+}
+
+bool wt_evidence_write(const WtRun *run, const WtResult *result, GError **error)
+{
+    const cJSON *json = wt_result_get_json(result);
+    if (!write_html(run, "initial.html", run->initial_html, error) ||
+        !write_html(run, "final.html", run->final_html, error))
         return false;
     return !(run->options->evidence & WT_EVIDENCE_FILES) ||
-           (write_json(run, "result.json", run->result, error) &&
-            write_json(run, "console.json", wt_json_get(run->result, "console.entries"), error) &&
-            write_json(run, "network.json", wt_json_get(run->result, "network.entries"), error));
+           (write_json(run, "result.json", json, error) &&
+            write_json(run, "console.json", wt_json_get(json, "console.entries"), error) &&
+            write_json(run, "network.json", wt_json_get(json, "network.entries"), error));
 }

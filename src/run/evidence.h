@@ -29,4 +29,8 @@ void wt_recording_stamp(WtRun *run, cJSON *holder, const char *key);
 void wt_recording_stop(WtRun *run);
 void wt_recording_finish(WtRun *run);
 
-bool wt_evidence_write(const WtRun *run, GError **error);
+/* Before sealing: names the files that the page's HTML will be written to. */
+void wt_evidence_name_html(WtRun *run);
+
+/* After sealing: writes that HTML, the result and its two logs. */
+bool wt_evidence_write(const WtRun *run, const WtResult *result, GError **error);

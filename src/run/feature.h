@@ -2,10 +2,11 @@
 #pragma once
 #include "run/run.h"
 
-/* Every member is optional. Hooks that take a run are called on that run's thread, several runs at
- * once; all may wait on the page, which may be frozen, crashed or closed. */
+/* Every member is optional. At each hook, features are called in the order of their list in
+ * cmd/table.c. Hooks that take a run are called on that run's thread, several runs at once; all may
+ * wait on the page, which may be frozen, crashed or closed. */
 typedef struct WtFeature {
-    int order;               /* hooks run from the lowest; 0 suits most */
+
     const WtOption *options; /* for every command that runs flows */
     const WtStepKind *steps;
     const WtExpectationKind *expectations;
@@ -41,13 +42,13 @@ typedef struct WtFeature {
      * and the steps' copies then get. */
     void (*run_finish)(WtRun *run);
 
-    /* The result has `ok` and its problems, and is not yet masked or written. The tabs are still
+    /* The draft has `ok` and its problems in order, and is not yet sealed. The tabs are still
      * open. It may still warn and note. An error is that of wt_engine_run, after the result is
      * written. */
     bool (*run_judged)(WtRun *run, GError **error);
 
-    /* No run is under way. It may add members, problems and warnings to the suite's JSON. */
-    void (*suite_finish)(WtEngine *engine, cJSON *suite);
+    /* No run is under way. It may add members, problems and warnings to the suite. */
+    void (*suite_finish)(WtEngine *engine, WtDraft *suite);
 
     void (*run_free)(void *state); /* if there is a state */
 } WtFeature;

@@ -1,5 +1,4 @@
 /* The flags that commands share, and what they mean for a flow. */
-#include "base/mask.h"
 #include "flow/plan.h"
 #include "run/internal.h"
 
@@ -86,40 +85,4 @@ WtEvidence wt_evidence_from_args(const WtArgs *args, bool quick_by_default)
     return evidence | WT_EVIDENCE_FULL_PAGES |
            (wt_args_has(args, "no-video") ? 0 : WT_EVIDENCE_VIDEO) |
            (wt_args_has(args, "html") ? WT_EVIDENCE_HTML : 0);
-}
-
-static char *mask_flag(const WtFlag *flag)
-{
-    const char *name = flag->option->name;
-    if (g_str_equal(name, "header") && !strstr(flag->value, "{{"))
-        return g_strdup_printf("%.*s: " WT_MASK, (int)strcspn(flag->value, ":"), flag->value);
-    if ((g_str_equal(name, "cdp") || g_str_equal(name, "grid")) && strpbrk(flag->value, "@?"))
-        return g_strdup(WT_MASK);
-    const char *metavar = flag->option->metavar;
-    bool is_path = !g_strcmp0(metavar, "FILE") || !g_strcmp0(metavar, "DIR");
-    return is_path ? g_strdup(flag->value) : wt_mask_text(flag->value);
-}
-
-void wt_flag_append(GString *command, const WtFlag *flag)
-{
-    g_autofree char *masked = mask_flag(flag);
-    g_autofree char *word = wt_text_shell_word(masked);
-    bool bare = flag->option->type == WT_OPT_SWITCH || (flag->option->value_prefix && !*masked);
-    g_string_append_printf(command, " --%s%s%s", flag->option->name,
-                           bare ? "" : (*masked == '-' || flag->option->value_prefix ? "=" : " "),
-                           bare ? "" : word);
-}
-
-char *wt_args_to_command(const WtArgs *args)
-{
-    GString *command = g_string_new("web-tester ");
-    g_string_append(command, wt_args_get_command(args));
-    for (const char *const *operand = wt_args_operands(args); *operand; operand++) {
-        g_autofree char *masked = wt_mask_text(*operand);
-        g_autofree char *word = wt_text_shell_word(masked);
-        g_string_append_printf(command, " %s", word);
-    }
-    WT_EACH(const WtFlag, flag, wt_args_flags(args))
-        wt_flag_append(command, flag);
-    return g_string_free(command, FALSE);
 }

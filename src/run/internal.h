@@ -15,16 +15,30 @@ struct WtEngine {
     struct WtTabs *tabs;
 };
 
+/* How far a run can still go. It only moves down this list; see wt_run_degrade. */
+typedef enum {
+    WT_RUN_GOING,
+    WT_RUN_STOPPED, /* a step failed, so later ones are skipped */
+    WT_RUN_ABORTED, /* the same, for a cause that is reported elsewhere, such as a build error */
+    WT_RUN_NO_PAGE, /* nothing loaded, or the tab or the browser died */
+    WT_RUN_FROZEN,  /* a script had to be ended, so all further waits are short */
+} WtRunState;
+
 struct WtRun {
     WtEngine *engine;
     const WtFlow *flow;
     const WtRunOptions *options;
-    WtDevice device; /* borrows its strings */
+    GPtrArray *devices; /* those of the flow */
+    WtDevice device;    /* borrows its strings */
     WtPolicy *policy;
     char *folder;
     char *url;
-    cJSON *result;
-    GHashTable *states;
+    double began_ms;
+    WtRunState state;
+    WtDraft *draft;
+    cJSON *result;                   /* the draft's JSON */
+    char *initial_html, *final_html; /* unmasked until they are written */
+    GHashTable *states;              /* by feature */
 
     WtContext *context;
     WtPage *page;
@@ -35,21 +49,17 @@ struct WtRun {
 
     const WtStep *step; /* as typed, while it runs */
     cJSON *entry;
-    int step_number;  /* the latest that began; 0 is the first load */
-    int url_changes;  /* the tab's, before the latest step that acts or navigates */
-    bool stopped;     /* later steps are skipped */
-    bool aborted;     /* for a cause that is reported elsewhere */
-    bool unreachable; /* there is no page to judge */
-    bool frozen;
+    int step_number; /* the latest that began; 0 is the first load */
+    int url_changes; /* the tab's, before the latest step that acts or navigates */
     bool typed_secret;
     bool step_has_secret;
     WtElement target; /* of the current step, if it has a frame */
+    char *cover;      /* what lay over the current step's element when it gave up */
 
     GHashTable *captures;
     char *unique;
     cJSON *passwords;
 
-    struct WtProblems *findings;
     struct WtConsole *console;
     struct WtTraffic *traffic;
     struct WtDeep *deep;
@@ -68,11 +78,11 @@ const GPtrArray *wt_features_get(void);
 
 static inline bool wt_run_has_flag(const WtRun *run, const char *name)
 {
-    return !run->options->aside && wt_args_has(run->engine->args, name);
+    return !wt_run_is_errand(run) && wt_args_has(run->engine->args, name);
 }
 
 /* engine.c */
-WtPolicy *wt_engine_make_policy(const WtEngine *engine, const WtFlow *flow, bool aside,
+WtPolicy *wt_engine_make_policy(const WtEngine *engine, const WtFlow *flow, bool is_errand,
                                 GError **error);
 
 /* perform.c */
@@ -82,26 +92,29 @@ void wt_run_phase(WtRun *run, WtPhase phase);
 /* Makes a raw error fit to show, and notes what it means for the rest of the run. */
 void wt_run_diagnose(WtRun *run, GError **error);
 
-/* Makes a diagnosed error a problem of that kind, unless its cause is one already. Its first line
- * follows subject, which may be NULL, and the others are details. */
-void wt_run_fail_with(WtRun *run, const char *kind, const char *subject, const GError *error);
+/* findings.c */
+bool wt_run_has_problem(const WtRun *run, WtCause cause);
 
 /* state.c */
+void wt_run_degrade(WtRun *run, WtRunState state);
+
+/* Whether the tab shows the flow's page, if perhaps one whose script had to be ended. */
+bool wt_run_has_page(const WtRun *run);
 void wt_run_set_page(WtRun *run, WtPage *page);
 
 /* variables.c */
 bool wt_run_expand_fields(WtRun *run, cJSON *fields, GError **error);
 bool wt_variables_check(WtEngine *engine, const char *text, GError **error);
-char *wt_variables_expand_settings(const WtProject *project, const char *text, GError **error);
+
 
 /* text with the values that only this run knew, for a reader. The caller frees. */
 char *wt_run_fill_captures(WtRun *run, const char *text);
 
-/* Refuses to hand a secret of the current step to url's origin, unless that is trusted. */
+/* origins.c: refuses to hand a secret of the current step to url's origin, unless that is trusted.
+ */
 bool wt_run_check_secret(WtRun *run, const char *url, GError **error);
 
 /* verdict.c */
 void wt_run_check_overflow(WtRun *run);
 void wt_run_report_overflow(WtRun *run);
 void wt_run_judge(WtRun *run);
-int wt_result_count_problems(const cJSON *result, const char *kind);

@@ -5,7 +5,6 @@
 #include "browser/quiet.h"
 #include "run/evidence.h"
 #include "run/internal.h"
-#include "run/problems.h"
 #include "run/recorders.h"
 #include "run/settle.h"
 
@@ -14,42 +13,55 @@ void wt_run_diagnose(WtRun *run, GError **error)
     WtPage *page = wt_run_get_page(run);
     if (wt_error_is(*error, WT_ERROR_INTERRUPTED)) {
         wt_json_set(run->result, "{interrupted:true}");
-        run->stopped = true;
+        wt_run_degrade(run, WT_RUN_STOPPED);
     } else if (wt_error_is(*error, WT_ERROR_CRASHED) ||
                wt_browser_is_lost(wt_context_get_browser(run->context))) {
-        run->stopped = run->unreachable = true;
-    } else if (!run->aborted && wt_page_end_stuck_script(page) &&
-               !wt_result_count_problems(run->result, "unreachable")) {
+        wt_run_degrade(run, WT_RUN_NO_PAGE);
+    } else if (run->state != WT_RUN_ABORTED && wt_page_end_stuck_script(page) &&
+               !wt_run_has_problem(run, WT_CAUSE_UNREACHABLE)) {
         g_clear_error(error);
         wt_fail(error, WT_ERROR_FAILED, "froze the page: a script ran on and on, and was ended");
-        run->stopped = run->frozen = true;
+        wt_run_degrade(run, WT_RUN_FROZEN);
     }
-}
-
-void wt_run_fail_with(WtRun *run, const char *kind, const char *subject, const GError *error)
-{
-    if (wt_error_is(error, WT_ERROR_INTERRUPTED) || run->aborted ||
-        (wt_error_is(error, WT_ERROR_CRASHED) && wt_result_count_problems(run->result, "crash")) ||
-        (wt_error_is(error, WT_ERROR_NAVIGATION) &&
-         wt_result_count_problems(run->result, "unreachable")))
-        return;
-    g_auto(GStrv) lines = g_strsplit(error->message, "\n", 0);
-    bool ours = wt_error_exit_status(error) == WT_EXIT_TOOL;
-    subject = ours ? NULL : subject;
-    cJSON *finding = wt_run_fail(run, ours ? "tool" : kind, "%s%s%s", subject ? subject : "",
-                                 subject ? " " : "", lines[0] ? lines[0] : "");
-    for (char **line = lines; *line && line[1]; line++)
-        wt_finding_add_detail(finding, "%s", line[1]);
-    g_autofree char *filled = subject ? wt_run_fill_captures(run, subject) : NULL;
-    if (g_strcmp0(filled, subject))
-        wt_finding_add_detail(finding, "that is: %s", filled);
 }
 
 static bool check_arrival(WtRun *run, GError **error)
 {
     const char *url = wt_run_get_page(run)->main->unreachable_url;
-    return !url || !wt_result_count_problems(run->result, "unreachable") ||
+    return !url || !wt_run_has_problem(run, WT_CAUSE_UNREACHABLE) ||
            wt_fail(error, WT_ERROR_NAVIGATION, "led to %s, which cannot be loaded", url);
+}
+
+/* A server that never answered is often not the one that the user meant. */
+static void say_where_url_is_from(WtRun *run)
+{
+    if (wt_json_int(run->result, "status") || run->engine->server ||
+        !g_str_has_prefix(run->url, "http"))
+        return;
+    const char *typed_in = run->flow->name ? "the journey" : "the command line";
+    const char *source = wt_url_is_absolute(run->flow->url)
+                             ? typed_in
+                             : wt_project_get_base_url_source(run->engine->project);
+    WT_EACH(WtFinding, finding, wt_draft_get_findings(run->draft))
+        if (finding->cause == WT_CAUSE_UNREACHABLE)
+            wt_finding_add_detail(finding, "the address is from %s; is the server running?",
+                                  source);
+}
+
+static void fail_load(WtRun *run, GError **error)
+{
+    bool no_page = wt_error_means_no_page(*error);
+    WtCause cause =
+        wt_error_is(*error, WT_ERROR_DOWNLOAD) ? WT_CAUSE_DOWNLOAD : WT_CAUSE_UNREACHABLE;
+    /* Listing the awaited requests reports the overdue ones, such as a script that held it up. */
+    g_ptr_array_unref(wt_network_list_awaited(run->context, no_page ? 0 : WT_AWAIT_CODE));
+    wt_run_diagnose(run, error);
+    if (no_page)
+        wt_run_fail_with(run, cause, NULL, *error);
+    else
+        wt_run_fail_with(run, WT_CAUSE_SETUP, "the first load", *error);
+    wt_run_degrade(run, no_page ? WT_RUN_NO_PAGE : WT_RUN_STOPPED);
+    say_where_url_is_from(run);
 }
 
 void wt_run_load(WtRun *run)
@@ -60,47 +72,33 @@ void wt_run_load(WtRun *run)
     WtDeadline deadline = wt_deadline_in(run->engine->timeouts.goto_ms);
     run->url_changes = page->url_changes;
     if (!wt_run_await_writes(run, &error) || !wt_page_goto(page, run->url, &deadline, &error) ||
-        !wt_run_await_effects(run, document, &error) || !check_arrival(run, &error)) {
-        bool no_page = wt_error_is(error, WT_ERROR_NAVIGATION);
-        /* Names the script that held the page up. */
-        g_ptr_array_unref(wt_network_list_awaited(run->context, no_page ? 0 : WT_AWAIT_CODE));
-        wt_run_diagnose(run, &error);
-        wt_run_fail_with(run, no_page ? "unreachable" : "setup", no_page ? NULL : "the first load",
-                         error);
-        run->stopped = true;
-        run->unreachable |= no_page;
-        WT_JSON_EACH(problem, wt_json_get(run->result, "problems"))
-            if (wt_json_is(problem, "kind", "unreachable") && !wt_json_int(run->result, "status") &&
-                !run->engine->server && g_str_has_prefix(run->url, "http"))
-                wt_finding_add_detail(problem, "the address is from %s; is the server running?",
-                                      wt_url_is_absolute(run->flow->url)
-                                          ? (run->flow->name ? "the journey" : "the command line")
-                                          : wt_project_get_base_url_source(run->engine->project));
-    }
+        !wt_run_await_effects(run, document, &error) || !check_arrival(run, &error))
+        fail_load(run, &error);
     WT_TELL_FEATURES(step_done, run, NULL, NULL, error);
 }
 
+/* Counts that grow when the page does anything outside its own document. */
 typedef struct {
-    guint activity;
+    guint requests; /* and navigations, file choosers and tabs */
     int events, downloads;
-} Signs;
+} Activity;
 
-static Signs read_signs(const WtRun *run)
+static Activity read_activity(const WtRun *run)
 {
-    return (Signs){ wt_context_get_activity(run->context), wt_console_count_events(run->console),
-                    cJSON_GetArraySize(wt_json_get(run->result, "downloads")) };
+    return (Activity){ wt_context_get_activity(run->context), wt_console_count_events(run->console),
+                       cJSON_GetArraySize(wt_json_get(run->result, "downloads")) };
 }
 
-static void warn_if_idle(WtRun *run, const WtStep *step, const Signs *before)
+static void warn_if_idle(WtRun *run, const WtStep *step, const Activity *before)
 {
-    Signs now = read_signs(run);
+    Activity now = read_activity(run);
     /* What a frame does may show only in its parent. */
     if (!run->target.frame || run->target.frame->parent || memcmp(&now, before, sizeof now) != 0)
         return;
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     g_autoptr(cJSON) effect =
         wt_frame_call(run->target.frame, NULL, "judgeAction", &deadline, NULL, NULL);
-    now = read_signs(run);
+    now = read_activity(run);
     if (wt_json_get(effect, "refusal"))
         wt_run_warn(run, "no-effect", "%s did not submit its form: %s", step->text,
                     wt_json_text(effect, "refusal"));
@@ -114,7 +112,8 @@ static void warn_if_idle(WtRun *run, const WtStep *step, const Signs *before)
 static bool may_leave(WtRun *run, const WtStep *step, GError **error)
 {
     bool regardless = step->phase == WT_PHASE_AFTER && (wt_run_has_failed(run) || wt_interrupted());
-    return run->unreachable || wt_run_await_saves(run, regardless ? NULL : error) || regardless;
+    return !wt_run_has_page(run) || wt_run_await_saves(run, regardless ? NULL : error) ||
+           regardless;
 }
 
 static bool gets_picture(const WtRun *run, const WtStep *step)
@@ -141,7 +140,7 @@ static bool perform(WtRun *run, const WtStep *typed, bool pictured, GError **err
         run->url_changes = page->url_changes;
         wt_network_note_action(run->context);
     }
-    Signs before = read_signs(run);
+    Activity before = read_activity(run);
     int limit = flags & WT_STEP_NAVIGATES ? limits->goto_ms : limits->step_ms;
     WtDeadline deadline = wt_deadline_in(
         step->optional && flags & WT_STEP_ACTS ? MIN(limit, limits->expect_ms) : limit);
@@ -151,7 +150,7 @@ static bool perform(WtRun *run, const WtStep *typed, bool pictured, GError **err
         return true;
     wt_page_disturb(wt_run_get_page(run));
     /* The picture is drawn from the very frame that the effects are awaited in. */
-    if (pictured && wt_context_get_activity(run->context) == before.activity)
+    if (pictured && wt_context_get_activity(run->context) == before.requests)
         wt_page_anticipate_snapshot(wt_run_get_page(run), &deadline);
     if (!wt_run_await_effects(run, document, error) || !check_arrival(run, error))
         return false;
@@ -159,7 +158,7 @@ static bool perform(WtRun *run, const WtStep *typed, bool pictured, GError **err
     return true;
 }
 
-bool wt_run_perform(WtRun *run, const WtStep *step, GError **error)
+bool wt_run_perform_step(WtRun *run, const WtStep *step, GError **error)
 {
     const WtStep *outer = run->step;
     run->step = step;
@@ -197,8 +196,12 @@ static void record_failure(WtRun *run, const WtStep *step, cJSON *entry, const G
     g_autofree char *label = g_strconcat(wt_step_get(step, "kind"), " (error)", NULL);
     wt_json_set(entry, "{label:%s}", label);
     wt_json_set(run->result, "{failedSteps:%d}", wt_json_int(run->result, "failedSteps") + 1);
-    wt_run_fail_with(run, "step", step->text, error);
-    run->stopped |= step->phase != WT_PHASE_AFTER && !wt_run_has_flag(run, "keep-going");
+    WtFinding *problem =
+        wt_run_fail_with(run, run->cover ? WT_CAUSE_COVERED : WT_CAUSE_STEP, step->text, error);
+    if (problem)
+        wt_text_set(&problem->cover, run->cover);
+    if (step->phase != WT_PHASE_AFTER && !wt_run_has_flag(run, "keep-going"))
+        wt_run_degrade(run, WT_RUN_STOPPED);
 }
 
 static void take_picture(WtRun *run, const WtStep *step, cJSON *entry)
@@ -217,12 +220,13 @@ static void run_step(WtRun *run, const WtStep *step, cJSON *entry)
     g_autofree char *now = wt_now_iso();
     double began = wt_now_ms();
     run->entry = entry;
+    g_clear_pointer(&run->cover, g_free);
     run->step_number = wt_json_int(entry, "index");
     wt_json_set(entry, "{startedAt:%s}", now);
     wt_recording_stamp(run, entry, "videoTime");
-    bool done = wt_run_perform(run, step, &error);
+    bool done = wt_run_perform_step(run, step, &error);
     wt_context_abort(run->context, NULL);
-    bool excused = !done && step->optional && !run->aborted &&
+    bool excused = !done && step->optional && run->state != WT_RUN_ABORTED &&
                    wt_error_exit_status(error) == WT_EXIT_FAIL &&
                    !wt_error_is(error, WT_ERROR_CRASHED);
     if (!done && !excused)
@@ -245,16 +249,17 @@ static void run_step(WtRun *run, const WtStep *step, cJSON *entry)
 void wt_run_phase(WtRun *run, WtPhase phase)
 {
     bool cleans_up = phase == WT_PHASE_AFTER;
-    bool was_aborted = run->aborted;
+    WtRunState state = run->state;
     bool ran = false;
     /* A failure in cleaning up is a problem of its own. */
-    run->aborted &= !cleans_up;
+    if (cleans_up && state == WT_RUN_ABORTED)
+        run->state = WT_RUN_STOPPED;
     WT_EACH(const WtStep, step, run->flow->steps) {
         if (step->phase != phase)
             continue;
         cJSON *entry = add_entry(run, step);
         bool alive = run->page && !wt_browser_is_lost(wt_context_get_browser(run->context));
-        if (!alive || !wt_interrupt_check(NULL) || (run->stopped && !cleans_up)) {
+        if (!alive || !wt_interrupt_check(NULL) || (run->state != WT_RUN_GOING && !cleans_up)) {
             wt_json_set(entry, "{skipped:true}");
             continue;
         }
@@ -263,7 +268,7 @@ void wt_run_phase(WtRun *run, WtPhase phase)
     }
     g_autoptr(GError) error = NULL;
     WtDeadline deadline = wt_deadline_in(run->engine->timeouts.settle_ms);
-    if (ran && cleans_up && !run->unreachable && !wt_run_settle(run, &deadline, &error))
-        wt_run_fail_with(run, "step", "the clean-up", error);
-    run->aborted |= was_aborted;
+    if (ran && cleans_up && wt_run_has_page(run) && !wt_run_settle(run, &deadline, &error))
+        wt_run_fail_with(run, WT_CAUSE_STEP, "the clean-up", error);
+    wt_run_degrade(run, state);
 }

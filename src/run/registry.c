@@ -3,11 +3,6 @@
 
 static GPtrArray *features;
 
-static int by_order(const void *left, const void *right)
-{
-    return (*(const WtFeature *const *)left)->order - (*(const WtFeature *const *)right)->order;
-}
-
 void wt_engine_set_up(const WtFeature *const *given)
 {
     static const WtStepKind *const tables[] = { wt_navigation_steps, wt_pointer_steps,
@@ -19,7 +14,7 @@ void wt_engine_set_up(const WtFeature *const *given)
     features = g_ptr_array_new();
     for (; *given; given++)
         g_ptr_array_add(features, (void *)*given);
-    g_ptr_array_sort(features, by_order);
+
     WT_EACH(const WtFeature, feature, features) {
         wt_step_kinds_add(feature->steps);
         wt_expectation_kinds_add(feature->expectations);

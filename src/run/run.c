@@ -1,14 +1,12 @@
-/* A run from its start to its result. */
+/* A run from its start to its result: open, perform and close. */
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/mask.h"
 #include "base/url.h"
 #include "browser/storage.h"
 #include "project/folders.h"
 #include "run/evidence.h"
 #include "run/expect.h"
 #include "run/internal.h"
-#include "run/problems.h"
 #include "run/recorders.h"
 #include "run/tabs.h"
 
@@ -21,7 +19,8 @@ static void run_free(WtRun *run)
 {
     if (run->context) {
         wt_recording_finish(run);
-        wt_tabs_give_back(run->engine->tabs, run->context, run->options->reuse_tab && !run->frozen);
+        wt_tabs_give_back(run->engine->tabs, run->context,
+                          wt_run_shares_tab(run) && run->state != WT_RUN_FROZEN);
     }
     WT_EACH(const WtFeature, feature, wt_features_get())
         if (feature->run_free && wt_run_get_state(run, feature))
@@ -34,14 +33,18 @@ static void run_free(WtRun *run)
     /* A run that never began leaves no empty folder. */
     if (run->folder && !run->options->folder)
         g_rmdir(run->folder);
-    wt_problems_free(run->findings);
+    g_clear_pointer(&run->draft, wt_draft_free);
+    g_ptr_array_unref(run->devices);
     g_hash_table_unref(run->states);
     g_hash_table_unref(run->identities);
     g_hash_table_unref(run->captures);
     g_ptr_array_unref(run->visited_tabs);
-    cJSON_Delete(run->result);
+
     cJSON_Delete(run->storage);
     cJSON_Delete(run->passwords);
+    g_free(run->initial_html);
+    g_free(run->final_html);
+    g_free(run->cover);
     g_free(run->identity);
     g_free(run->unique);
     g_free(run->folder);
@@ -51,21 +54,25 @@ static void run_free(WtRun *run)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtRun, run_free)
 
+/* Takes over devices. */
 static WtRun *run_new(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
-                      const WtDevice *device)
+                      GPtrArray *devices)
 {
     WtRun *run = g_new0(WtRun, 1);
     run->engine = engine;
     run->flow = flow;
     run->options = options;
-    run->device = *device;
+    run->began_ms = wt_now_ms();
+    run->devices = devices;
+    run->device = options->device ? *options->device : *(WtDevice *)devices->pdata[0];
+    run->storage = cJSON_Duplicate(options->storage, true);
     run->states = g_hash_table_new(NULL, NULL);
     run->identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     run->identity = g_strdup("");
     run->captures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     run->visited_tabs = g_ptr_array_new();
     run->passwords = cJSON_CreateArray();
-    run->findings = wt_problems_new();
+
     /* It starts with a letter, to suit user names too. */
     run->unique = g_strdup_printf("u%08x%02x", g_random_int(), g_random_int_range(0, 256));
     WT_EACH(const WtStep, step, flow->steps)
@@ -98,20 +105,21 @@ static bool begin_result(WtRun *run, GError **error)
                               wt_engine_get_base_url(run->engine), run->device.name,
                               run->device.width, run->device.height,
                               wt_policy_list_failing(run->policy), wt_flow_to_json(run->flow));
+    run->draft = wt_draft_new(run->result);
     return true;
 }
 
 /* An error that is the app's fails the run; any other leaves it with no result. */
-static bool absorb(WtRun *run, GError **cause, GError **error)
+static bool fail_to_start(WtRun *run, GError **cause, GError **error)
 {
     if (wt_error_is(*cause, WT_ERROR_INTERRUPTED)) {
         wt_json_set(run->result, "{interrupted:true}");
     } else if (wt_error_exit_status(*cause) == WT_EXIT_FAIL) {
-        wt_run_fail_with(run, "setup", NULL, *cause);
+        wt_run_fail_with(run, WT_CAUSE_SETUP, NULL, *cause);
     } else {
         return wt_fail_with(error, cause);
     }
-    run->stopped = run->unreachable = true;
+    wt_run_degrade(run, WT_RUN_NO_PAGE);
     return true;
 }
 
@@ -167,7 +175,7 @@ static bool start(WtRun *run, GError **error)
 {
     run->url = g_strdup(wt_engine_get_base_url(run->engine));
     /* The browser starts while the rest is made ready. */
-    run->context = wt_tabs_take(run->engine->tabs, &run->device, run->options->reuse_tab, error);
+    run->context = wt_tabs_take(run->engine->tabs, &run->device, wt_run_shares_tab(run), error);
     if (!run->context || !begin_result(run, error))
         return false;
     run->console = wt_console_new(run);
@@ -178,12 +186,25 @@ static bool start(WtRun *run, GError **error)
     g_autoptr(GError) cause = NULL;
     bool plain = !strstr(run->flow->url, "{{");
     if ((plain && !resolve_url(run, &cause)) || !start_features(run, &cause))
-        return absorb(run, &cause, error);
+        return fail_to_start(run, &cause, error);
     if (!plain)
         resolve_url(run, NULL);
-    return open_tab(run, &cause) || absorb(run, &cause, error);
+    return open_tab(run, &cause) || fail_to_start(run, &cause, error);
 }
 
+WtRun *wt_run_open(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
+                   GError **error)
+{
+    GPtrArray *devices =
+        wt_engine_check(engine, flow, error) ? wt_engine_list_devices(engine, flow, error) : NULL;
+    if (!devices)
+        return NULL;
+    g_autoptr(WtRun) run = run_new(engine, flow, options, devices);
+    run->policy = wt_engine_make_policy(engine, flow, wt_run_is_errand(run), error);
+    return run->policy && start(run, error) ? g_steal_pointer(&run) : NULL;
+}
+
+/* Whether the `before` steps, if there are any, begin by loading a page of their own. */
 static bool has_own_start(const WtFlow *flow)
 {
     WT_EACH(const WtStep, step, flow->steps)
@@ -195,27 +216,27 @@ static bool has_own_start(const WtFlow *flow)
 static void load(WtRun *run)
 {
     g_autoptr(GError) error = NULL;
-    if (run->stopped || run->options->blank)
+    if (run->state != WT_RUN_GOING || !wt_run_loads_page(run))
         return;
     if (resolve_url(run, &error)) {
         wt_run_load(run);
     } else {
-        wt_run_fail(run, "setup", "the flow's URL %s", error->message);
-        run->stopped = run->unreachable = true;
+        wt_run_fail(run, WT_CAUSE_SETUP, "the flow's URL %s", error->message);
+        wt_run_degrade(run, WT_RUN_NO_PAGE);
     }
 }
 
 static void visit(WtRun *run)
 {
     g_autoptr(GError) error = NULL;
-    if (!run->options->visit || run->unreachable || run->aborted || wt_interrupted() ||
-        run->options->visit(run, run->options->data, &error))
+    if (!run->options->visit || !wt_run_has_page(run) || run->state == WT_RUN_ABORTED ||
+        wt_interrupted() || run->options->visit(run, run->options->data, &error))
         return;
     wt_run_diagnose(run, &error);
-    wt_run_fail_with(run, "check", NULL, error);
+    wt_run_fail_with(run, WT_CAUSE_CHECK, NULL, error);
 }
 
-static void drive(WtRun *run)
+void wt_run_perform(WtRun *run)
 {
     if (run->page && run->options->prepare)
         run->options->prepare(run, run->options->data);
@@ -223,7 +244,7 @@ static void drive(WtRun *run)
         load(run);
     wt_run_phase(run, WT_PHASE_BEFORE);
     load(run);
-    if (run->page && !run->options->blank && !run->unreachable &&
+    if (wt_run_has_page(run) && wt_run_loads_page(run) &&
         (run->flow->steps->len || run->options->evidence))
         wt_evidence_snapshot(run, "initial");
     wt_run_phase(run, WT_PHASE_MAIN);
@@ -238,7 +259,7 @@ static void wrap_up(WtRun *run)
     /* A navigation that was cut short would hold up the last picture and the clean-up. */
     if (wt_interrupted() && run->page && run->page->main->navigating)
         wt_page_stop_loading(run->page);
-    if (run->page && !run->options->blank) {
+    if (run->page && wt_run_loads_page(run)) {
         wt_run_check_overflow(run);
         wt_evidence_snapshot(run, "final");
     }
@@ -261,34 +282,50 @@ static void wrap_up(WtRun *run)
     wt_run_judge(run);
 }
 
-cJSON *wt_engine_run(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
-                     GError **error)
+/* Every feature has its turn, whatever the others met. The error is the first one. */
+static bool tell_judged(WtRun *run, GError **error)
 {
-    double began = wt_now_ms();
-    g_autoptr(GPtrArray) devices =
-        wt_engine_check(engine, flow, error) ? wt_engine_list_devices(engine, flow, error) : NULL;
-    if (!devices)
-        return NULL;
-    g_autoptr(WtRun) run =
-        run_new(engine, flow, options, options->device ? options->device : devices->pdata[0]);
-    run->policy = wt_engine_make_policy(engine, flow, options->aside, error);
-    if (!run->policy || !start(run, error))
-        return NULL;
-    drive(run);
+    bool done = true;
+    WT_EACH(const WtFeature, feature, wt_features_get())
+        if (feature->run_judged && !feature->run_judged(run, done ? error : NULL))
+            done = false;
+    if (run->options->judged)
+        run->options->judged(run, run->options->data);
+    return done;
+}
 
+static WtResult *seal(WtRun *run)
+{
+    const WtRerun *given = run->options->rerun;
+    g_autoptr(WtRerun) call = given ? NULL : wt_rerun_new_for_call(run->engine->args);
+    wt_json_set(run->result, "{durationMs:%f}", wt_now_ms() - run->began_ms);
+    run->result = NULL;
+    return wt_draft_seal(g_steal_pointer(&run->draft), given ? given : call);
+}
+
+WtResult *wt_run_close(WtRun *run, GError **error)
+{
+    g_autoptr(WtRun) closing = run;
+    g_autoptr(GError) feature_error = NULL;
+    /* The first Ctrl-C must still leave a result. */
     wt_interrupt_shield(true);
     wrap_up(run);
-    g_autoptr(GError) late = NULL;
-    WT_EACH(const WtFeature, feature, wt_features_get())
-        if (feature->run_judged)
-            feature->run_judged(run, late ? NULL : &late);
+    bool told = tell_judged(run, &feature_error);
     wt_interrupt_shield(false);
 
-    g_autofree char *rerun =
-        options->rerun ? g_strdup(options->rerun) : wt_args_to_command(engine->args);
-    wt_json_set(run->result, "{durationMs:%f,rerun:%s}", wt_now_ms() - began, rerun);
-    wt_mask_json(run->result);
-    if (!wt_evidence_write(run, error) || (late && !wt_fail_with(error, &late)))
+    wt_evidence_name_html(run);
+    g_autoptr(WtResult) result = seal(run);
+    if (!wt_evidence_write(run, result, error) || (!told && !wt_fail_with(error, &feature_error)))
         return NULL;
-    return g_steal_pointer(&run->result);
+    return g_steal_pointer(&result);
+}
+
+WtResult *wt_engine_run(WtEngine *engine, const WtFlow *flow, const WtRunOptions *options,
+                        GError **error)
+{
+    WtRun *run = wt_run_open(engine, flow, options, error);
+    if (!run)
+        return NULL;
+    wt_run_perform(run);
+    return wt_run_close(run, error);
 }

@@ -15,12 +15,29 @@ const WtRunOptions *wt_run_get_options(const WtRun *run);
 const WtDevice *wt_run_get_device(const WtRun *run);
 const WtTimeouts *wt_run_get_timeouts(const WtRun *run);
 const char *wt_run_get_folder(const WtRun *run); /* NULL if it keeps nothing */
+const char *wt_run_get_url(const WtRun *run);    /* the flow's, in full */
 WtContext *wt_run_get_context(const WtRun *run);
 
 /* The tab that steps act on; NULL until it is open, and if the browser never came up. */
 WtPage *wt_run_get_page(WtRun *run);
 
-/* The result so far, to which a feature adds its own members. It is masked when the run ends. */
+/* A login, a probe, a crawl's page or a fetch, which the user did not ask to have judged. The
+ * call's --fail-on and --keep-going do not apply, and nothing is compared, learned or saved. */
+bool wt_run_is_errand(const WtRun *run);
+
+/* What holds only for a whole suite, such as a changed line that no run reached, is then left to
+ * wt_engine_finish_suite. */
+bool wt_run_is_in_suite(const WtRun *run);
+
+/* Whether it does what the user wrote, and so was meant to reach their changes. */
+bool wt_run_is_users_flow(const WtRun *run);
+
+/* Many short runs share tabs, each wiped of all state for the next. */
+bool wt_run_shares_tab(const WtRun *run);
+bool wt_run_loads_page(const WtRun *run);
+
+/* The result so far, and its JSON, to which a feature adds its own members. */
+WtDraft *wt_run_get_draft(const WtRun *run);
 cJSON *wt_run_get_result(const WtRun *run);
 
 /* The current step's object in the result, or NULL between steps. */
@@ -29,17 +46,24 @@ cJSON *wt_run_get_entry(const WtRun *run);
 /* For work after the steps: short once the page has proved frozen. */
 WtDeadline wt_run_get_wrap_up_deadline(const WtRun *run);
 
-/* Whether a step, an expectation or a report has failed so far. Page errors and bad responses are
- * counted only by the verdict. */
+/* Whether it has a problem so far, or has been cut short. */
 bool wt_run_has_failed(const WtRun *run);
 
-/* Findings are {kind, message, count, step?, details[], source?}, and equal messages are counted as
- * one. These lend the finding, for its details (lines that the terminal indents) and source. */
+/* These add a finding to the current step, or count an equal one again, and lend it. */
 
 /* A problem or a warning, as --fail-on says; NULL if --allow excuses it. */
-cJSON *wt_run_report(WtRun *run, WtKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
-cJSON *wt_run_fail(WtRun *run, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
-cJSON *wt_run_warn(WtRun *run, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+WtFinding *wt_run_report(WtRun *run, WtKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The same, where --allow may match `about` too, such as a full URL or a stack. */
+WtFinding *wt_run_report_about(WtRun *run, WtKind kind, const char *message, const char *about);
+
+WtFinding *wt_run_fail(WtRun *run, WtCause cause, const char *format, ...) G_GNUC_PRINTF(3, 4);
+WtFinding *wt_run_warn(WtRun *run, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Makes error a problem, unless its cause is one already (NULL then). Its first line follows
+ * subject, which may be NULL, and the others are details. The tool's own errors keep their cause.
+ */
+WtFinding *wt_run_fail_with(WtRun *run, WtCause cause, const char *subject, const GError *error);
 
 /* Whether a report of that kind and text would fail the run. */
 bool wt_run_would_fail(const WtRun *run, WtKind kind, const char *text);
@@ -66,16 +90,25 @@ void wt_run_capture(WtRun *run, const char *name, const char *value);
 /* text with its placeholders filled. The caller frees. */
 char *wt_run_expand(WtRun *run, const char *text, WtPlace place, GError **error);
 
+/* The same for {{env.…}} and {{secret.…}} alone, which need no run. */
+char *wt_variables_expand_settings(const WtProject *project, const char *text, GError **error);
+
 /* What this run typed into password fields: [{step, value}], where step counts from 1 in the
  * flow's steps, and value is as the step has it, unmasked and with its placeholders unfilled. */
 const cJSON *wt_run_get_passwords(const WtRun *run);
+
+/* The origins that may be given a secret: the base URL's and the config's allowedOrigins, and with
+ * no base URL set the flow's own. The caller frees the array of strings. */
+cJSON *wt_run_list_trusted_origins(const WtRun *run);
+bool wt_origins_include(const cJSON *origins, const char *url);
+bool wt_run_trusts(const WtRun *run, const char *url);
 
 /* Whether a secret or a password has been typed. */
 bool wt_run_typed_secret(const WtRun *run);
 
 /* Carries out a step as part of the current one, with its own time limit, and waits for its effect.
  * fields have their placeholders filled here. The step is not otherwise recorded. */
-bool wt_run_perform(WtRun *run, const WtStep *step, GError **error);
+bool wt_run_perform_step(WtRun *run, const WtStep *step, GError **error);
 
 /* Polls an expectation until it holds, as the step `expect:` does. */
 bool wt_run_expect(WtRun *run, const WtExpectation *expectation, const WtDeadline *deadline,

@@ -1,4 +1,4 @@
-/* A run's parts, and its current tab. */
+/* A run's parts, its purpose and state, and its current tab. */
 #include "browser/storage.h"
 #include "run/evidence.h"
 #include "run/internal.h"
@@ -36,9 +36,66 @@ const char *wt_run_get_folder(const WtRun *run)
     return run->folder;
 }
 
+const char *wt_run_get_url(const WtRun *run)
+{
+    return run->url;
+}
+
 WtContext *wt_run_get_context(const WtRun *run)
 {
     return run->context;
+}
+
+static const struct {
+    bool errand, in_suite, users_flow, shares_tab;
+} purposes[] = {
+    [WT_PURPOSE_FLOW] = { .users_flow = true },
+    [WT_PURPOSE_SUITE_JOURNEY] = { .users_flow = true, .in_suite = true },
+    [WT_PURPOSE_SWEEP_PAGE] = { .users_flow = true, .in_suite = true, .shares_tab = true },
+    [WT_PURPOSE_AUDIT] = { .shares_tab = false }, /* its cache is empty, as on a first visit */
+    [WT_PURPOSE_CRAWL_PAGE] = { .errand = true, .shares_tab = true },
+    [WT_PURPOSE_ERRAND] = { .errand = true },
+    [WT_PURPOSE_FETCH] = { .errand = true, .shares_tab = true },
+};
+
+bool wt_run_is_errand(const WtRun *run)
+{
+    return purposes[run->options->purpose].errand;
+}
+
+bool wt_run_is_in_suite(const WtRun *run)
+{
+    return purposes[run->options->purpose].in_suite;
+}
+
+bool wt_run_is_users_flow(const WtRun *run)
+{
+    return purposes[run->options->purpose].users_flow;
+}
+
+bool wt_run_shares_tab(const WtRun *run)
+{
+    return purposes[run->options->purpose].shares_tab;
+}
+
+bool wt_run_loads_page(const WtRun *run)
+{
+    return run->options->purpose != WT_PURPOSE_FETCH;
+}
+
+void wt_run_degrade(WtRun *run, WtRunState state)
+{
+    run->state = MAX(run->state, state);
+}
+
+bool wt_run_has_page(const WtRun *run)
+{
+    return run->page && run->state != WT_RUN_NO_PAGE;
+}
+
+WtDraft *wt_run_get_draft(const WtRun *run)
+{
+    return run->draft;
 }
 
 cJSON *wt_run_get_result(const WtRun *run)
@@ -53,7 +110,7 @@ cJSON *wt_run_get_entry(const WtRun *run)
 
 WtDeadline wt_run_get_wrap_up_deadline(const WtRun *run)
 {
-    bool hurried = run->frozen || wt_json_true(run->result, "interrupted");
+    bool hurried = run->state == WT_RUN_FROZEN || wt_json_true(run->result, "interrupted");
     return wt_deadline_in(hurried ? FROZEN_WRAP_UP_MS
                                   : MAX(WRAP_UP_MS, run->engine->timeouts.step_ms));
 }
@@ -78,7 +135,7 @@ WtPage *wt_run_get_page(WtRun *run)
 
 void wt_run_abort(WtRun *run, const char *why)
 {
-    run->aborted = run->stopped = true;
+    wt_run_degrade(run, WT_RUN_ABORTED);
     if (run->entry)
         wt_context_abort(run->context, why);
 }

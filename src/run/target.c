@@ -29,7 +29,7 @@ cJSON *wt_attempt_call(WtAttempt *attempt, const char *function, const char *val
 {
     g_autoptr(cJSON) answer = wt_element_call(&attempt->element, "inpage/field.js", function,
                                               attempt->deadline, error, "[%s]", value);
-    attempt->obstacle = g_strdup(wt_json_string(answer, "obstacle"));
+    attempt->obstacle = wt_obstacle_read(answer);
     if (wt_json_get(answer, "error"))
         wt_fail(error, WT_ERROR_FAILED, "%s", wt_json_text(answer, "error"));
     return attempt->obstacle || wt_json_get(answer, "error") ? NULL : g_steal_pointer(&answer);
@@ -56,7 +56,7 @@ static bool try_once(WtAttempt *attempt, const char *selector, const WtAction *a
     if (!matches)
         return false;
     const WtElement *element = choose(matches, action);
-    g_clear_pointer(&attempt->obstacle, g_free);
+    g_clear_pointer(&attempt->obstacle, wt_obstacle_free);
     if (!element)
         return wt_fail(error, WT_ERROR_NO_MATCH, "matched nothing");
     *rivals = action->nth ? 1 : wt_elements_count_visible(matches);
@@ -83,7 +83,7 @@ bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAc
     WtAttempt attempt = { run, step, deadline, .data = action->data };
     WtDeadline hydration = wt_deadline_in(MIN(HYDRATION_MS, deadline->limit_ms / 2));
     WtIdleWatch idle = { 0 };
-    g_autofree char *obstacle = NULL;
+    g_autoptr(WtObstacle) obstacle = NULL;
     for (bool missed = false;;) {
         g_autoptr(GError) cause = NULL;
         int rivals = 0;
@@ -98,22 +98,25 @@ bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAc
         }
         if (tried || wt_error_is(cause, WT_ERROR_NO_MATCH) ||
             (wt_error_is(cause, WT_ERROR_STALE) && !obstacle)) {
-            wt_text_set(&obstacle, attempt.obstacle);
+            g_clear_pointer(&obstacle, wt_obstacle_free);
+            obstacle = g_steal_pointer(&attempt.obstacle);
             missed = !tried;
         }
-        g_clear_pointer(&attempt.obstacle, g_free);
+        g_clear_pointer(&attempt.obstacle, wt_obstacle_free);
         if (tried || wt_error_is(cause, WT_ERROR_NO_MATCH) || wt_error_is(cause, WT_ERROR_STALE)) {
             g_clear_error(&cause);
             /* A wait for hydration ends by itself. */
-            bool patient = !g_strcmp0(obstacle, WT_NOT_HYDRATED);
+            bool patient = obstacle && obstacle->hydrating;
             if (patient ? wt_run_await_change(run, deadline, &cause)
                         : wt_run_await_change_or_idle(run, &idle, deadline, &cause))
                 continue;
         }
         if (!wt_error_is(cause, WT_ERROR_TIMEOUT) || (!missed && !obstacle))
             return wt_fail_with(error, &cause);
-        return missed ? fail_miss(run, selector, action, error)
-                      : wt_fail(error, WT_ERROR_FAILED, "found its element %s", obstacle);
+        if (missed)
+            return fail_miss(run, selector, action, error);
+        wt_text_set(&run->cover, obstacle->cover);
+        return wt_fail(error, WT_ERROR_FAILED, "found its element %s", obstacle->text);
     }
 }
 

@@ -10,8 +10,8 @@ struct WtAttempt {
     const WtStep *step;
     const WtDeadline *deadline;
     WtElement element;
-    WtNeeds needs;  /* WT_NEEDS_HYDRATED, until that has been awaited for long enough */
-    char *obstacle; /* to set where the element is not ready, which means "try again" */
+    WtNeeds needs;        /* WT_NEEDS_HYDRATED, until that has been awaited for long enough */
+    WtObstacle *obstacle; /* to set where the element is not ready, which means "try again" */
     void *data;
 };
 

@@ -4,7 +4,6 @@
 #include "run/error_body.h"
 #include "run/internal.h"
 #include "run/log.h"
-#include "run/problems.h"
 #include "run/recorders.h"
 
 #define BODY_LIMIT 8192
@@ -16,7 +15,8 @@
 struct WtTraffic {
     WtRun *run;
     WtLog log;
-    GHashTable *open; /* the entries of requests that have not ended */
+    GHashTable *open;     /* the entries of requests that have not ended */
+    GHashTable *reported; /* the finding of each open entry with a bad status */
     GHashTable *seen;
     GPtrArray *distinct;
     int count, failed, bodies_due, bodies_kept;
@@ -44,17 +44,17 @@ static char *show_url(const WtRun *run, const char *url)
     return wt_text_clip(wt_url_shorten(url, run->url), SHOWN_URL_LIMIT);
 }
 
-static cJSON *report(WtRun *run, WtKind kind, const cJSON *entry, const char *before,
-                     const char *after)
+static WtFinding *report(WtRun *run, WtKind kind, const cJSON *entry, const char *before,
+                         const char *after)
 {
     const char *url = wt_json_text(entry, "url");
     const char *method = wt_json_text(entry, "method");
     g_autofree char *shown = show_url(run, url);
     g_autofree char *message = g_strconcat(before, method, " ", shown, after, NULL);
     g_autofree char *about = g_strjoin(" ", method, url, NULL);
-    cJSON *finding = wt_run_report_about(run, kind, message, about);
-    if (wt_json_int(finding, "count") == 1 && wt_json_int(entry, "step"))
-        wt_json_set(finding, "{step:%d}", wt_json_int(entry, "step"));
+    WtFinding *finding = wt_run_report_about(run, kind, message, about);
+    if (finding && finding->count == 1 && wt_json_int(entry, "step"))
+        finding->step = wt_json_int(entry, "step");
     return finding;
 }
 
@@ -66,6 +66,12 @@ static bool has_failed(const cJSON *entry)
 /* Takes over entry. */
 static void keep(struct WtTraffic *traffic, cJSON *entry)
 {
+    /* A server's own words on a failed request are often the whole explanation. */
+    WtFinding *finding = g_hash_table_lookup(traffic->reported, entry);
+    g_hash_table_remove(traffic->reported, entry);
+    if (finding && !finding->details->len && wt_json_string(entry, "errorMessage"))
+        g_ptr_array_add(finding->details, g_strdup(wt_json_string(entry, "errorMessage")));
+
     const char *type = wt_json_text(entry, "resourceType");
     bool failed = has_failed(entry);
     bool usual = g_str_equal(type, "document") || is_scripted(type) || failed;
@@ -123,7 +129,9 @@ static void on_answer(struct WtTraffic *traffic, const WtRequest *request)
                       ? WT_KIND_HTTP_5XX
                       : (request->main_document ? WT_KIND_DOCUMENT_4XX : WT_KIND_HTTP_4XX);
     g_autofree char *before = g_strdup_printf("%d from ", request->status);
-    report(run, kind, request->record, before, "");
+    WtFinding *finding = report(run, kind, request->record, before, "");
+    if (finding)
+        g_hash_table_insert(traffic->reported, request->record, finding);
 }
 
 static void on_failure(WtRun *run, const WtRequest *request)
@@ -133,7 +141,7 @@ static void on_failure(WtRun *run, const WtRequest *request)
     const char *why = wt_net_error_describe(request->failure);
     g_autofree char *after = g_strconcat(" failed: ", why, NULL);
     if (request->main_document)
-        wt_run_fail(run, "unreachable", "cannot load %s: %s", request->url, why);
+        wt_run_fail(run, WT_CAUSE_UNREACHABLE, "cannot load %s: %s", request->url, why);
     else
         report(run, WT_KIND_FAILED_REQUESTS, request->record, "", after);
 }
@@ -217,6 +225,7 @@ struct WtTraffic *wt_traffic_new(WtRun *run)
     traffic->run = run;
     traffic->log.entries = wt_json_get(run->result, "network.entries");
     traffic->open = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)cJSON_Delete, NULL);
+    traffic->reported = g_hash_table_new(NULL, NULL);
     traffic->seen = g_hash_table_new(g_str_hash, g_str_equal);
     traffic->distinct = g_ptr_array_new_with_free_func(g_free);
     wt_network_observe(run->context, run->engine->timeouts.step_ms, observe, traffic);
@@ -240,19 +249,6 @@ static int by_start(const void *left, const void *right)
     return (gap > 0) - (gap < 0);
 }
 
-/* A server's own words on a failed request are often the whole explanation. */
-static void explain_failures(const WtRun *run, const cJSON *entry, cJSON *findings)
-{
-    g_autofree char *shown = show_url(run, wt_json_text(entry, "url"));
-    g_autofree char *message = g_strdup_printf("%d from %s %s", wt_json_int(entry, "status"),
-                                               wt_json_text(entry, "method"), shown);
-    WT_JSON_EACH(finding, findings)
-        if (wt_json_is(finding, "message", message) &&
-            !wt_json_first(wt_json_get(finding, "details")))
-            wt_json_push(wt_json_get(finding, "details"), "%s",
-                         wt_json_text(entry, "errorMessage"));
-}
-
 void wt_traffic_finish(struct WtTraffic *traffic, const WtDeadline *deadline)
 {
     WtRun *run = traffic->run;
@@ -269,13 +265,8 @@ void wt_traffic_finish(struct WtTraffic *traffic, const WtDeadline *deadline)
     while (traffic->log.entries->child)
         g_ptr_array_add(entries, cJSON_DetachItemFromArray(traffic->log.entries, 0));
     g_ptr_array_sort(entries, by_start);
-    WT_EACH(cJSON, entry, entries) {
+    WT_EACH(cJSON, entry, entries)
         cJSON_AddItemToArray(traffic->log.entries, entry);
-        if (wt_json_get(entry, "errorMessage")) {
-            explain_failures(run, entry, wt_json_get(run->result, "problems"));
-            explain_failures(run, entry, wt_json_get(run->result, "warnings"));
-        }
-    }
     wt_json_set(wt_json_get(run->result, "network"), "{count:%d,failedCount:%d}", traffic->count,
                 traffic->failed);
 }
@@ -284,6 +275,7 @@ void wt_traffic_free(struct WtTraffic *traffic)
 {
     wt_log_clear(&traffic->log);
     g_hash_table_unref(traffic->open);
+    g_hash_table_unref(traffic->reported);
     g_hash_table_unref(traffic->seen);
     g_ptr_array_unref(traffic->distinct);
     g_free(traffic);

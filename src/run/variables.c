@@ -1,6 +1,5 @@
 /* Placeholders, and the secrets among them. */
 #include "base/mask.h"
-#include "base/url.h"
 #include "project/secrets.h"
 #include "run/internal.h"
 
@@ -94,25 +93,6 @@ char *wt_run_fill_captures(WtRun *run, const char *text)
 void wt_run_capture(WtRun *run, const char *name, const char *value)
 {
     g_hash_table_insert(run->captures, g_strdup(name), g_strdup(value));
-}
-
-bool wt_run_check_secret(WtRun *run, const char *url, GError **error)
-{
-    const WtProject *project = run->engine->project;
-    /* With no base URL set, the one that the flow names is the app. */
-    bool unset =
-        !run->engine->server && g_str_equal(wt_project_get_base_url_source(project), "the default");
-    bool trusted = !run->step_has_secret ||
-                   wt_url_same_origin(url, wt_engine_get_base_url(run->engine)) ||
-                   (unset && wt_url_same_origin(url, run->url)) ||
-                   (g_str_has_prefix(url, "file:") && g_str_has_prefix(run->url, "file:"));
-    WT_JSON_EACH(origin, wt_json_get(wt_project_get_config(project), "allowedOrigins"))
-        trusted |= wt_url_same_origin(url, origin->valuestring);
-    g_autofree char *origin = trusted ? NULL : wt_url_origin(url);
-    return trusted || wt_fail(error, WT_ERROR_FAILED,
-                              "would give a secret to %s, which is not the base URL's origin\n"
-                              "to allow it, add it to allowedOrigins in .web-tester/config.json",
-                              origin ? origin : "a page with no origin");
 }
 
 const cJSON *wt_run_get_passwords(const WtRun *run)

@@ -1,9 +1,10 @@
+/* The last checks of a run, and what its result says about the verdict. */
+#include "base/interrupt.h"
 #include "run/internal.h"
-#include "run/problems.h"
 
 void wt_run_check_overflow(WtRun *run)
 {
-    if (run->unreachable || run->aborted || run->frozen)
+    if (run->state > WT_RUN_STOPPED)
         return;
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     g_autoptr(cJSON) overflow =
@@ -19,7 +20,6 @@ void wt_run_report_overflow(WtRun *run)
     const cJSON *overflow = wt_json_get(run->result, "overflow");
     if (overflow)
         wt_finding_follow(
-            run,
             wt_run_report(
                 run, WT_KIND_OVERFLOW,
                 "overflow: the page is %d px wide in a %d px viewport; %s (%d px) sticks out of %s",
@@ -29,14 +29,6 @@ void wt_run_report_overflow(WtRun *run)
             overflow);
 }
 
-int wt_result_count_problems(const cJSON *result, const char *kind)
-{
-    int count = 0;
-    WT_JSON_EACH(problem, wt_json_get(result, "problems"))
-        count += wt_json_is(problem, "kind", kind) ? wt_json_int(problem, "count") : 0;
-    return count;
-}
-
 static void add_trigger(cJSON *result, int count, const char *what)
 {
     g_autofree char *trigger = g_strdup_printf("%d %s", count, what);
@@ -44,8 +36,9 @@ static void add_trigger(cJSON *result, int count, const char *what)
         wt_json_push(wt_json_get(result, "verdictTriggers"), "%s", trigger);
 }
 
-static void list_triggers(cJSON *result)
+static void list_triggers(const WtDraft *draft)
 {
+    cJSON *result = wt_draft_get_json(draft);
     static const WtKind order[] = { WT_KIND_PAGE_ERRORS,      WT_KIND_CONSOLE_ERRORS,
                                     WT_KIND_HTTP_4XX,         WT_KIND_HTTP_5XX,
                                     WT_KIND_DOCUMENT_4XX,     WT_KIND_BUILD_ERRORS,
@@ -54,14 +47,18 @@ static void list_triggers(cJSON *result)
                                     WT_KIND_UNRUN_CHANGES };
     G_STATIC_ASSERT(G_N_ELEMENTS(order) == WT_KIND_COUNT);
     add_trigger(result, wt_json_int(result, "failedSteps"), "step(s) failed");
-    add_trigger(result, wt_result_count_problems(result, "unreachable"), "unreachable page(s)");
+    add_trigger(result, wt_draft_count_problems(draft, wt_cause_get_kind(WT_CAUSE_UNREACHABLE)),
+                "unreachable page(s)");
     for (int i = 0; i < WT_KIND_COUNT; i++)
-        add_trigger(result, wt_result_count_problems(result, wt_kinds[order[i]].name),
+        add_trigger(result, wt_draft_count_problems(draft, wt_kinds[order[i]].name),
                     wt_kinds[order[i]].trigger);
-    add_trigger(result, wt_result_count_problems(result, "expectation"), "expectation(s) failed");
+    add_trigger(result, wt_draft_count_problems(draft, wt_cause_get_kind(WT_CAUSE_EXPECTATION)),
+                "expectation(s) failed");
+    int problems = 0;
+    WT_EACH(const WtFinding, finding, wt_draft_get_findings(draft))
+        problems += finding->level == WT_PROBLEM && finding->count;
     if (!wt_json_first(wt_json_get(result, "verdictTriggers")))
-        add_trigger(result, cJSON_GetArraySize(wt_json_get(result, "problems")),
-                    "other problem(s)");
+        add_trigger(result, problems, "other problem(s)");
 }
 
 static void share_among_steps(const cJSON *result, const char *log, const char *key)
@@ -77,7 +74,7 @@ static void share_among_steps(const cJSON *result, const char *log, const char *
 }
 
 /* The variables at a throw go under its problem. */
-static void add_variables(const cJSON *thrown, cJSON *findings)
+static void add_variables(const cJSON *thrown, const GPtrArray *findings)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     WT_JSON_EACH(scope, wt_json_get(thrown, "scopes"))
@@ -85,9 +82,10 @@ static void add_variables(const cJSON *thrown, cJSON *findings)
             g_string_append_printf(line, "%s%s=%s",
                                    line->len ? ", " : "variables: ", variable->string,
                                    variable->valuestring);
-    WT_JSON_EACH(finding, findings)
-        if (line->len && wt_json_is(finding, "message", wt_json_text(thrown, "reason")))
-            wt_json_push(wt_json_get(finding, "details"), "%s", line->str);
+    /* The debugger and the console name the same error by the same text, which is the page's. */
+    WT_EACH(WtFinding, finding, findings)
+        if (line->len && g_str_equal(finding->message, wt_json_text(thrown, "reason")))
+            g_ptr_array_add(finding->details, g_strdup(line->str));
 }
 
 void wt_run_judge(WtRun *run)
@@ -95,20 +93,18 @@ void wt_run_judge(WtRun *run)
     cJSON *result = run->result;
     g_autoptr(GError) loss = NULL;
     WtBrowser *browser = wt_context_get_browser(run->context);
-    if (wt_browser_is_lost(browser) && !wt_result_count_problems(result, "tool") &&
+    if (wt_browser_is_lost(browser) && !wt_run_has_problem(run, WT_CAUSE_TOOL) &&
         !wt_browser_explain_loss(browser, &loss))
-        wt_run_fail(run, "tool", "%s", loss->message);
-    if (run->aborted && !wt_json_first(wt_json_get(result, "problems")))
-        wt_run_fail(run, "setup", "the flow was stopped before its end");
-    wt_problems_finish(run);
-    cJSON_DeleteItemFromObjectCaseSensitive(result, "handledLate");
-    WT_JSON_EACH(thrown, wt_json_get(result, "deepErrors")) {
-        add_variables(thrown, wt_json_get(result, "problems"));
-        add_variables(thrown, wt_json_get(result, "warnings"));
-    }
+        wt_run_fail(run, WT_CAUSE_TOOL, "%s", loss->message);
+    /* A run that skipped steps must never pass. */
+    if (run->state != WT_RUN_GOING && !wt_draft_has_problem(run->draft) && !wt_interrupted())
+        wt_run_fail(run, WT_CAUSE_SETUP, "the flow was stopped before its end");
+    wt_draft_order_findings(run->draft);
+    WT_JSON_EACH(thrown, wt_json_get(result, "deepErrors"))
+        add_variables(thrown, wt_draft_get_findings(run->draft));
     share_among_steps(result, "console.entries", "console");
     share_among_steps(result, "network.entries", "network");
     share_among_steps(result, "pageErrors", "pageErrors");
-    list_triggers(result);
-    wt_json_set(result, "{ok:%b}", !wt_run_has_failed(run));
+    list_triggers(run->draft);
+    wt_draft_judge(run->draft);
 }

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/url.h"
+#include "result/finding.h"
 
 typedef struct {
     const cJSON *finding;
@@ -52,7 +53,7 @@ static cJSON *group(const cJSON *suite, bool failures)
     int position = -1;
     WT_JSON_EACH(entry, wt_json_get(suite, "entries")) {
         position++;
-        WT_JSON_EACH(finding, wt_json_get(entry, failures ? "problems" : "warnings")) {
+        WT_JSON_EACH(finding, wt_json_findings(entry, failures ? WT_PROBLEM : WT_WARNING)) {
             if (!counts(finding, entry, failures))
                 continue;
             g_autofree char *key = key_of(finding, entry);

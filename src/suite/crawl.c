@@ -9,8 +9,8 @@
 #include "browser/network.h"
 #include "browser/script.h"
 #include "flow/route.h"
+#include "suite/jobs.h"
 #include "suite/pages.h"
-#include "suite/pool.h"
 
 #define URL_LIMIT 2000
 #define SKIPS_LISTED 1000
@@ -31,14 +31,13 @@ typedef struct {
     int number;       /* from 1, once it is chosen */
     cJSON *page;
     cJSON *seen; /* from listLinks */
-    GError *error;
-} Stop;
+} Address;
 
 struct Crawl {
     WtEngine *engine;
     const WtCrawlOptions *options;
     int limit, depth, per_template;
-    GHashTable *stops;     /* by URL; owns them */
+    GHashTable *addresses; /* by URL; owns them */
     GHashTable *templates; /* how many pages of each were chosen */
     GHashTable *folders;   /* the same for each parent path */
     GPtrArray *waiting;    /* for the next wave */
@@ -48,14 +47,14 @@ struct Crawl {
     cJSON *result;
 };
 
-static void stop_free(void *data)
+static void address_free(void *data)
 {
-    Stop *stop = data;
-    g_free(stop->url);
-    cJSON_Delete(stop->page);
-    cJSON_Delete(stop->seen);
-    g_clear_error(&stop->error);
-    g_free(stop);
+    Address *address = data;
+    g_free(address->url);
+    cJSON_Delete(address->page);
+    cJSON_Delete(address->seen);
+
+    g_free(address);
 }
 
 static bool in_scope(const Crawl *crawl, const char *url)
@@ -68,32 +67,32 @@ static bool in_scope(const Crawl *crawl, const char *url)
     return false;
 }
 
-static Stop *add_stop(Crawl *crawl, const char *url, const char *from, int depth)
+static Address *add_address(Crawl *crawl, const char *url, const char *from, int depth)
 {
-    Stop *stop = g_new(Stop, 1);
-    *stop = (Stop){ .crawl = crawl, .url = g_strdup(url), .from = from, .depth = depth };
-    g_hash_table_insert(crawl->stops, stop->url, stop);
-    g_ptr_array_add(crawl->waiting, stop);
-    return stop;
+    Address *address = g_new(Address, 1);
+    *address = (Address){ .crawl = crawl, .url = g_strdup(url), .from = from, .depth = depth };
+    g_hash_table_insert(crawl->addresses, address->url, address);
+    g_ptr_array_add(crawl->waiting, address);
+    return address;
 }
 
 /* skip is what the link itself gives as a reason not to open it. */
 static void hear_of(Crawl *crawl, const char *url, const char *from, int depth, const char *skip)
 {
-    Stop *stop = g_hash_table_lookup(crawl->stops, url);
-    if (!stop) {
+    Address *address = g_hash_table_lookup(crawl->addresses, url);
+    if (!address) {
         if (depth > crawl->depth || strlen(url) > URL_LIMIT || !in_scope(crawl, url) ||
             !wt_page_filter_keeps(crawl->options->filter, url))
             return;
-        stop = add_stop(crawl, url, from, depth);
+        address = add_address(crawl, url, from, depth);
         const char *query = strpbrk(url, "?#");
-        stop->skip = wt_route_is_risky(url)          ? RISKY
-                     : wt_route_is_file(url)         ? "a file"
-                     : query && wt_mask_finds(query) ? "holds a secret"
-                                                     : NULL;
+        address->skip = wt_route_is_risky(url)          ? RISKY
+                        : wt_route_is_file(url)         ? "a file"
+                        : query && wt_mask_finds(query) ? "holds a secret"
+                                                        : NULL;
     }
-    if (!stop->number && !stop->skip)
-        stop->skip = skip;
+    if (!address->number && !address->skip)
+        address->skip = skip;
 }
 
 static const char *judge_link(const cJSON *link)
@@ -104,30 +103,31 @@ static const char *judge_link(const cJSON *link)
     return risky ? RISKY : wt_json_true(link, "download") ? "a file" : NULL;
 }
 
-static void follow_links(Crawl *crawl, Stop *stop)
+static void follow_links(Crawl *crawl, Address *address)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    cJSON *paths = wt_json_get(stop->page, "internalLinks");
-    WT_JSON_EACH(link, wt_json_get(stop->seen, "links")) {
+    cJSON *paths = wt_json_get(address->page, "internalLinks");
+    WT_JSON_EACH(link, wt_json_get(address->seen, "links")) {
         g_autofree char *url = wt_route_clean(wt_json_text(link, "url"));
         if (!url)
             continue;
-        hear_of(crawl, url, stop->url, stop->depth + 1, judge_link(link));
+        hear_of(crawl, url, address->url, address->depth + 1, judge_link(link));
         if (g_hash_table_add(listed, g_strdup(url)))
             wt_json_push(paths, "%s", wt_route_path(url));
     }
 }
 
-static void note_skip(Crawl *crawl, const Stop *stop)
+static void note_skip(Crawl *crawl, const Address *address)
 {
     if (crawl->skips++ < SKIPS_LISTED)
         wt_json_push(wt_json_get(crawl->result, "skipped"), "{url:%s,reason:%s,linkedFrom?:%s}",
-                     stop->url, stop->skip, stop->from ? wt_route_path(stop->from) : NULL);
+                     address->url, address->skip,
+                     address->from ? wt_route_path(address->from) : NULL);
 }
 
-static int remoteness(const Stop *stop)
+static int remoteness(const Address *address)
 {
-    const char *path = wt_route_path(stop->url);
+    const char *path = wt_route_path(address->url);
     int score = strchr(path, '?') ? 100 : 0;
     for (; *path && *path != '?'; path++)
         score += *path == '/' && path[1];
@@ -136,7 +136,7 @@ static int remoteness(const Stop *stop)
 
 static int by_remoteness(const void *left, const void *right)
 {
-    return remoteness(*(Stop *const *)left) - remoteness(*(Stop *const *)right);
+    return remoteness(*(Address *const *)left) - remoteness(*(Address *const *)right);
 }
 
 /* Takes over key, and returns its count so far. */
@@ -155,16 +155,16 @@ static bool crowds_its_folder(Crawl *crawl, const char *template)
            tally(crawl->folders, g_strndup(template, slash - template)) >= FOLDER_SHARE;
 }
 
-static void admit(Crawl *crawl, Stop *stop)
+static void admit(Crawl *crawl, Address *address)
 {
-    if (stop->skip) {
-        note_skip(crawl, stop);
+    if (address->skip) {
+        note_skip(crawl, address);
     } else if (crawl->listed == crawl->limit) {
         crawl->past_limit++;
     } else {
-        crawl->listed += !stop->hidden;
-        stop->number = ++crawl->chosen;
-        g_ptr_array_add(crawl->wave, stop);
+        crawl->listed += !address->hidden;
+        address->number = ++crawl->chosen;
+        g_ptr_array_add(crawl->wave, address);
     }
 }
 
@@ -173,29 +173,29 @@ static void choose_wave(Crawl *crawl)
 {
     g_ptr_array_set_size(crawl->wave, 0);
     g_ptr_array_sort(crawl->waiting, by_remoteness); /* stable */
-    WT_EACH(Stop, stop, crawl->waiting) {
-        g_autofree char *template = wt_route_template(stop->url);
-        int siblings = stop->skip ? 0 : tally(crawl->templates, g_strdup(template));
-        if (!stop->start && siblings >= crawl->per_template)
+    WT_EACH(Address, address, crawl->waiting) {
+        g_autofree char *template = wt_route_template(address->url);
+        int siblings = address->skip ? 0 : tally(crawl->templates, g_strdup(template));
+        if (!address->start && siblings >= crawl->per_template)
             continue;
-        if (!stop->start && !stop->skip && !siblings && crowds_its_folder(crawl, template))
-            g_ptr_array_add(crawl->surplus, stop);
+        if (!address->start && !address->skip && !siblings && crowds_its_folder(crawl, template))
+            g_ptr_array_add(crawl->surplus, address);
         else
-            admit(crawl, stop);
+            admit(crawl, address);
     }
     g_ptr_array_set_size(crawl->waiting, 0);
     if (crawl->wave->len)
         return;
-    WT_EACH(Stop, stop, crawl->surplus)
-        admit(crawl, stop);
+    WT_EACH(Address, address, crawl->surplus)
+        admit(crawl, address);
     g_ptr_array_set_size(crawl->surplus, 0);
 }
 
 /* An address that looks harmless can redirect to one that does not. */
 static void guard(WtRun *run, void *data)
 {
-    const Stop *stop = data;
-    if (!wt_route_is_risky(stop->url))
+    const Address *address = data;
+    if (!wt_route_is_risky(address->url))
         wt_intercept_refuse_documents(wt_run_get_context(run), wt_route_is_risky);
 }
 
@@ -209,106 +209,106 @@ static bool was_refused(const cJSON *result)
 
 static bool look(WtRun *run, void *data, GError **error)
 {
-    Stop *stop = data;
-    const WtCrawlOptions *options = stop->crawl->options;
+    Address *address = data;
+    const WtCrawlOptions *options = address->crawl->options;
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
-    stop->seen = wt_frame_call(wt_run_get_page(run)->main, "suite/links.js", "listLinks", &deadline,
-                               error, "[]");
-    if (!stop->seen)
+    address->seen = wt_frame_call(wt_run_get_page(run)->main, "suite/links.js", "listLinks",
+                                  &deadline, error, "[]");
+    if (!address->seen)
         return false;
-    return !options->visit || options->visit(run, stop->page, options->data, error);
+    return !options->visit || options->visit(run, address->page, options->data, error);
 }
 
-static void take_result(Stop *stop, const cJSON *result)
+static void take_result(Address *address, const WtResult *sealed)
 {
-    const char *landed = wt_json_string(stop->seen, "url");
+    const cJSON *result = wt_result_get_json(sealed);
+    const char *landed = wt_json_string(address->seen, "url");
     g_autofree char *final = landed ? wt_route_clean(landed) : NULL;
-    const char *final_url = final ? final : stop->url;
+    const char *final_url = final ? final : address->url;
     int status = wt_json_int(result, "status");
-    g_autofree char *template = wt_route_template(stop->url);
-    const cJSON *problem = wt_json_first(wt_json_get(result, "problems"));
-    wt_json_set(stop->page,
+    g_autofree char *template = wt_route_template(address->url);
+    const WtFinding *problem = wt_result_get_cause(sealed);
+    wt_json_set(address->page,
                 "{finalUrl:%s,finalPath:%s,status:%J,title:%s,ok:%b,depth:%d,template:%s,"
                 "linkedFrom?:%s,internalLinks:[],consoleErrors:%d,pageErrors:%d,error?:%s,"
                 "screenshot?:%s}",
                 final_url, wt_route_path(final_url),
                 status ? cJSON_CreateNumber(status) : cJSON_CreateNull(),
-                wt_json_text(result, "title"), wt_json_true(result, "ok"), stop->depth, template,
-                stop->from ? wt_route_path(stop->from) : NULL,
+                wt_json_text(result, "title"), wt_json_true(result, "ok"), address->depth, template,
+                address->from ? wt_route_path(address->from) : NULL,
                 wt_json_int(result, "console.totals.error"),
                 cJSON_GetArraySize(wt_json_get(result, "pageErrors")),
-                wt_json_string(problem, "message"), wt_json_string(result, "final.screenshot"));
-    if (!wt_url_same_origin(final_url, stop->url))
-        stop->skip = "leads to another site";
-    else if (!stop->seen && was_refused(result))
-        stop->skip = RISKY;
-    else if (stop->seen ? status < 400 && !wt_json_true(stop->seen, "isHtml")
-                        : strstr(wt_json_text(problem, "message"), "got a download") != NULL)
-        stop->skip = "a file";
+                problem ? problem->message : NULL, wt_json_string(result, "final.screenshot"));
+    if (!wt_url_same_origin(final_url, address->url))
+        address->skip = "leads to another site";
+    else if (!address->seen && was_refused(result))
+        address->skip = RISKY;
+    else if (address->seen ? status < 400 && !wt_json_true(address->seen, "isHtml")
+                           : problem && problem->cause == WT_CAUSE_DOWNLOAD)
+        address->skip = "a file";
 }
 
-static bool open_stop(int index, void *data)
+static WtJobStatus open_address(int index, void *data, GError **error)
 {
     Crawl *crawl = data;
-    Stop *stop = crawl->wave->pdata[index];
-    const char *path = wt_route_path(stop->url);
+    Address *address = crawl->wave->pdata[index];
+    const char *path = wt_route_path(address->url);
     g_autofree char *shown = wt_mask_text(path);
     g_autofree char *slug = wt_text_slug(shown, "", 50);
-    g_autofree char *picture = g_strdup_printf("%03d-%s", stop->number, *slug ? slug : "home");
-    const char *folder = stop->hidden ? NULL : crawl->options->folder;
+    g_autofree char *picture = g_strdup_printf("%03d-%s", address->number, *slug ? slug : "home");
+    const char *folder = address->hidden ? NULL : crawl->options->folder;
     const WtRunOptions options = { .folder = folder,
                                    .picture = folder ? picture : NULL,
-                                   .reuse_tab = true,
-                                   .aside = true,
+                                   .purpose = WT_PURPOSE_CRAWL_PAGE,
                                    .prepare = guard,
                                    .visit = look,
-                                   .data = stop };
-    stop->page = wt_json_new("{url:%s,path:%s}", stop->url, path);
+                                   .data = address };
+    address->page = wt_json_new("{url:%s,path:%s}", address->url, path);
     /* As a path, it keeps a user name and password that the base URL has. */
-    g_autoptr(WtFlow) flow = wt_flow_new(wt_pages_target(crawl->engine, stop->url));
-    g_autoptr(cJSON) result = wt_engine_run(crawl->engine, flow, &options, &stop->error);
-    if (!result || wt_json_true(result, "interrupted")) {
-        g_clear_pointer(&stop->page, cJSON_Delete);
-        return false;
+    g_autoptr(WtFlow) flow = wt_flow_new(wt_pages_target(crawl->engine, address->url));
+    g_autoptr(WtResult) result = wt_engine_run(crawl->engine, flow, &options, error);
+    if (!result || !wt_result_check_conclusive(result, error)) {
+        g_clear_pointer(&address->page, cJSON_Delete);
+        return WT_JOB_BROKEN;
     }
-    take_result(stop, result);
+    take_result(address, result);
     /* The total is not known yet, and reaching it would end the bar. */
     wt_progress_update(g_atomic_int_add(&crawl->done, 1) + 1, crawl->chosen + 1, shown);
-    return true;
+    return WT_JOB_PASSED;
 }
 
-static bool check_start(const Stop *stop, GError **error)
+static bool check_start(const Address *address, GError **error)
 {
-    const char *final_url = wt_json_text(stop->page, "finalUrl");
-    if (!wt_url_same_origin(final_url, stop->url)) {
+    const char *final_url = wt_json_text(address->page, "finalUrl");
+    if (!wt_url_same_origin(final_url, address->url)) {
         g_autofree char *origin = wt_url_origin(final_url);
         return wt_fail(error, WT_ERROR_FAILED,
-                       "%s leads to %s; if that is the site, give --base-url %s", stop->url, origin,
-                       origin);
+                       "%s leads to %s; if that is the site, give --base-url %s", address->url,
+                       origin, origin);
     }
-    return stop->skip || wt_json_int(stop->page, "status") ||
-           wt_fail(error, WT_ERROR_NAVIGATION, "cannot crawl %s: %s", stop->url,
-                   wt_json_text(stop->page, "error"));
+    return address->skip || wt_json_int(address->page, "status") ||
+           wt_fail(error, WT_ERROR_NAVIGATION, "cannot crawl %s: %s", address->url,
+                   wt_json_text(address->page, "error"));
 }
 
 static bool gather_wave(Crawl *crawl, GError **error)
 {
-    WT_EACH(Stop, stop, crawl->wave) {
-        if (stop->error && !wt_error_is(stop->error, WT_ERROR_INTERRUPTED))
-            return wt_fail_with(error, &stop->error);
-        if (!stop->page)
+    WT_EACH(Address, address, crawl->wave) {
+
+        if (!address->page)
             continue;
-        if (stop->start && !check_start(stop, error))
+        if (address->start && !check_start(address, error))
             return false;
-        if (stop->skip) {
-            note_skip(crawl, stop);
-            crawl->listed -= !stop->hidden;
+        if (address->skip) {
+            note_skip(crawl, address);
+            crawl->listed -= !address->hidden;
             continue;
         }
-        follow_links(crawl, stop);
-        g_clear_pointer(&stop->seen, cJSON_Delete);
-        if (!stop->hidden)
-            cJSON_AddItemToArray(wt_json_get(crawl->result, "pages"), g_steal_pointer(&stop->page));
+        follow_links(crawl, address);
+        g_clear_pointer(&address->seen, cJSON_Delete);
+        if (!address->hidden)
+            cJSON_AddItemToArray(wt_json_get(crawl->result, "pages"),
+                                 g_steal_pointer(&address->page));
     }
     return true;
 }
@@ -328,11 +328,11 @@ static bool add_starts(Crawl *crawl, GError **error)
         g_autofree char *url = wt_crawl_check_start(start, error);
         if (!url)
             return false;
-        if (g_hash_table_contains(crawl->stops, url))
+        if (g_hash_table_contains(crawl->addresses, url))
             continue;
-        Stop *stop = add_stop(crawl, url, NULL, 0);
-        stop->start = true;
-        stop->hidden = !wt_page_filter_keeps(crawl->options->filter, url);
+        Address *address = add_address(crawl, url, NULL, 0);
+        address->start = true;
+        address->hidden = !wt_page_filter_keeps(crawl->options->filter, url);
     }
     return true;
 }
@@ -348,8 +348,11 @@ static bool run_waves(Crawl *crawl, GError **error)
     }
     while (crawl->wave->len && !wt_interrupted()) {
         int count = (int)crawl->wave->len;
-        wt_pool_each(count, wt_pages_concurrency(crawl->engine, count), open_stop, crawl);
-        if (!gather_wave(crawl, error))
+        WtJobs jobs = { count,
+                        { .concurrency = wt_pages_concurrency(crawl->engine, count) },
+                        open_address,
+                        .data = crawl };
+        if (!wt_jobs_run(&jobs, error) || !gather_wave(crawl, error))
             return false;
         choose_wave(crawl);
     }
@@ -359,7 +362,8 @@ static bool run_waves(Crawl *crawl, GError **error)
 cJSON *wt_crawl(WtEngine *engine, const WtCrawlOptions *options, GError **error)
 {
     const WtArgs *args = wt_engine_get_args(engine);
-    g_autoptr(GHashTable) stops = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, stop_free);
+    g_autoptr(GHashTable) addresses =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, address_free);
     g_autoptr(GHashTable) templates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
@@ -371,7 +375,7 @@ cJSON *wt_crawl(WtEngine *engine, const WtCrawlOptions *options, GError **error)
                     .limit = wt_args_int(args, "limit", WT_CRAWL_PAGES),
                     .depth = wt_args_int(args, "depth", WT_CRAWL_DEPTH),
                     .per_template = wt_args_int(args, "per-template", WT_CRAWL_PER_TEMPLATE),
-                    .stops = stops,
+                    .addresses = addresses,
                     .templates = templates,
                     .folders = folders,
                     .waiting = waiting,

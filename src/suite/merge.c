@@ -113,15 +113,7 @@ static bool copy_tree(const char *from, const char *to, GError **error)
     return true;
 }
 
-static cJSON *add_problem(cJSON *json, char *message)
-{
-    cJSON *problem = wt_json_push(wt_json_get(json, "problems"),
-                                  "{kind:'shards',message:%s,count:1,details:[]}", message);
-    g_free(message);
-    return problem;
-}
-
-static void check_list(cJSON *json, const GPtrArray *parts, const cJSON *first)
+static void check_list(WtDraft *draft, const GPtrArray *parts, const cJSON *first)
 {
     int count = CLAMP(wt_json_int(first, "shard.count"), 1, WT_SHARD_LIMIT);
     g_autoptr(GString) missing = g_string_new(NULL);
@@ -139,30 +131,32 @@ static void check_list(cJSON *json, const GPtrArray *parts, const cJSON *first)
     if (!missing->len)
         return;
     bool several = strchr(missing->str, ',');
-    cJSON *problem = add_problem(
-        json, g_strdup_printf("shard%s %s of %s %s missing", several ? "s" : "", missing->str,
-                              wt_json_text(first, "runId"), several ? "are" : "is"));
+    WtFinding *problem =
+        wt_draft_add(draft, WT_PROBLEM, "shards", "shard%s %s of %s %s missing", several ? "s" : "",
+                     missing->str, wt_json_text(first, "runId"), several ? "are" : "is");
     if (strangers)
-        wt_json_push(wt_json_get(problem, "details"), "%s",
-                     "another shard was given a different list; all need the same flags and files");
+        wt_finding_add_detail(
+            problem, "another shard was given a different list; all need the same flags and files");
 }
 
-static void check_parts(cJSON *json, const GPtrArray *parts)
+static void check_parts(WtDraft *draft, const GPtrArray *parts)
 {
-    const char *commit = wt_json_string(json, "git.commit");
+    const char *commit = wt_json_string(wt_draft_get_json(draft), "git.commit");
     for (guint i = 0; i < parts->len; i++) {
         const cJSON *part = parts->pdata[i];
         bool first = shard_of(part);
         for (guint earlier = 0; earlier < i; earlier++)
             first &= !belong_together(parts->pdata[earlier], part);
         if (first)
-            check_list(json, parts, part);
+            check_list(draft, parts, part);
         if (wt_json_true(part, "interrupted"))
-            add_problem(json, g_strdup_printf("%s was interrupted", wt_json_text(part, "runId")));
+            wt_draft_add(draft, WT_PROBLEM, "shards", "%s was interrupted",
+                         wt_json_text(part, "runId"));
         const char *own = wt_json_string(part, "git.commit");
         if (commit && own && !g_str_equal(commit, own))
-            add_problem(json, g_strdup_printf("%s ran at commit %.8s, and the first at %.8s",
-                                              wt_json_text(part, "runId"), own, commit));
+            wt_draft_add(draft, WT_PROBLEM, "shards",
+                         "%s ran at commit %.8s, and the first at %.8s",
+                         wt_json_text(part, "runId"), own, commit);
     }
 }
 
@@ -191,8 +185,7 @@ static void adopt_entries(WtSuite *suite, const GPtrArray *parts)
         g_array_sort(placed, by_index);
     for (guint i = 0; i < placed->len; i++) {
         Placed one = g_array_index(placed, Placed, i);
-        g_autoptr(cJSON) single = wt_json_new("{entries:[%j]}", one.entry);
-        wt_suite_adopt(suite, single, one.folder, NULL);
+        wt_suite_adopt(suite, one.entry, one.folder);
     }
 }
 
@@ -215,9 +208,9 @@ static bool take_part(WtSuite *suite, cJSON *part, int number, GError **error)
         if (wt_json_get(part, shared[i]) && !wt_json_get(json, shared[i]))
             cJSON_AddItemToObject(json, shared[i],
                                   cJSON_Duplicate(wt_json_get(part, shared[i]), true));
-    g_autoptr(cJSON) findings = wt_json_new(
-        "{problems:%j,warnings:%j}", wt_json_get(part, "problems"), wt_json_get(part, "warnings"));
-    wt_suite_adopt(suite, findings, folder, NULL);
+    for (WtLevel level = WT_PROBLEM; level <= WT_WARNING; level++)
+        WT_JSON_EACH(finding, wt_json_findings(part, level))
+            wt_draft_take(wt_suite_get_draft(suite), wt_finding_from_json(level, finding));
     return true;
 }
 
@@ -237,7 +230,7 @@ WtSuite *wt_merge_suites(const WtProject *project, const char *const *paths, con
     if (!suite)
         return NULL;
     adopt_entries(suite, parts);
-    check_parts(wt_suite_get_json(suite), parts);
-    wt_merge_changes(wt_suite_get_json(suite), parts);
+    check_parts(wt_suite_get_draft(suite), parts);
+    wt_merge_changes(wt_suite_get_draft(suite), parts);
     return g_steal_pointer(&suite);
 }

@@ -126,18 +126,19 @@ static cJSON *join_file(const File *file)
     return entry;
 }
 
-static void add_findings(cJSON *suite, const cJSON *tally, bool fails)
+static void add_findings(WtDraft *suite, const cJSON *tally, bool fails)
 {
-    g_autoptr(cJSON) findings = wt_tally_list_findings(tally);
+    g_autoptr(cJSON) unrun = wt_tally_list_findings(tally);
     int count = 0;
-    WT_JSON_EACH(finding, findings)
+    WT_JSON_EACH(lines, unrun)
         if (count++ < FINDING_LIMIT)
-            wt_json_set(
-                wt_json_push(wt_json_get(suite, fails ? "problems" : "warnings"), "%j", finding),
-                "{kind:%s,count:1,details:[]}", wt_kinds[WT_KIND_UNRUN_CHANGES].name);
+            wt_finding_take_place(wt_draft_add(suite, fails ? WT_PROBLEM : WT_WARNING,
+                                               wt_kinds[WT_KIND_UNRUN_CHANGES].name, "%s",
+                                               wt_json_text(lines, "message")),
+                                  lines);
 }
 
-void wt_merge_changes(cJSON *suite, const GPtrArray *parts)
+void wt_merge_changes(WtDraft *suite, const GPtrArray *parts)
 {
     g_autoptr(GPtrArray) files = gather(parts);
     if (!files->len)
@@ -157,9 +158,10 @@ void wt_merge_changes(cJSON *suite, const GPtrArray *parts)
                      cut_ranges(file, false));
     }
     const cJSON *first = wt_json_get(((File *)files->pdata[0])->part, "changes");
-    wt_json_set(
-        suite, "{changes:{base:%j,commit:%j,totals:{ran:%d,notRun:%d,notObservable:%d},files:%J}}",
-        wt_json_get(first, "base"), wt_json_get(first, "commit"), ran, not_run, hidden, entries);
+    wt_json_set(wt_draft_get_json(suite),
+                "{changes:{base:%j,commit:%j,totals:{ran:%d,notRun:%d,notObservable:%d},files:%J}}",
+                wt_json_get(first, "base"), wt_json_get(first, "commit"), ran, not_run, hidden,
+                entries);
 
     bool sharded = false;
     bool fails = false;

@@ -7,7 +7,7 @@
 #include "flow/route.h"
 #include "project/presets.h"
 #include "suite/crawl.h"
-#include "suite/pool.h"
+#include "suite/jobs.h"
 #include "suite/sitemap.h"
 
 const WtOption wt_page_options[] = {
@@ -85,7 +85,7 @@ WtPageList *wt_page_list_new(WtEngine *engine, GError **error)
     *list = (WtPageList){ .engine = engine,
                           .packs = packs,
                           .pages = g_ptr_array_new_with_free_func(page_free),
-                          .warnings = cJSON_CreateArray(),
+                          .warnings = wt_finding_list_new(),
                           .by_url = g_hash_table_new(g_str_hash, g_str_equal) };
     return list;
 }
@@ -94,7 +94,7 @@ void wt_page_list_free(WtPageList *list)
 {
     g_hash_table_unref(list->by_url);
     g_ptr_array_unref(list->pages);
-    cJSON_Delete(list->warnings);
+    g_ptr_array_unref(list->warnings);
     wt_packs_free(list->packs);
     g_free(list);
 }
@@ -189,7 +189,13 @@ static void warn(WtPageList *list, const char *kind, const char *format, ...)
     va_start(values, format);
     g_autofree char *message = g_strdup_vprintf(format, values);
     va_end(values);
-    wt_json_push(list->warnings, "{kind:%s,message:%s,count:1,details:[]}", kind, message);
+    g_ptr_array_add(list->warnings, wt_finding_new(WT_WARNING, kind, message));
+}
+
+void wt_page_list_copy_warnings(const WtPageList *list, WtDraft *draft)
+{
+    WT_EACH(const WtFinding, warning, list->warnings)
+        wt_draft_add(draft, WT_WARNING, warning->kind, "%s", warning->message);
 }
 
 static bool add_named(Choice *choice, GError **error)

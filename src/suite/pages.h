@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     WtEngine *engine;
     WtPacks *packs;
-    GPtrArray *pages; /* WtListedPage, each URL once, in the order added */
-    cJSON *warnings;  /* about the choice itself, in a run's form */
+    GPtrArray *pages;    /* WtListedPage, each URL once, in the order added */
+    GPtrArray *warnings; /* WtFindings about the choice itself */
     GHashTable *by_url;
 } WtPageList;
 
@@ -45,6 +45,9 @@ bool wt_page_list_add_preset(WtPageList *list, const char *name, GError **error)
  * comes to nothing always is. Files and flags are checked before a sitemap or a crawl starts the
  * browser. */
 WtPageList *wt_page_list_choose(WtEngine *engine, const char *fallback, GError **error);
+
+/* Gives draft a copy of each of those warnings. */
+void wt_page_list_copy_warnings(const WtPageList *list, WtDraft *draft);
 
 /* A full URL as a path, if that means the same as a target. Borrowed from url. */
 const char *wt_pages_target(WtEngine *engine, const char *url);

@@ -166,18 +166,17 @@ bool wt_sitemap_load(WtEngine *engine, const WtSitemapQuery *query, GError **err
 
     /* The headers are for the site under test, even where its sitemap lives elsewhere. */
     g_autoptr(WtFlow) flow = wt_flow_new(query->search ? first : wt_engine_get_base_url(engine));
-    const WtRunOptions options = {
-        .reuse_tab = true, .aside = true, .blank = true, .visit = visit, .data = &loader
-    };
+    const WtRunOptions options = { .purpose = WT_PURPOSE_FETCH, .visit = visit, .data = &loader };
     g_autoptr(GError) cause = NULL;
-    g_autoptr(cJSON) result = wt_engine_run(engine, flow, &options, &cause);
+    g_autoptr(WtResult) result = wt_engine_run(engine, flow, &options, &cause);
+    if (result && !wt_result_check_conclusive(result, error))
+        return false;
     if (loader.error)
         return wt_fail_with(error, &loader.error);
     if (!result)
         return wt_fail_with(error, &cause);
     if (loader.run)
         return true;
-    return wt_interrupt_check(error) &&
-           wt_fail(error, WT_ERROR_FAILED, "cannot load the sitemap %s: %s", first,
-                   wt_json_text(wt_json_first(wt_json_get(result, "problems")), "message"));
+    return wt_fail(error, WT_ERROR_FAILED, "cannot load the sitemap %s: %s", first,
+                   wt_result_get_cause(result)->message);
 }

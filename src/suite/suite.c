@@ -1,12 +1,11 @@
 #include "suite/suite.h"
 
 #include "base/file.h"
-#include "base/interrupt.h"
-#include "base/mask.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "project/folders.h"
 #include "report/html.h"
+#include "report/picture.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 #include "suite/causes.h"
@@ -24,7 +23,8 @@ struct WtSuite {
     int planned;       /* entries of all shards */
     GChecksum *plan;   /* of their names, which tells `runs merge` that shards belong together */
     int done;
-    cJSON *json;
+    WtDraft *draft;
+    cJSON *json;        /* the draft's */
     GPtrArray *entries; /* borrowed from list */
     cJSON *list;
 };
@@ -103,6 +103,7 @@ WtSuite *wt_suite_new(const WtProject *project, const char *kind, const WtArgs *
     suite->json = wt_json_new("{schemaVersion:1,kind:%s,runId:%s,runDir:%s,startedAt:%s,ok:false,"
                               "problems:[],warnings:[]}",
                               kind, id, folder, time);
+    suite->draft = wt_draft_new(suite->json);
     return suite;
 }
 
@@ -115,7 +116,7 @@ void wt_suite_free(WtSuite *suite)
     g_checksum_free(suite->plan);
     g_ptr_array_unref(suite->entries);
     cJSON_Delete(suite->list);
-    cJSON_Delete(suite->json);
+    g_clear_pointer(&suite->draft, wt_draft_free);
     g_free(suite->folder);
     g_free(suite->junit);
     g_free(suite->markdown);
@@ -125,6 +126,11 @@ void wt_suite_free(WtSuite *suite)
 const char *wt_suite_get_folder(const WtSuite *suite)
 {
     return suite->folder;
+}
+
+WtDraft *wt_suite_get_draft(WtSuite *suite)
+{
+    return suite->draft;
 }
 
 cJSON *wt_suite_get_json(WtSuite *suite)
@@ -202,63 +208,47 @@ static void set_files(const WtSuite *suite, cJSON *entry, const char *folder, co
     }
 }
 
-static cJSON *first_findings(const cJSON *result, const char *key)
+static cJSON *first_findings(const WtResult *result, WtLevel level)
 {
     cJSON *kept = cJSON_CreateArray();
     int count = 0;
-    WT_JSON_EACH(finding, wt_json_get(result, key)) {
+    WT_JSON_EACH(finding, wt_json_findings(wt_result_get_json(result), level)) {
         if (count++ == FINDINGS_KEPT)
             break;
-        g_autofree char *text = wt_result_describe_finding(result, finding);
+        g_autofree char *text = wt_terminal_describe_finding(result, finding);
         wt_json_set(wt_json_push(kept, "%j", finding), "{text:%s}", text);
     }
     return kept;
 }
 
-static const char *telling_picture(const cJSON *result)
+void wt_suite_record(WtSuite *suite, int slot, const WtResult *result, cJSON *fields)
 {
-    WT_JSON_EACH(step, wt_json_get(result, "steps"))
-        if (!wt_json_true(step, "ok") && wt_json_string(step, "screenshot"))
-            return wt_json_string(step, "screenshot");
-    const char *last = wt_json_string(result, "final.screenshot");
-    return last ? last : wt_json_string(result, "initial.screenshot");
-}
-
-static const char *outcome_of(const cJSON *entry, const cJSON *result)
-{
-    if (wt_json_true(result, "interrupted"))
-        return "skipped";
-    if (wt_json_true(result, "ok"))
-        return wt_json_get(entry, "failedAttempts") ? "flaky" : "passed";
-    return wt_json_true(entry, "quarantined") ? "quarantined" : "failed";
-}
-
-void wt_suite_record(WtSuite *suite, int slot, const cJSON *result, cJSON *fields)
-{
+    const cJSON *json = wt_result_get_json(result);
+    WtExit status = wt_result_exit_status(result);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&suite->lock);
     cJSON *entry = suite->entries->pdata[slot];
     int attempts = wt_json_int(entry, "attempts");
-    if (attempts && wt_json_true(result, "interrupted")) {
+    if (attempts && status == WT_EXIT_INTERRUPTED) {
         /* The failure that was being retried stands. */
         cJSON_Delete(fields);
         return;
     }
     if (attempts && !wt_json_true(entry, "ok"))
         wt_json_push(wt_json_ensure_array(entry, "failedAttempts"), "{problems:%j,report?:%s}",
-                     wt_json_get(entry, "problems"), wt_json_string(entry, "report"));
+                     wt_json_findings(entry, WT_PROBLEM), wt_json_string(entry, "report"));
     wt_json_set(entry,
                 "{ok:%b,outcome:%s,attempts:%d,durationMs:%f,title?:%s,finalUrl?:%s,problems:%J,"
                 "warnings:%J}",
-                wt_json_true(result, "ok") && !wt_json_true(result, "interrupted"),
-                outcome_of(entry, result), attempts + 1, wt_json_number(result, "durationMs"),
-                wt_json_string(result, "title"), wt_json_string(result, "finalUrl"),
-                first_findings(result, "problems"), first_findings(result, "warnings"));
+                status == WT_EXIT_PASS, wt_verdict_entry_outcome(entry, status), attempts + 1,
+                wt_json_number(json, "durationMs"), wt_json_string(json, "title"),
+                wt_json_string(json, "finalUrl"), first_findings(result, WT_PROBLEM),
+                first_findings(result, WT_WARNING));
     g_autoptr(cJSON) files =
-        wt_json_new("{screenshot:%s,report:'report.html'}", telling_picture(result));
-    set_files(suite, entry, wt_json_string(result, "runDir"), files);
+        wt_json_new("{screenshot:%s,report:'report.html'}", wt_picture_choose(result));
+    set_files(suite, entry, wt_json_string(json, "runDir"), files);
     join_fields(entry, fields);
-    if (wt_json_get(result, "git") && !wt_json_get(suite->json, "git"))
-        wt_json_set(suite->json, "{git:%j}", wt_json_get(result, "git"));
+    if (wt_json_get(json, "git") && !wt_json_get(suite->json, "git"))
+        wt_json_set(suite->json, "{git:%j}", wt_json_get(json, "git"));
 
     suite->done += attempts == 0;
     g_autofree char *label = wt_text_line(wt_json_text(entry, "name"), 80);
@@ -269,31 +259,25 @@ void wt_suite_record_error(WtSuite *suite, int slot, const GError *error)
 {
     if (wt_error_is(error, WT_ERROR_INTERRUPTED))
         return;
-    g_autofree char *message = wt_mask_text(error->message);
-    g_autoptr(cJSON) result =
-        wt_json_new("{problems:[{kind:'error',message:%s,count:1,details:[]}]}", message);
+    WtCause cause = wt_error_exit_status(error) == WT_EXIT_TOOL ? WT_CAUSE_TOOL : WT_CAUSE_OTHER;
+    WtDraft *draft = wt_draft_new(cJSON_CreateObject());
+    wt_draft_add(draft, WT_PROBLEM, wt_cause_get_kind(cause), "%s", error->message);
+    g_autoptr(WtResult) result = wt_draft_seal(draft, NULL);
     wt_suite_record(suite, slot, result, NULL);
 }
 
-void wt_suite_adopt(WtSuite *suite, const cJSON *other, const char *folder, const cJSON *fields)
+void wt_suite_adopt(WtSuite *suite, const cJSON *source, const char *folder)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&suite->lock);
-    WT_JSON_EACH(source, wt_json_get(other, "entries")) {
-        cJSON *entry = cJSON_Duplicate(source, true);
-        set_files(suite, entry, folder, source);
-        WT_JSON_EACH(attempt, wt_json_get(entry, "failedAttempts")) {
-            g_autoptr(cJSON) before = cJSON_Duplicate(attempt, true);
-            set_files(suite, attempt, folder, before);
-        }
-        join_fields(entry, cJSON_Duplicate(fields, true));
-        wt_json_set(entry, "{index:%d}", ++suite->planned);
-        append_entry(suite, entry);
-        suite->done++;
+    cJSON *entry = cJSON_Duplicate(source, true);
+    set_files(suite, entry, folder, source);
+    WT_JSON_EACH(attempt, wt_json_get(entry, "failedAttempts")) {
+        g_autoptr(cJSON) before = cJSON_Duplicate(attempt, true);
+        set_files(suite, attempt, folder, before);
     }
-    static const char *const lists[] = { "problems", "warnings" };
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        WT_JSON_EACH(finding, wt_json_get(other, lists[i]))
-            wt_json_push(wt_json_ensure_array(suite->json, lists[i]), "%j", finding);
+    wt_json_set(entry, "{index:%d}", ++suite->planned);
+    append_entry(suite, entry);
+    suite->done++;
 }
 
 static int count_outcome(const cJSON *entries, const char *outcome)
@@ -314,14 +298,13 @@ static void add_totals(WtSuite *suite)
     int skipped = count_outcome(suite->list, "skipped");
     /* Whatever is not known to be anything else has failed. */
     int failed = total - passed - quarantined - skipped;
-    bool ok = !failed && !skipped && !wt_json_first(wt_json_get(json, "problems"));
+
     if (!wt_json_get(json, "durationMs"))
         wt_json_set(json, "{durationMs:%d}",
                     (int)((g_get_monotonic_time() - suite->started) / 1000));
-    wt_json_set(json, "{ok:%b,total:%d,passed:%d,failed:%d,flaky:%d,quarantined:%d,skipped:%d}",
-                ok && !wt_interrupted(), total, passed, failed, flaky, quarantined, skipped);
-    if (wt_interrupted())
-        wt_json_set(json, "{interrupted:true}");
+    wt_json_set(json, "{total:%d,passed:%d,failed:%d,flaky:%d,quarantined:%d,skipped:%d}", total,
+                passed, failed, flaky, quarantined, skipped);
+
     if (suite->shards) {
         g_autofree char *plan = g_strndup(g_checksum_get_string(suite->plan), 16);
         wt_json_set(json, "{shard:{index:%d,count:%d,planned:%d,plan:%s}}", suite->shard,
@@ -333,35 +316,32 @@ static void add_totals(WtSuite *suite)
     wt_causes_group(json);
 }
 
-static bool write_summary(const char *path, char *(*render)(const cJSON *), const cJSON *json,
-                          GError **error)
-{
-    g_autofree char *text = path ? render(json) : NULL;
-    return !text || wt_file_write(path, text, -1, error);
-}
-
-bool wt_suite_finish(WtSuite *suite, GString *text, cJSON **json, GError **error)
+WtResult *wt_suite_seal(WtSuite *suite, const WtRerun *rerun)
 {
     add_totals(suite);
     int total = (int)suite->entries->len;
     if (suite->done < total)
         wt_progress_update(total, total, "");
-    *json = g_steal_pointer(&suite->json);
-    const char *kind = wt_json_text(*json, "kind");
-    g_autofree char *data = g_strdup_printf("%s/%s.json", suite->folder, kind);
-    g_autofree char *page = g_strdup_printf("%s/%s.html", suite->folder, kind);
-    bool has_page = wt_json_write(data, *json, error) && wt_html_write_suite(*json, page, error);
-    if (text)
-        wt_summary_append_terminal(text, *json, has_page ? page : NULL);
-    return has_page && write_summary(suite->junit, wt_summary_junit, *json, error) &&
-           write_summary(suite->markdown, wt_summary_markdown, *json, error);
+    suite->json = NULL;
+    return wt_draft_seal(g_steal_pointer(&suite->draft), rerun);
 }
 
-char *wt_suite_find_picture(const cJSON *json)
+static bool write_summary(const char *path, char *(*render)(const WtResult *),
+                          const WtResult *result, GError **error)
 {
-    WT_JSON_EACH(entry, wt_json_get(json, "entries"))
-        if (wt_json_is(entry, "outcome", "failed") && wt_json_string(entry, "screenshot"))
-            return g_canonicalize_filename(wt_json_text(entry, "screenshot"),
-                                           wt_json_text(json, "runDir"));
-    return NULL;
+    g_autofree char *text = path ? render(result) : NULL;
+    return !text || wt_file_write(path, text, -1, error);
+}
+
+bool wt_suite_write(const WtSuite *suite, const WtResult *result, GString *text, GError **error)
+{
+    const cJSON *json = wt_result_get_json(result);
+    const char *kind = wt_json_text(json, "kind");
+    g_autofree char *data = g_strdup_printf("%s/%s.json", suite->folder, kind);
+    g_autofree char *page = g_strdup_printf("%s/%s.html", suite->folder, kind);
+    bool has_page = wt_json_write(data, json, error) && wt_html_write_suite(result, page, error);
+    if (text)
+        wt_summary_append_terminal(text, result, has_page ? page : NULL);
+    return has_page && write_summary(suite->junit, wt_summary_junit, result, error) &&
+           write_summary(suite->markdown, wt_summary_markdown, result, error);
 }

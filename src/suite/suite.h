@@ -1,10 +1,11 @@
 /* suite/suite.h: many runs as one result: journeys, a sweep's pages, or what impact picked.
  *
- * Add every entry, run them from any thread, record each result, then finish. An entry that was
- * never recorded is `skipped` and fails the suite, so stopping early needs no call.
+ * Add every entry, run them from any thread, record each result, then seal and write. An entry that
+ * was never recorded is `skipped` and fails the suite, so stopping early needs no call.
  * docs/suite-reports.md lists the JSON's fields. */
 #pragma once
 #include "project/project.h"
+#include "result/result.h"
 
 #define WT_SHARD_LIMIT 1000
 
@@ -28,9 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtSuite, wt_suite_free)
 /* Absolute. Keep the entries' files below it, so that it is all that a CI job has to upload. */
 const char *wt_suite_get_folder(const WtSuite *suite);
 
-/* For the command's own members, such as `baseUrl`, `concurrency`, `git` and `rerun`, which it
- * masks itself. What it appends to `problems` (they fail the suite) and `warnings`, in a run's
- * form, is about the whole suite. Not while another thread records. */
+/* For the command's own members, such as `baseUrl`, `concurrency` and `git`, and for findings about
+ * the whole suite. Not while another thread records. */
+WtDraft *wt_suite_get_draft(WtSuite *suite);
 cJSON *wt_suite_get_json(WtSuite *suite);
 
 /* Appends an entry and returns its slot, or -1 if it falls to another shard: add all of them, in
@@ -48,20 +49,19 @@ char *wt_suite_entry_path(WtSuite *suite, int slot);
  * warnings, title, finalUrl, and below its runDir the picture and report.html. Another call for the
  * slot is a retry, and a pass then is `flaky`. fields is as above; its `screenshot` and `report`
  * are paths from the suite's folder. Moves the progress bar. Any thread. */
-void wt_suite_record(WtSuite *suite, int slot, const cJSON *result, cJSON *fields);
+void wt_suite_record(WtSuite *suite, int slot, const WtResult *result, cJSON *fields);
 
 /* For an attempt that gave no result. Any thread. */
 void wt_suite_record_error(WtSuite *suite, int slot, const GError *error);
 
-/* Takes over the entries and findings of a finished suite or sweep, whose files stay in folder.
- * fields, which may be NULL and is only read, joins each entry. */
-void wt_suite_adopt(WtSuite *suite, const cJSON *other, const char *folder, const cJSON *fields);
+/* Copies an entry of a finished suite or sweep, whose files are in folder. */
+void wt_suite_adopt(WtSuite *suite, const cJSON *source, const char *folder);
 
-/* Totals the entries, groups their problems by cause, and writes the JSON, the page and the files
- * of --junit and --markdown. Even if a write fails, it appends the terminal's lines to text (the
- * page's path is the last) and sets *json, which the caller frees; text may be NULL. The verdict is
- * the JSON's `ok`. Call it once. */
-bool wt_suite_finish(WtSuite *suite, GString *text, cJSON **json, GError **error);
+/* Totals the entries, groups their problems by cause, and seals the result. rerun may be NULL. Call
+ * it once. The caller frees. */
+WtResult *wt_suite_seal(WtSuite *suite, const WtRerun *rerun);
 
-/* The path of a picture of the first failure in that JSON, or NULL. The caller frees. */
-char *wt_suite_find_picture(const cJSON *json);
+/* Writes that result's JSON, its page and the files of --junit and --markdown. Even if a write
+ * fails, it appends the terminal's lines to text, which may be NULL; the page's path is the last.
+ */
+bool wt_suite_write(const WtSuite *suite, const WtResult *result, GString *text, GError **error);

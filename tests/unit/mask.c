@@ -53,7 +53,7 @@ static void test_keeps_keys_kinds_and_paths(void)
     wt_mask_add("fill");
     g_autoptr(cJSON) json = wt_json_new("{fill:['fill'],step:{kind:'fill',value:'fill'},screenshot:"
                                         "'01-fill.jpg',evalResult:{kind:'fill'}}");
-    wt_mask_json(json);
+    wt_mask_json(json, (const char *[]){ "screenshot", "step/kind", NULL });
     assert_json(json, "{`fill`:[`•••`],`step`:{`kind`:`fill`,`value`:`•••`},`screenshot`:`01-fill."
                       "jpg`,`evalResult`:{`kind`:`•••`}}");
 }

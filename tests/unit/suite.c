@@ -10,7 +10,6 @@ typedef struct {
     WtArgs *args;
     WtSuite *suite;
     GString *text;
-    cJSON *json;
 } Fixture;
 
 static WtArgs *parse(const char *const *words)
@@ -36,17 +35,16 @@ static void fixture_clear(Fixture *test)
     wt_suite_free(test->suite);
     wt_args_free(test->args);
     g_string_free(test->text, TRUE);
-    cJSON_Delete(test->json);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fixture, fixture_clear)
 
 /* With no message, the run passed. */
 static void record(Fixture *test, int slot, const char *kind, const char *message)
 {
-    g_autoptr(cJSON) result = wt_json_new("{ok:%b,durationMs:1500,problems:[]}", !message);
+    WtDraft *draft = wt_draft_new(wt_json_new("{durationMs:1500}"));
     if (message)
-        wt_json_push(wt_json_get(result, "problems"), "{kind:%s,message:%s,details:[%s]}", kind,
-                     message, "a detail");
+        wt_finding_add_detail(wt_draft_add(draft, WT_PROBLEM, kind, "%s", message), "a detail");
+    g_autoptr(WtResult) result = wt_draft_seal(draft, NULL);
     wt_suite_record(test->suite, slot, result, NULL);
 }
 
@@ -58,7 +56,8 @@ static void assert_matches(const char *text, const char *glob)
 
 static void finish(Fixture *test, const char *glob)
 {
-    g_assert_true(wt_suite_finish(test->suite, test->text, &test->json, NULL));
+    g_autoptr(WtResult) result = wt_suite_seal(test->suite, NULL);
+    g_assert_true(wt_suite_write(test->suite, result, test->text, NULL));
     assert_matches(test->text->str, glob);
 }
 
@@ -93,7 +92,7 @@ static void test_unrecorded(void)
     g_auto(Fixture) test = start("suite", NULL);
     record(&test, wt_suite_add(test.suite, "journey", "a", NULL), NULL, NULL);
     wt_suite_add(test.suite, "journey", "b", NULL);
-    g_autoptr(cJSON) cut = wt_json_new("{ok:true,interrupted:true}");
+    g_autoptr(WtResult) cut = wt_result_from_stored(wt_json_new("{ok:true,interrupted:true}"));
     wt_suite_record(test.suite, wt_suite_add(test.suite, "journey", "c", NULL), cut, NULL);
     finish(&test, "FAIL 1 of 3 journeys passed, 2 skipped *");
     assert_file("out/j.xml", "*failures=\"1\"*the whole suite*<failure*");
@@ -126,7 +125,8 @@ static void test_noise(void)
         g_autofree char *text = g_strdup_printf("%d%s", i, filler);
         g_autoptr(cJSON) list = wt_json_new("[{kind:'k',message:%s,details:[%s,%s,%s,%s]}]", text,
                                             text, text, text, text);
-        g_autoptr(cJSON) result = wt_json_new("{problems:%j,warnings:%j}", list, list);
+        g_autoptr(WtResult) result =
+            wt_result_from_stored(wt_json_new("{problems:%j,warnings:%j}", list, list));
         wt_suite_record(
             test.suite,
             wt_suite_add(test.suite, "page", filler, wt_json_new("{quarantined:%b}", i % 2)),

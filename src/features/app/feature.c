@@ -1,8 +1,9 @@
 /* Starts the config's app for the runs that need it, and joins its log to their results. */
 #include "features/app/app.h"
 
+#include "base/list.h"
 #include "base/text.h"
-#include "run/internal.h"
+#include "run/feature.h"
 
 #define LOG_FILE "app.log"
 #define LOG_BYTES ((size_t)2 << 20)
@@ -57,7 +58,8 @@ static bool start_run(WtRun *run, void **state, GError **error)
     WtEngine *engine = wt_run_get_engine(run);
     Shared *shared = wt_engine_get_state(engine, &wt_feature_app);
     if (!shared || !wt_app_serves(wt_engine_get_project(engine),
-                                  run->options->blank ? wt_engine_get_base_url(engine) : run->url))
+                                  wt_run_loads_page(run) ? wt_run_get_url(run)
+                                                         : wt_engine_get_base_url(engine)))
         return true;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
     bool first = !shared->app && !shared->failure;
@@ -113,7 +115,7 @@ static void finish_run(WtRun *run)
     g_autoptr(GError) death = NULL;
     if (!watch || wt_app_check(watch->app, &death))
         return;
-    wt_run_fail_with(run, "tool", NULL, death);
+    wt_run_fail_with(run, WT_CAUSE_TOOL, NULL, death);
 }
 
 /* Without blank lines and libraries' frames. The caller frees. */
@@ -139,20 +141,18 @@ static guint choose_start(const GPtrArray *lines)
     return start;
 }
 
-static void add_lines(Watch *watch, cJSON *problems)
+static void add_lines(Watch *watch, const GPtrArray *findings)
 {
     g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
-    WT_JSON_EACH(problem, problems) {
-        int number = wt_json_get(problem, "step") ? wt_json_int(problem, "step") : watch->outcome;
-        if (wt_json_is(problem, "kind", "tool") ||
+    WT_EACH(WtFinding, problem, findings) {
+        int number = problem->step ? problem->step : watch->outcome;
+        if (problem->level != WT_PROBLEM || !problem->count || problem->cause == WT_CAUSE_TOOL ||
             !g_hash_table_add(shown, GINT_TO_POINTER(number)))
             continue;
         g_autoptr(GPtrArray) lines = read_lines(watch, number);
         guint start = choose_start(lines);
-        for (guint i = start; i < MIN(lines->len, start + SHOWN_LINES); i++) {
-            g_autofree char *line = g_strconcat("app: ", lines->pdata[i], NULL);
-            wt_json_push(wt_json_ensure_array(problem, "details"), "%s", line);
-        }
+        for (guint i = start; i < MIN(lines->len, start + SHOWN_LINES); i++)
+            g_ptr_array_add(problem->details, g_strconcat("app: ", lines->pdata[i], NULL));
     }
 }
 
@@ -162,7 +162,7 @@ static bool keep_log(WtRun *run, GError **error)
     if (!watch)
         return true;
     cJSON *result = wt_run_get_result(run);
-    add_lines(watch, wt_json_get(result, "problems"));
+    add_lines(watch, wt_draft_get_findings(wt_run_get_draft(run)));
     if (wt_run_get_options(run)->evidence & WT_EVIDENCE_FILES) {
         char *text =
             wt_app_read_log(watch->app, watch->begin, wt_app_get_log_size(watch->app), LOG_BYTES);
@@ -182,7 +182,6 @@ static void free_watch(void *state)
 }
 
 const WtFeature wt_feature_app = {
-    .order = -100, /* a login needs the app */
     .engine_start = start_engine,
     .engine_free = stop_app,
     .run_start = start_run,

@@ -65,7 +65,7 @@ static bool replay(WtRun *run, const cJSON *steps, cJSON *done, GError **error)
 {
     WT_JSON_EACH(text, steps) {
         g_autoptr(WtStep) step = wt_step_parse(text->valuestring, error);
-        if (!step || !wt_run_perform(run, step, error)) {
+        if (!step || !wt_run_perform_step(run, step, error)) {
             g_prefix_error(error, "%s ", text->valuestring);
             return false;
         }
@@ -80,7 +80,7 @@ static bool ask_model(WtRun *run, const WtStep *step, cJSON *done, const GError 
     const State *state = wt_run_get_state(run, &wt_feature_act);
     if (stale && !wt_llm_is_set(wt_engine_get_project(wt_run_get_engine(run)))) {
         if (!step->optional)
-            wt_run_fail(run, "usage", "no model is set to take over: " WT_LLM_HOW_TO_SET);
+            wt_run_fail(run, WT_CAUSE_USAGE, "no model is set to take over: " WT_LLM_HOW_TO_SET);
         return wt_fail(error, WT_ERROR_FAILED, "has a stale replay\n%s", stale->message);
     }
     g_autoptr(cJSON) values = wt_values_read(run, step->argument, error);
@@ -186,9 +186,8 @@ static bool write_acts(WtRun *run, const cJSON *acts, GError **error)
     const WtProject *project = wt_engine_get_project(engine);
     const WtFlow *flow = wt_run_get_flow(run);
     const char *saved_as = wt_args_string(wt_engine_get_args(engine), "save-journey");
-    g_autofree char *journey = saved_as && !wt_run_get_options(run)->aside
-                                   ? wt_journey_path(project, saved_as, NULL)
-                                   : NULL;
+    g_autofree char *journey =
+        saved_as && !wt_run_is_errand(run) ? wt_journey_path(project, saved_as, NULL) : NULL;
     g_autofree char *name = journey ? wt_journey_name_of(journey) : g_strdup(flow->name);
     g_autofree char *path = wt_replays_path(project, name, flow);
     return wt_replays_save(project, path, flow, acts, error);

@@ -101,8 +101,8 @@ static void prepare(WtRun *run, void *author)
     wt_act_take_over(run, explore, author);
 }
 
-cJSON *wt_author_explore(WtEngine *engine, const char *url, const char *prompt, const char *brief,
-                         cJSON **draft, GError **error)
+WtResult *wt_author_explore(WtEngine *engine, const char *url, const char *prompt,
+                            const char *brief, cJSON **draft, GError **error)
 {
     g_autoptr(WtFlow) flow = wt_flow_new(url);
     g_autofree char *step = g_strconcat("act:", prompt, NULL);
@@ -110,10 +110,11 @@ cJSON *wt_author_explore(WtEngine *engine, const char *url, const char *prompt, 
         !wt_flow_add_step(flow, WT_PHASE_MAIN, step, error))
         return NULL;
     Author author = { .brief = brief };
-    WtRunOptions options = { WT_EVIDENCE_FILES | WT_EVIDENCE_PICTURES, .prepare = prepare,
+    WtRunOptions options = { .evidence = WT_EVIDENCE_FILES | WT_EVIDENCE_PICTURES,
+                             .prepare = prepare,
                              .data = &author };
-    cJSON *result = wt_engine_run(engine, flow, &options, error);
-    if (wt_json_true(result, "ok"))
+    WtResult *result = wt_engine_run(engine, flow, &options, error);
+    if (wt_result_is_ok(result))
         *draft = g_steal_pointer(&author.draft);
     cJSON_Delete(author.draft);
     wt_view_free(author.first);

@@ -5,5 +5,5 @@
 /* Has the model explore from url, in a run of its own. brief may be NULL. Returns that run's result
  * as wt_engine_run does. After a pass, *draft is {description, steps[], expectations[]}, unmasked
  * and not yet replayed. The caller frees both. */
-cJSON *wt_author_explore(WtEngine *engine, const char *url, const char *prompt, const char *brief,
-                         cJSON **draft, GError **error);
+WtResult *wt_author_explore(WtEngine *engine, const char *url, const char *prompt,
+                            const char *brief, cJSON **draft, GError **error);

@@ -5,6 +5,7 @@
 #include "base/url.h"
 #include "features/assist/values.h"
 #include "flow/expectation.h"
+#include "run/run.h"
 
 typedef struct {
     const char *name;
@@ -60,14 +61,6 @@ void wt_choice_print_actions(GString *rules)
             g_string_append_printf(rules, ", \"value\": \"<%s>\"", form->value);
         g_string_append(rules, "}\n");
     }
-}
-
-bool wt_origins_include(const cJSON *origins, const char *url)
-{
-    WT_JSON_EACH(origin, origins)
-        if (wt_url_same_origin(origin->valuestring, url))
-            return true;
-    return false;
 }
 
 const cJSON *wt_choice_get_item(const cJSON *items, const cJSON *choice, const char *key)

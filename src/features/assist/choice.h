@@ -24,5 +24,3 @@ char *wt_choice_make_expectation(const WtScope *scope, const cJSON *check, GErro
 
 /* The item that choice's member key numbers, or NULL. Borrowed. */
 const cJSON *wt_choice_get_item(const cJSON *items, const cJSON *choice, const char *key);
-
-bool wt_origins_include(const cJSON *origins, const char *url);

@@ -155,7 +155,7 @@ static bool summarize(WtRun *run, GError **error G_GNUC_UNUSED)
     const WtEngine *engine = wt_run_get_engine(run);
     const WtRunOptions *options = wt_run_get_options(run);
     cJSON *result = wt_run_get_result(run);
-    if (!is_asked(wt_engine_get_args(engine)) || options->aside ||
+    if (!is_asked(wt_engine_get_args(engine)) || wt_run_is_errand(run) ||
         wt_json_true(result, "interrupted"))
         return true;
     if (!(options->evidence & WT_EVIDENCE_FULL_PAGES)) {
@@ -172,7 +172,9 @@ static bool summarize(WtRun *run, GError **error G_GNUC_UNUSED)
         llm->timeout_ms = MIN(llm->timeout_ms, TIME_LIMIT_MS);
     /* The wrap-up ignores a first Ctrl-C, but this wait is no clean-up. */
     wt_interrupt_shield(false);
-    g_autofree char *summary = llm ? wt_diagnosis_ask(llm, result, &cause) : NULL;
+    g_autoptr(WtResult) preview = wt_draft_preview(wt_run_get_draft(run));
+    g_autofree char *summary =
+        llm ? wt_diagnosis_ask(llm, wt_result_get_json(preview), &cause) : NULL;
     wt_interrupt_shield(true);
     if (summary)
         wt_json_set(result, "{summary:%s}", summary);
@@ -188,4 +190,4 @@ static const WtOption options[] = {
     { 0 },
 };
 
-const WtFeature wt_feature_summary = { .order = 200, .options = options, .run_judged = summarize };
+const WtFeature wt_feature_summary = { .options = options, .run_judged = summarize };

@@ -1,28 +1,14 @@
 #include "features/assist/fence.h"
 
 #include "base/url.h"
-#include "features/assist/choice.h"
 #include "features/assist/view.h"
-#include "project/config.h"
-
-static void add_origin(cJSON *origins, const char *url)
-{
-    g_autofree char *origin = wt_url_origin(url);
-    if (origin)
-        wt_json_push(origins, "%s", origin);
-}
 
 cJSON *wt_fence_list_origins(WtRun *run)
 {
-    const WtEngine *engine = wt_run_get_engine(run);
-    cJSON *origins = cJSON_CreateArray();
-    add_origin(origins, wt_page_get_url(wt_run_get_page(run)));
-    add_origin(origins, wt_engine_get_base_url(engine));
-    const cJSON *config = wt_project_get_config(wt_engine_get_project(engine));
-    WT_JSON_EACH(allowed, wt_json_get(config, "allowedOrigins")) {
-        g_autofree char *url = wt_config_parse_url(allowed->valuestring, NULL);
-        add_origin(origins, url);
-    }
+    cJSON *origins = wt_run_list_trusted_origins(run);
+    g_autofree char *current = wt_url_origin(wt_page_get_url(wt_run_get_page(run)));
+    if (current)
+        cJSON_InsertItemInArray(origins, 0, cJSON_CreateString(current));
     return origins;
 }
 
@@ -63,7 +49,7 @@ bool wt_fence_perform(WtRun *run, const cJSON *origins, const WtStep *step, GErr
     if (!raised)
         return false;
     g_autoptr(GError) cause = NULL;
-    wt_run_perform(run, step, &cause);
+    wt_run_perform_step(run, step, &cause);
     deadline = wt_run_get_wrap_up_deadline(run);
     g_autoptr(cJSON) stopped =
         wt_frame_call(frame, WT_VIEW_MODULE, "lowerFence", &deadline, NULL, NULL);

@@ -2,7 +2,7 @@
 #pragma once
 #include "run/run.h"
 
-/* The current page's, the base URL's and the config's allowedOrigins. The caller frees. */
+/* The current page's, and those that the run trusts. The caller frees. */
 cJSON *wt_fence_list_origins(WtRun *run);
 
 bool wt_fence_check_url(const cJSON *origins, const char *url, GError **error);

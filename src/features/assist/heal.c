@@ -1,6 +1,7 @@
 #include "features/assist/heal.h"
 
 #include "base/interrupt.h"
+#include "base/list.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "features/assist/consult.h"
@@ -90,7 +91,7 @@ static void on_step_done(WtRun *run, const WtStep *step, cJSON *entry, const GEr
     else if (wt_json_true(suggestion, "remembered") && !healing)
         line = g_strdup(why);
     if (line)
-        wt_json_set(entry, "{healing:%s}", line);
+        g_hash_table_insert(wt_run_get_state(run, &wt_feature_heal), entry, g_steal_pointer(&line));
     if (!healing)
         return;
     wt_json_set(suggestion, "{place:%d,index:%d}", place, wt_json_int(entry, "index"));
@@ -102,34 +103,34 @@ static bool has_page_errors(WtRun *run)
     return wt_json_first(wt_json_get(wt_run_get_result(run), "pageErrors"));
 }
 
-/* A step's problem is made only after step_done. */
-static void move_hints(cJSON *result)
+/* A step's problem is made only after step_done, so its hint has waited until now. */
+static void add_hints(WtRun *run)
 {
-    WT_JSON_EACH(problem, wt_json_get(result, "problems")) {
-        cJSON *entry =
-            cJSON_GetArrayItem(wt_json_get(result, "steps"), wt_json_int(problem, "step") - 1);
-        if (!wt_json_is(problem, "kind", "step") || !wt_json_get(entry, "healing"))
+    GHashTable *hints = wt_run_get_state(run, &wt_feature_heal);
+    const cJSON *steps = wt_json_get(wt_run_get_result(run), "steps");
+    WT_EACH(WtFinding, problem, hints ? wt_draft_get_findings(wt_run_get_draft(run)) : NULL) {
+        const cJSON *entry = cJSON_GetArrayItem(steps, problem->step - 1);
+        const char *hint = g_hash_table_lookup(hints, entry);
+        if (problem->cause != WT_CAUSE_STEP || !hint)
             continue;
-        cJSON *details = wt_json_ensure_array(problem, "details");
-        g_autofree char *repeat =
-            g_strconcat("closest: ", wt_json_string(entry, "suggestion.step"), NULL);
-        if (wt_json_first(details) && !g_strcmp0(details->child->valuestring, repeat))
-            cJSON_DeleteItemFromArray(details, 0);
-        cJSON_InsertItemInArray(details, 0,
-                                cJSON_DetachItemFromObjectCaseSensitive(entry, "healing"));
+        /* The engine's nearest match goes, if the hint names the same step. */
+        const char *step = wt_json_string(entry, "suggestion.step");
+        if (step && problem->details->len && g_str_has_suffix(problem->details->pdata[0], step))
+            g_ptr_array_remove_index(problem->details, 0);
+        g_ptr_array_insert(problem->details, 0, g_strdup(hint));
     }
 }
 
 static void on_run_finish(WtRun *run)
 {
-    move_hints(wt_run_get_result(run));
+    add_hints(run);
     /* The file on disk fails, so a trial that will not replace it must not pass. */
     const Healing *healing = get_healing(run);
     const cJSON *first = wt_json_first(wt_json_get(wt_run_get_result(run), "pageErrors"));
     if (healing && healing->trial && first &&
         !wt_run_would_fail(run, WT_KIND_PAGE_ERRORS, wt_json_text(first, "message")))
-        wt_run_fail(run, "heal",
-                    "a run with page errors proves no selector, even where they are allowed");
+        wt_draft_add(wt_run_get_draft(run), WT_PROBLEM, "heal",
+                     "a run with page errors proves no selector, even where they are allowed");
 }
 
 /* Whether the step at index is the first thing that went wrong; --keep-going runs on past others.
@@ -214,12 +215,10 @@ static bool prepare_trial(WtRun *run, Healing *healing, GError **error)
 
 static void refuse(WtRun *run, const Healing *healing, const char *why)
 {
-    cJSON *warning = wt_run_warn(run, "heal", "not healed: %s", why);
-    WT_JSON_EACH(change, healing->changes) {
-        g_autofree char *line = g_strdup_printf("tried %s for %s", wt_json_text(change, "to"),
-                                                wt_json_text(change, "from"));
-        wt_json_push(wt_json_ensure_array(warning, "details"), "%s", line);
-    }
+    WtFinding *warning = wt_run_warn(run, "heal", "not healed: %s", why);
+    WT_JSON_EACH(change, healing->changes)
+        wt_finding_add_detail(warning, "tried %s for %s", wt_json_text(change, "to"),
+                              wt_json_text(change, "from"));
 }
 
 static bool rewrite(WtRun *run, const Healing *healing, GError **error)
@@ -259,6 +258,13 @@ static bool start_engine(WtEngine *engine G_GNUC_UNUSED, void **state, GError **
     return true;
 }
 
+/* A run's state is the hint for each step that matched nothing, by the step's entry. */
+static bool start_run(WtRun *run G_GNUC_UNUSED, void **state, GError **error G_GNUC_UNUSED)
+{
+    *state = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return true;
+}
+
 static void free_healing(void *state)
 {
     Healing *healing = state;
@@ -270,10 +276,11 @@ static void free_healing(void *state)
 }
 
 const WtFeature wt_feature_heal = {
-    .order = 90,
     .engine_start = start_engine,
     .engine_free = free_healing,
+    .run_start = start_run,
     .step_done = on_step_done,
     .run_finish = on_run_finish,
     .run_judged = on_run_judged,
+    .run_free = (GDestroyNotify)g_hash_table_unref,
 };

@@ -144,7 +144,7 @@ static bool start_run(WtRun *run, void **data, GError **error G_GNUC_UNUSED)
 {
     const WtEngine *engine = wt_run_get_engine(run);
     const char *saved_as = wt_args_string(wt_engine_get_args(engine), "save-journey");
-    g_autofree char *path = saved_as && !wt_run_get_options(run)->aside
+    g_autofree char *path = saved_as && !wt_run_is_errand(run)
                                 ? wt_journey_path(wt_engine_get_project(engine), saved_as, NULL)
                                 : g_strdup(wt_json_string(wt_run_get_flow(run)->extra, "path"));
     if (!path)
@@ -232,7 +232,7 @@ static bool remember(WtRun *run, GError **error G_GNUC_UNUSED)
     if (!state || !state->seen->child || !wt_json_true(wt_run_get_result(run), "ok"))
         return true;
     /* A password may have been typed since the page showed it. */
-    wt_mask_json(state->seen);
+    wt_mask_json(state->seen, (const char *[]){ "**/type", NULL });
     if (cJSON_Compare(state->known, state->seen, true))
         return true;
     g_autofree char *name = name_file(run, state->journey);
@@ -253,7 +253,6 @@ static void free_state(void *data)
 }
 
 const WtFeature wt_feature_targets = {
-    .order = 95,
     .run_start = start_run,
     .element_found = note_target,
     .run_judged = remember,

@@ -1,6 +1,7 @@
 #include "features/assist/values.h"
 
 #include "base/mask.h"
+#include "base/private.h"
 #include "base/text.h"
 #include "flow/literal.h"
 
@@ -34,14 +35,6 @@ static GStrv list_names(const char *text)
     return g_strv_builder_end(sorted);
 }
 
-/* A password from {{env.…}} is otherwise masked only once it has been typed. */
-static bool sounds_secret(const char *name)
-{
-    return g_regex_match_simple("^secret\\.|^login_password$|^env\\.(.*_)?"
-                                "(\\w*password\\w*|pass|passwd|pw|pwd|secret|token|(api)?key)(_|$)",
-                                name, G_REGEX_CASELESS, 0);
-}
-
 cJSON *wt_values_read(WtRun *run, const char *text, GError **error)
 {
     g_autoptr(cJSON) values = cJSON_CreateArray();
@@ -53,7 +46,7 @@ cJSON *wt_values_read(WtRun *run, const char *text, GError **error)
             return NULL;
         if (g_str_equal(value, placeholder))
             continue;
-        if (sounds_secret(*name))
+        if (wt_names_secret(*name))
             wt_mask_add(value);
         wt_json_push(values, "{name:%s,value:%s,secret:%b}", *name, value, wt_mask_finds(value));
     }

@@ -87,7 +87,7 @@ static bool run_wait(WtRun *run, const WtStep *step, const WtDeadline *usual G_G
             return wt_fail(error, WT_ERROR_FAILED, "did not see it in %g s%s", seconds,
                            reloads ? how : "");
         }
-        if (!wt_run_perform(run, reload, error)) {
+        if (!wt_run_perform_step(run, reload, error)) {
             g_prefix_error(error, "could not reload: ");
             return false;
         }

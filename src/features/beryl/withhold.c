@@ -2,12 +2,13 @@
 
 #include "base/file.h"
 #include "base/list.h"
+#include "base/private.h"
 #include "base/text.h"
 #include "project/dotenv.h"
 #include "project/secrets.h"
 
-#define PRIVATE_NAME "pass(w|phrase|code|_|\\b)|pwd|secret|token|api.?key|private.?key"
-#define PRIVATE_FIELD PRIVATE_NAME "|retype|\\bpin\\b|mot de passe|kennwort|contrase|senha|пароль"
+/* Fields that often hold something private, though their names do not say so. */
+#define LIKELY_PRIVATE "retype|\\bpin\\b"
 
 typedef struct {
     GPtrArray *secrets;
@@ -22,7 +23,7 @@ static bool matches(const char *pattern, const char *text)
 
 static void add_variable(GPtrArray *secrets, const char *name, const char *value)
 {
-    if (value && *value && matches(PRIVATE_NAME, name) && !g_str_has_suffix(name, "PWD"))
+    if (value && *value && wt_names_secret(name) && !g_str_has_suffix(name, "PWD"))
         g_ptr_array_add(secrets, g_strdup(value));
 }
 
@@ -64,6 +65,7 @@ static bool holds_secret(const Search *search, const cJSON *string)
 static const char *classify(const Search *search, const cJSON *parent, const cJSON *string)
 {
     const char *text = string->valuestring;
+    const char *selector = wt_json_text(parent, "selector");
     if (!*text || g_hash_table_contains(search->known, text))
         return NULL;
     if (holds_secret(search, string))
@@ -71,7 +73,7 @@ static const char *classify(const Search *search, const cJSON *parent, const cJS
     if (matches("://[^/?#@\\s]*:[^/?#@\\s{]+@", text))
         return "a password in a URL";
     if (!g_strcmp0(string->string, "value") && !strstr(text, "{{") &&
-        matches(PRIVATE_FIELD, wt_json_text(parent, "selector")))
+        (wt_names_secret(selector) || matches(LIKELY_PRIVATE, selector)))
         return "a password";
     return NULL;
 }

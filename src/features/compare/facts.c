@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "features/compare/inventory.h"
+#include "result/finding.h"
 
 #define LIST_LIMIT 200
 
@@ -81,7 +82,7 @@ static Errors list_errors(const cJSON *result)
             add_error(&errors, "console-errors", wt_json_text(entry, "text"),
                       wt_json_int(entry, "step"), NULL);
     }
-    WT_JSON_EACH(problem, wt_json_get(result, "problems"))
+    WT_JSON_EACH(problem, wt_json_findings(result, WT_PROBLEM))
         if (wt_json_is(problem, "kind", "build-errors") ||
             wt_json_is(problem, "kind", "unreachable"))
             add_error(&errors, wt_json_text(problem, "kind"), wt_json_text(problem, "message"),
@@ -101,7 +102,7 @@ static bool passed(const cJSON *checks, const char *text)
 /* Whether the later run did again what brought the error on. */
 static bool tried_again(const cJSON *error, const cJSON *before, const cJSON *after)
 {
-    WT_JSON_EACH(problem, wt_json_get(after, "problems"))
+    WT_JSON_EACH(problem, wt_json_findings(after, WT_PROBLEM))
         if (wt_json_is(problem, "kind", "build-errors") ||
             wt_json_is(problem, "kind", "document-4xx") ||
             wt_json_is(problem, "kind", "unreachable") || wt_json_is(problem, "kind", "setup"))

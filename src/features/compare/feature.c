@@ -1,7 +1,6 @@
 /* --compare, and the page.json that every run keeps so that a later one can be compared with it. */
 #include "run/feature.h"
 
-#include "base/mask.h"
 #include "features/compare/comparison.h"
 #include "features/compare/inventory.h"
 
@@ -31,8 +30,7 @@ static void engine_free(void *state)
 
 static bool is_comparable(const WtRun *run)
 {
-    const WtRunOptions *chosen = wt_run_get_options(run);
-    return !chosen->aside && chosen->evidence & WT_EVIDENCE_FILES;
+    return !wt_run_is_errand(run) && wt_run_get_options(run)->evidence & WT_EVIDENCE_FILES;
 }
 
 /* A page that is frozen or gone leaves no file, and a comparison then says so. */
@@ -53,15 +51,15 @@ static void flow_done(WtRun *run)
 static bool run_judged(WtRun *run, GError **error)
 {
     WtEngine *engine = wt_run_get_engine(run);
-    if (!wt_args_has(wt_engine_get_args(engine), "compare") || wt_run_get_options(run)->aside)
+    if (!wt_args_has(wt_engine_get_args(engine), "compare") || wt_run_is_errand(run))
         return true;
     if (!is_comparable(run)) {
         wt_run_warn(run, "compare",
                     "--compare works on inspect and journeys; use screenshot=NAME here");
         return true;
     }
-    g_autoptr(cJSON) masked = cJSON_Duplicate(wt_run_get_result(run), true);
-    wt_mask_json(masked);
+    g_autoptr(WtResult) preview = wt_draft_preview(wt_run_get_draft(run));
+    const cJSON *masked = wt_result_get_json(preview);
     const cJSON *named = wt_engine_get_state(engine, &wt_feature_compare);
     g_autoptr(cJSON) previous =
         named ? NULL : wt_comparison_find_previous(wt_engine_get_project(engine), masked);

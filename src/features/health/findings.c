@@ -10,21 +10,22 @@
 #define QUOTE_BYTES 48
 #define TEXT_BYTES 400
 
-struct WtFindings {
+struct WtHealthFindings {
     GPtrArray *list;    /* cJSON, in the order first seen */
     GHashTable *by_key; /* borrows both from list */
     cJSON *unchecked;
 };
 
-WtFindings *wt_findings_new(void)
+WtHealthFindings *wt_health_findings_new(void)
 {
-    WtFindings *findings = g_new(WtFindings, 1);
-    *findings = (WtFindings){ g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
-                              g_hash_table_new(g_str_hash, g_str_equal), cJSON_CreateArray() };
+    WtHealthFindings *findings = g_new(WtHealthFindings, 1);
+    *findings =
+        (WtHealthFindings){ g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
+                            g_hash_table_new(g_str_hash, g_str_equal), cJSON_CreateArray() };
     return findings;
 }
 
-void wt_findings_free(WtFindings *findings)
+void wt_health_findings_free(WtHealthFindings *findings)
 {
     g_hash_table_unref(findings->by_key);
     g_ptr_array_unref(findings->list);
@@ -56,7 +57,7 @@ static char *readable(const char *text)
     return wt_text_line(whole->str, TEXT_BYTES);
 }
 
-const char *wt_finding_place(const WtEngine *engine, const char *url)
+const char *wt_health_finding_place(const WtEngine *engine, const char *url)
 {
     g_autofree char *root =
         g_filename_to_uri(wt_project_get_root(wt_engine_get_project(engine)), NULL, NULL);
@@ -64,7 +65,7 @@ const char *wt_finding_place(const WtEngine *engine, const char *url)
     return below && *below == '/' ? below + 1 : wt_url_shorten(url, wt_engine_get_base_url(engine));
 }
 
-bool wt_finding_lists(const cJSON *object, const char *key, const char *text)
+bool wt_health_finding_lists(const cJSON *object, const char *key, const char *text)
 {
     WT_JSON_EACH(item, wt_json_get(object, key))
         if (g_strcmp0(cJSON_GetStringValue(item), text) == 0)
@@ -74,9 +75,9 @@ bool wt_finding_lists(const cJSON *object, const char *key, const char *text)
 
 static void add_places(cJSON *object, const char *url, const char *viewport)
 {
-    if (url && !wt_finding_lists(object, "urls", url))
+    if (url && !wt_health_finding_lists(object, "urls", url))
         wt_json_push(wt_json_get(object, "urls"), "%s", url);
-    if (viewport && !wt_finding_lists(object, "viewports", viewport))
+    if (viewport && !wt_health_finding_lists(object, "viewports", viewport))
         wt_json_push(wt_json_get(object, "viewports"), "%s", viewport);
 }
 
@@ -87,7 +88,7 @@ static void take_description(cJSON *finding, const cJSON *sighting, const char *
     g_autofree char *measured = readable(wt_json_text(sighting, "measured"));
     const cJSON *given = wt_json_get(sighting, "selectors");
     cJSON *selectors = given ? cJSON_Duplicate(given, true) : cJSON_CreateArray();
-    wt_mask_json(selectors);
+    wt_mask_json(selectors, NULL);
     wt_json_set(finding,
                 "{category:%s,severity:%s,url:%s,selector:%j,measured:%s,recommendation:%s,"
                 "selectors:%J,indicative?:%j,details?:%j,source?:%j}",
@@ -97,8 +98,8 @@ static void take_description(cJSON *finding, const cJSON *sighting, const char *
                 wt_json_get(sighting, "source"));
 }
 
-const char *wt_findings_add(WtFindings *findings, const cJSON *sighting, const char *url,
-                            const char *viewport)
+const char *wt_health_findings_add(WtHealthFindings *findings, const cJSON *sighting,
+                                   const char *url, const char *viewport)
 {
     g_autofree char *key = key_of(sighting, url);
     g_autofree char *place = wt_mask_text(url);
@@ -118,8 +119,8 @@ const char *wt_findings_add(WtFindings *findings, const cJSON *sighting, const c
     return wt_json_text(finding, "key");
 }
 
-void wt_findings_add_unchecked(WtFindings *findings, const cJSON *gap, const char *url,
-                               const char *viewport)
+void wt_health_findings_add_unchecked(WtHealthFindings *findings, const cJSON *gap, const char *url,
+                                      const char *viewport)
 {
     g_autofree char *reason = readable(wt_json_text(gap, "reason"));
     g_autofree char *place = url ? wt_mask_text(url) : NULL;
@@ -150,7 +151,7 @@ static int worst_first(const void *left, const void *right)
     return rank(*(cJSON *const *)right) - rank(*(cJSON *const *)left);
 }
 
-void wt_findings_finish(WtFindings *findings, cJSON *json)
+void wt_health_findings_finish(WtHealthFindings *findings, cJSON *json)
 {
     g_ptr_array_sort(findings->list, worst_first);
     g_ptr_array_set_free_func(findings->list, NULL);
@@ -160,8 +161,9 @@ void wt_findings_finish(WtFindings *findings, cJSON *json)
     wt_json_set(json, "{findings:%J,unchecked:%J}", list, g_steal_pointer(&findings->unchecked));
 }
 
-cJSON *wt_finding_describe(const cJSON *finding, int size_count, bool warning)
+WtFinding *wt_health_finding_describe(const cJSON *finding, int size_count, WtLevel level)
 {
+    bool warning = level == WT_WARNING;
     g_autoptr(GString) place = g_string_new(NULL);
     if (wt_json_string(finding, "selector")) {
         g_autofree char *selector = wt_text_line(wt_json_text(finding, "selector"), 70);
@@ -184,14 +186,10 @@ cJSON *wt_finding_describe(const cJSON *finding, int size_count, bool warning)
     g_autofree char *message = g_strdup_printf(
         "%s (%s): %s%s%s", wt_json_text(finding, "key"), wt_json_text(finding, "severity"),
         wt_json_text(finding, "measured"), warning ? "; " : "", warning ? place->str : "");
-    cJSON *described =
-        wt_json_new("{kind:%s,message:%s,count:1,details:[],source?:%j}",
-                    wt_json_text(finding, "check"), message, wt_json_get(finding, "source"));
-    cJSON *details = wt_json_get(described, "details");
+    WtFinding *described = wt_finding_new(level, wt_json_text(finding, "check"), message);
+    wt_finding_take_place(described, finding);
     if (!warning)
-        wt_json_push(details, "%s", place->str);
-    WT_JSON_EACH(detail, wt_json_get(finding, "details"))
-        wt_json_push(details, "%j", detail);
-    wt_json_push(details, "%s", wt_json_text(finding, "recommendation"));
+        g_ptr_array_insert(described->details, 0, g_strdup(place->str));
+    wt_finding_add_detail(described, "%s", wt_json_text(finding, "recommendation"));
     return described;
 }

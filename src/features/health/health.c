@@ -14,8 +14,8 @@
 #include "features/health/visit.h"
 #include "project/folders.h"
 #include "report/document.h"
+#include "suite/jobs.h"
 #include "suite/pages.h"
-#include "suite/pool.h"
 
 #include <glib/gstdio.h>
 
@@ -27,7 +27,6 @@ typedef struct {
     char *stem;
     char *url;   /* where it ended, as it is shown */
     cJSON *seen; /* NULL if it was never begun */
-    GError *error;
 } Job;
 
 typedef struct {
@@ -46,7 +45,7 @@ static void job_free(void *data)
     g_free(job->stem);
     g_free(job->url);
     cJSON_Delete(job->seen);
-    g_clear_error(&job->error);
+
     g_free(job);
 }
 
@@ -106,14 +105,14 @@ static bool plan(Check *check, const WtHealthRequest *request, GError **error)
     return true;
 }
 
-static bool run_job(int index, void *data)
+static WtJobStatus run_job(int index, void *data, GError **error)
 {
     Check *check = data;
     Job *job = check->jobs->pdata[index];
-    job->seen = wt_visit_run(&job->visit, &job->error);
+    job->seen = wt_visit_run(&job->visit, error);
     wt_progress_update(g_atomic_int_add(&check->done, 1) + 1, (int)check->jobs->len,
                        job->visit.device->name);
-    return job->seen != NULL;
+    return job->seen ? WT_JOB_PASSED : WT_JOB_BROKEN;
 }
 
 static bool run_jobs(Check *check, int concurrency, GError **error)
@@ -123,13 +122,15 @@ static bool run_jobs(Check *check, int concurrency, GError **error)
     if (!concurrency)
         concurrency =
             MIN(wt_pages_concurrency(check->engine, count), (int)g_get_num_processors() + 1);
-    wt_pool_each(count, MIN(concurrency, WT_CONCURRENCY_LIMIT), run_job, check);
+    bool ran = wt_jobs_run(
+        &(WtJobs){ count, { .concurrency = concurrency }, run_job, .data = check }, error);
     if (check->done < count)
         wt_progress_update(count, count, "");
+    if (!ran)
+        return false;
     bool quiet = true;
     WT_EACH(Job, job, check->jobs) {
-        if (job->error && !wt_interrupted())
-            return wt_fail_with(error, &job->error);
+
         if (quiet && !wt_interrupted() && wt_visit_needs_timing(&job->visit, job->seen))
             quiet = wt_visit_time_again(&job->visit, job->seen);
         wt_visit_judge_speed(&job->visit, job->seen);
@@ -138,24 +139,25 @@ static bool run_jobs(Check *check, int concurrency, GError **error)
 }
 
 /* Adds the job's sightings to findings, and returns its entry in a page's `views`. */
-static cJSON *merge_job(Job *job, WtFindings *findings, WtSite *site)
+static cJSON *merge_job(Job *job, WtHealthFindings *findings, WtSite *site)
 {
     const char *size = job->visit.device->name;
     const char *reached = wt_json_string(job->seen, "finalUrl");
-    job->url = g_strdup(reached ? wt_finding_place(job->visit.engine, reached) : job->visit.target);
+    job->url =
+        g_strdup(reached ? wt_health_finding_place(job->visit.engine, reached) : job->visit.target);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     if (wt_json_true(job->seen, "checked") || !wt_interrupted())
         WT_JSON_EACH(sighting, wt_json_get(job->seen, "findings"))
-            g_ptr_array_add(keys, (char *)wt_findings_add(findings, sighting, job->url, size));
+            g_ptr_array_add(keys,
+                            (char *)wt_health_findings_add(findings, sighting, job->url, size));
     WT_JSON_EACH(gap, wt_json_get(job->seen, "unchecked"))
-        wt_findings_add_unchecked(findings, gap, job->url, size);
+        wt_health_findings_add_unchecked(findings, gap, job->url, size);
     if (reached && wt_json_true(job->seen, "checked"))
         wt_site_add_page(site, reached);
     wt_site_add_links(site, wt_json_get(job->seen, "links"), job->url, size);
 
-    g_autofree char *url = wt_mask_text(job->url);
     cJSON *view =
-        wt_json_new("{viewport:%s,url:%s,checked:%b,metrics?:%j,screens:[]}", size, url,
+        wt_json_new("{viewport:%s,url:%s,checked:%b,metrics?:%j,screens:[]}", size, job->url,
                     wt_json_true(job->seen, "checked"), wt_json_get(job->seen, "metrics"));
     WT_JSON_EACH(taken, wt_json_get(job->seen, "screens")) {
         cJSON *screen = wt_json_push(wt_json_get(view, "screens"), "{screenshot:%s,outlines:[]}",
@@ -169,7 +171,7 @@ static cJSON *merge_job(Job *job, WtFindings *findings, WtSite *site)
     return view;
 }
 
-static void note_failure(const Job *job, cJSON *page, WtFindings *findings)
+static void note_failure(const Job *job, cJSON *page, WtHealthFindings *findings)
 {
     bool cut_short = wt_interrupted() && !wt_json_true(job->seen, "checked");
     const char *failure = cut_short ? "interrupted" : wt_json_string(job->seen, "failure");
@@ -180,19 +182,19 @@ static void note_failure(const Job *job, cJSON *page, WtFindings *findings)
     if (!cut_short && !wt_json_get(page, "failure"))
         wt_json_set(page, "{failure:%s}", line);
     g_autoptr(cJSON) gap = wt_json_new("{check:'all',reason:%s}", line);
-    wt_findings_add_unchecked(findings, gap, job->visit.target, job->visit.device->name);
+    wt_health_findings_add_unchecked(findings, gap, job->visit.target, job->visit.device->name);
 }
 
 static bool collect(Check *check, cJSON *health, GError **error)
 {
-    g_autoptr(WtFindings) findings = wt_findings_new();
+    g_autoptr(WtHealthFindings) findings = wt_health_findings_new();
     g_autoptr(WtSite) site = wt_site_new(check->engine);
     cJSON *pages = cJSON_AddArrayToObject(health, "pages");
     cJSON *page = NULL;
     WT_EACH(Job, job, check->jobs) {
         if (job->visit.device == check->sizes->pdata[0]) {
-            g_autofree char *url = wt_mask_text(job->visit.target);
-            page = wt_json_push(pages, "{url:%s,title:%s,views:[]}", url,
+
+            page = wt_json_push(pages, "{url:%s,title:%s,views:[]}", job->visit.target,
                                 wt_json_text(job->seen, "title"));
         }
         cJSON_AddItemToArray(wt_json_get(page, "views"), merge_job(job, findings, site));
@@ -203,32 +205,35 @@ static bool collect(Check *check, cJSON *health, GError **error)
     g_autoptr(GError) cause = NULL;
     if (!wt_interrupted() && !wt_site_check(site, findings, &cause) && !wt_interrupted())
         return wt_fail_with(error, &cause);
-    wt_findings_finish(findings, health);
+    wt_health_findings_finish(findings, health);
     wt_intended_apply(check->intended, wt_json_get(health, "findings"));
     return true;
 }
 
-static cJSON *describe_call(const Check *check, const WtHealthRequest *request)
+static WtDraft *describe_call(const Check *check, const WtHealthRequest *request)
 {
     g_autofree char *id = g_path_get_basename(check->folder);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *time = g_date_time_format_iso8601(now);
-    g_autofree char *base = wt_mask_text(wt_engine_get_base_url(check->engine));
+
     cJSON *health = wt_json_new(
         "{schemaVersion:1,kind:'health',runId:%s,runDir:%s,startedAt:%s,ok:false,baseUrl:%s,"
         "failOn:%s,newOnly:%b,budgets:%J,viewports:[],problems:[],warnings:[]}",
-        id, check->folder, time, base, request->fail_on ? request->fail_on : "high",
-        request->new_only, wt_visit_list_budgets(wt_engine_get_project(check->engine)));
+        id, check->folder, time, wt_engine_get_base_url(check->engine),
+        request->fail_on ? request->fail_on : "high", request->new_only,
+        wt_visit_list_budgets(wt_engine_get_project(check->engine)));
     WT_EACH(const WtDevice, size, check->sizes)
         wt_json_push(wt_json_get(health, "viewports"), "{name:%s,width:%d,height:%d}", size->name,
                      size->width, size->height);
-    WT_JSON_EACH(warning, request->warnings)
-        wt_json_push(wt_json_get(health, "warnings"), "%j", warning);
-    return health;
+    WtDraft *draft = wt_draft_new(health);
+    if (request->choice)
+        wt_page_list_copy_warnings(request->choice, draft);
+    return draft;
 }
 
-static bool write_files(const cJSON *health, const char *folder, GError **error)
+static bool write_files(const WtResult *result, const char *folder, GError **error)
 {
+    const cJSON *health = wt_result_get_json(result);
     g_autofree char *title = g_strconcat(wt_json_true(health, "ok") ? "PASS " : "FAIL ",
                                          wt_json_text(health, "headline"), NULL);
     g_autoptr(WtDocument) document = wt_document_new("health", title, health);
@@ -241,23 +246,25 @@ static bool write_files(const cJSON *health, const char *folder, GError **error)
     return wt_json_write(data, health, error) && wt_document_write(document, page, error);
 }
 
-cJSON *wt_health_run(WtEngine *engine, const WtHealthRequest *request, GError **error)
+WtResult *wt_health_run(WtEngine *engine, const WtHealthRequest *request, GError **error)
 {
     gint64 started = g_get_monotonic_time();
     const WtProject *project = wt_engine_get_project(engine);
     g_auto(Check) check = { .engine = engine };
     if (!plan(&check, request, error))
         return NULL;
-    g_autoptr(cJSON) health = describe_call(&check, request);
+    g_autoptr(WtDraft) draft = describe_call(&check, request);
+    cJSON *health = wt_draft_get_json(draft);
     if (!run_jobs(&check, request->concurrency, error) || !collect(&check, health, error))
         return NULL;
     wt_baseline_compare(project, health);
-    wt_health_judge(health);
+    wt_health_judge(draft);
     wt_json_set(health, "{durationMs:%d}", (int)((g_get_monotonic_time() - started) / 1000));
-    if (!write_files(health, check.folder, error) ||
-        (wt_json_true(health, "ok") && !wt_baseline_save(project, health, error)))
+    g_autoptr(WtResult) result = wt_draft_seal(g_steal_pointer(&draft), NULL);
+    if (!write_files(result, check.folder, error) ||
+        (wt_result_is_ok(result) && !wt_baseline_save(project, wt_result_get_json(result), error)))
         return NULL;
-    return g_steal_pointer(&health);
+    return g_steal_pointer(&result);
 }
 
 static bool check_urls(const cJSON *urls, GError **error)
@@ -281,7 +288,8 @@ static GStrv list_strings(const cJSON *array)
     return g_strv_builder_end(builder);
 }
 
-cJSON *wt_health_run_rule(WtEngine *engine, const cJSON *rule, const char *folder, GError **error)
+WtResult *wt_health_run_rule(WtEngine *engine, const cJSON *rule, const char *folder,
+                             GError **error)
 {
     g_auto(GStrv) urls = list_strings(wt_json_get(rule, "urls"));
     g_auto(GStrv) viewports = list_strings(wt_json_get(rule, "viewports"));

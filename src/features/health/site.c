@@ -6,7 +6,7 @@
 #include "browser/resource.h"
 #include "flow/route.h"
 #include "run/run.h"
-#include "suite/pool.h"
+#include "suite/jobs.h"
 #include "suite/sitemap.h"
 
 #define LINK_LIMIT 1000
@@ -36,11 +36,10 @@ struct WtSite {
     GPtrArray *links;
 
     /* While it checks. Only the first tab adds to findings. */
-    WtFindings *findings;
+    WtHealthFindings *findings;
     GPtrArray *queue;
     int next;
     WtDeadline deadline;
-    GError *faults[TAB_LIMIT];
 };
 
 static void link_free(void *data)
@@ -68,8 +67,7 @@ void wt_site_free(WtSite *site)
     g_hash_table_unref(site->by_url);
     g_ptr_array_unref(site->links);
     g_ptr_array_unref(site->queue);
-    for (int i = 0; i < TAB_LIMIT; i++)
-        g_clear_error(&site->faults[i]);
+
     g_free(site);
 }
 
@@ -108,17 +106,17 @@ static GBytes *fetch(WtRun *run, const char *url, gsize limit, int *status)
 static void add_gap(WtSite *site, const char *check, const char *reason, int count)
 {
     g_autoptr(cJSON) gap = wt_json_new("{check:%s,reason:%s,count:%d}", check, reason, count);
-    wt_findings_add_unchecked(site->findings, gap, NULL, NULL);
+    wt_health_findings_add_unchecked(site->findings, gap, NULL, NULL);
 }
 
 static void add_file_fault(WtSite *site, const char *check, const char *severity, const char *url,
                            const char *cause, const char *fault)
 {
-    const char *shown = wt_finding_place(site->engine, url);
+    const char *shown = wt_health_finding_place(site->engine, url);
     g_autofree char *measured = g_strjoin(" ", shown, fault, NULL);
     g_autoptr(cJSON) sighting = wt_json_new("{check:%s,severity:%s,measured:%s,cause:%s}", check,
                                             severity, measured, cause);
-    wt_findings_add(site->findings, sighting, shown, NULL);
+    wt_health_findings_add(site->findings, sighting, shown, NULL);
 }
 
 /* The file, or NULL once its lack has been reported. Single-page apps answer with their page. */
@@ -224,18 +222,19 @@ static bool fetch_files_and_links(WtRun *run, void *data, GError **error)
     return fetch_links(run, site, error);
 }
 
-static bool work_in_tab(int index, void *data)
+static WtJobStatus work_in_tab(int index, void *data, GError **error)
 {
     WtSite *site = data;
     g_autoptr(WtFlow) flow = wt_flow_new(site->origins->pdata[0]);
-    WtRunOptions options = { .aside = true,
-                             .blank = true,
+    WtRunOptions options = { .purpose = WT_PURPOSE_FETCH,
                              .visit = index ? fetch_links : fetch_files_and_links,
                              .data = site };
-    g_autoptr(cJSON) result = wt_engine_run(site->engine, flow, &options, &site->faults[index]);
-    if (!index && !wt_json_true(result, "ok"))
+    g_autoptr(WtResult) result = wt_engine_run(site->engine, flow, &options, error);
+    if (!result || !wt_result_check_conclusive(result, error))
+        return WT_JOB_BROKEN;
+    if (!index && !wt_result_is_ok(result))
         add_gap(site, "robots-txt", "the browser could not fetch it", 0);
-    return result != NULL;
+    return WT_JOB_PASSED;
 }
 
 /* The others may only be the server's answer to a stranger, to a GET or to haste. */
@@ -259,11 +258,11 @@ static void report_broken(WtSite *site, const Link *link)
             wt_json_new("{check:'broken-link',severity:'high',measured:%s,cause:%s,sitewide:true,"
                         "selectors:[%s]}",
                         measured, route, wt_json_text(use->link, "selector"));
-        wt_findings_add(site->findings, sighting, use->page, use->viewport);
+        wt_health_findings_add(site->findings, sighting, use->page, use->viewport);
     }
 }
 
-bool wt_site_check(WtSite *site, WtFindings *findings, GError **error)
+bool wt_site_check(WtSite *site, WtHealthFindings *findings, GError **error)
 {
     site->findings = findings;
     if (!site->origins->len) {
@@ -285,10 +284,8 @@ bool wt_site_check(WtSite *site, WtFindings *findings, GError **error)
     }
     site->deadline = wt_deadline_in(LINKS_MS);
     int tabs = MIN(1 + (int)site->queue->len / LINKS_PER_TAB, TAB_LIMIT);
-    wt_pool_each(tabs, tabs, work_in_tab, site);
-    for (int i = 0; i < tabs; i++)
-        if (site->faults[i])
-            return wt_fail_with(error, &site->faults[i]);
+    if (!wt_jobs_run(&(WtJobs){ tabs, { .concurrency = tabs }, work_in_tab, .data = site }, error))
+        return false;
 
     int unclear = 0;
     WT_EACH(const Link, link, site->queue) {

@@ -19,4 +19,4 @@ void wt_site_add_page(WtSite *site, const char *url);
 void wt_site_add_links(WtSite *site, const cJSON *links, const char *page, const char *viewport);
 
 /* Fetches through the browser, with the login and the headers. The error is wt_engine_run's. */
-bool wt_site_check(WtSite *site, WtFindings *findings, GError **error);
+bool wt_site_check(WtSite *site, WtHealthFindings *findings, GError **error);

@@ -30,15 +30,15 @@ static cJSON *check_page(WtRun *run, GError **error)
         wt_audit_page(run, &(WtAuditOptions){ .axe = axe, .still = true }, error);
     if (!audit)
         return NULL;
-    const char *url = wt_finding_place(engine, wt_page_get_url(wt_run_get_page(run)));
+    const char *url = wt_health_finding_place(engine, wt_page_get_url(wt_run_get_page(run)));
     const char *size = wt_run_get_device(run)->name;
-    g_autoptr(WtFindings) findings = wt_findings_new();
+    g_autoptr(WtHealthFindings) findings = wt_health_findings_new();
     WT_JSON_EACH(sighting, wt_json_get(audit, "findings"))
-        wt_findings_add(findings, sighting, url, size);
+        wt_health_findings_add(findings, sighting, url, size);
     WT_JSON_EACH(gap, wt_json_get(audit, "unchecked"))
-        wt_findings_add_unchecked(findings, gap, url, size);
+        wt_health_findings_add_unchecked(findings, gap, url, size);
     cJSON *health = cJSON_CreateObject();
-    wt_findings_finish(findings, health);
+    wt_health_findings_finish(findings, health);
     wt_intended_apply(intended, wt_json_get(health, "findings"));
     return health;
 }
@@ -57,13 +57,14 @@ static bool step_health(WtRun *run, const WtStep *step, const WtDeadline *deadli
         WtSeverity severity = wt_severity_of(finding);
         if (severity == WT_SEVERITY_LOW || wt_json_true(finding, "intended"))
             continue;
-        g_autoptr(cJSON) described = wt_finding_describe(finding, 1, true);
-        const char *message = wt_json_text(described, "message");
-        if (severity < gate)
-            wt_json_set(wt_run_warn(run, "health", "%s", message), "{details:%j}",
-                        wt_json_get(described, "details"));
-        else if (faults++ < FAULTS_SHOWN)
-            g_string_append_printf(lines, "\n%s", message);
+        g_autoptr(WtFinding) described = wt_health_finding_describe(finding, 1, WT_WARNING);
+        if (severity < gate) {
+            WtFinding *warning = wt_run_warn(run, "health", "%s", described->message);
+            WT_EACH(const char, detail, described->details)
+                wt_finding_add_detail(warning, "%s", detail);
+        } else if (faults++ < FAULTS_SHOWN) {
+            g_string_append_printf(lines, "\n%s", described->message);
+        }
     }
     return !faults || wt_fail(error, WT_ERROR_FAILED, "found %d fault%s%s", faults,
                               wt_plural(faults), lines->str);

@@ -16,7 +16,7 @@ static const char *grade(const cJSON *health, const char *category, const char *
         bool everywhere = !wt_json_first(wt_json_get(finding, "viewports"));
         if (!wt_json_true(finding, "intended") &&
             (!category || wt_json_is(finding, "category", category)) &&
-            (!viewport || everywhere || wt_finding_lists(finding, "viewports", viewport)))
+            (!viewport || everywhere || wt_health_finding_lists(finding, "viewports", viewport)))
             lost[wt_severity_of(finding)] += costs[wt_severity_of(finding)];
     }
     int sum = MIN(lost[WT_SEVERITY_LOW], 4) + lost[WT_SEVERITY_MEDIUM] + lost[WT_SEVERITY_HIGH];
@@ -60,29 +60,27 @@ static void add_grades(cJSON *health)
 }
 
 /* No gate excuses a page that could not be checked. */
-static void add_unchecked_pages(cJSON *health)
+static void add_unchecked_pages(WtDraft *draft)
 {
-    cJSON *problems = wt_json_get(health, "problems");
+    const cJSON *health = wt_draft_get_json(draft);
     g_autoptr(GHashTable) by_reason = g_hash_table_new(g_str_hash, g_str_equal);
     WT_JSON_EACH(page, wt_json_get(health, "pages")) {
         const char *why = wt_json_string(page, "failure");
-        cJSON *known = why ? g_hash_table_lookup(by_reason, why) : NULL;
+        WtFinding *known = why ? g_hash_table_lookup(by_reason, why) : NULL;
         if (known) {
-            int count = wt_json_int(known, "count");
-            g_autofree char *more = g_strdup_printf("and %d more page%s", count, wt_plural(count));
-            wt_json_set(known, "{count:%d,details:[%s]}", count + 1, more);
+            int others = known->count++;
+            g_ptr_array_set_size(known->details, 0);
+            g_ptr_array_add(known->details,
+                            g_strdup_printf("and %d more page%s", others, wt_plural(others)));
         } else if (why) {
-            g_autofree char *message =
-                g_strdup_printf("%s was not checked: %s", wt_json_text(page, "url"), why);
             g_hash_table_insert(by_reason, (char *)why,
-                                wt_json_push(problems,
-                                             "{kind:'unchecked',message:%s,count:1,details:[]}",
-                                             message));
+                                wt_draft_add(draft, WT_PROBLEM, "unchecked",
+                                             "%s was not checked: %s", wt_json_text(page, "url"),
+                                             why));
         }
     }
-    if (!problems->child && !was_checked(health, NULL) && !wt_interrupted())
-        wt_json_push(problems,
-                     "{kind:'unchecked',message:'no URL is a web page',count:1,details:[]}");
+    if (!wt_draft_has_problem(draft) && !was_checked(health, NULL) && !wt_interrupted())
+        wt_draft_add(draft, WT_PROBLEM, "unchecked", "no URL is a web page");
 }
 
 /* The error that kept a page from being checked is already that page's problem. */
@@ -96,8 +94,9 @@ static bool is_page_failure(const cJSON *health, const cJSON *finding)
     return false;
 }
 
-static void add_findings(cJSON *health)
+static void add_findings(WtDraft *draft)
 {
+    cJSON *health = wt_draft_get_json(draft);
     WtSeverity gate = wt_severity_parse(wt_json_string(health, "failOn"));
     int sizes = cJSON_GetArraySize(wt_json_get(health, "viewports"));
     int counts[WT_SEVERITY_NEVER] = { 0 };
@@ -115,8 +114,8 @@ static void add_findings(cJSON *health)
         if ((old && wt_json_true(health, "newOnly")) || severity == WT_SEVERITY_LOW ||
             is_page_failure(health, finding))
             continue;
-        cJSON_AddItemToArray(wt_json_get(health, severity >= gate ? "problems" : "warnings"),
-                             wt_finding_describe(finding, sizes, severity < gate));
+        WtLevel level = severity >= gate ? WT_PROBLEM : WT_WARNING;
+        wt_draft_take(draft, wt_health_finding_describe(finding, sizes, level));
     }
     wt_json_set(health, "{totals:{high:%d,medium:%d,low:%d,known:%d,intended:%d,unchecked:%d}}",
                 counts[WT_SEVERITY_HIGH], counts[WT_SEVERITY_MEDIUM], counts[WT_SEVERITY_LOW],
@@ -135,26 +134,22 @@ static void add_headline(cJSON *health)
         if (total->valueint &&
             (!g_str_equal(total->string, "known") || wt_json_true(health, "newOnly")))
             g_string_append_printf(line, ", %d %s", total->valueint, total->string);
-    if (wt_json_true(health, "interrupted"))
+    if (wt_interrupted())
         g_string_append(line, ", interrupted");
     wt_json_set(health, "{headline:%s}", line->str);
 }
 
-void wt_health_judge(cJSON *health)
+void wt_health_judge(WtDraft *draft)
 {
-    if (wt_interrupted())
-        wt_json_set(health, "{interrupted:true}");
+    cJSON *health = wt_draft_get_json(draft);
     if (wt_json_true(health, "newOnly") && !wt_json_string(health, "baseline"))
-        wt_json_push(wt_json_get(health, "warnings"),
-                     "{kind:'baseline',message:%s,count:1,details:[]}",
+        wt_draft_add(draft, WT_WARNING, "baseline",
                      "no run has passed yet, so every finding is new; a run with --fail-on never "
                      "accepts those of today");
     add_grades(health);
-    add_unchecked_pages(health);
-    add_findings(health);
+    add_unchecked_pages(draft);
+    add_findings(draft);
     add_headline(health);
-    wt_json_set(health, "{ok:%b}",
-                !wt_json_first(wt_json_get(health, "problems")) && !wt_interrupted());
 }
 
 static void append_grade_row(GString *page, const char *name, const cJSON *grades)
@@ -168,10 +163,11 @@ static void append_grade_row(GString *page, const char *name, const cJSON *grade
     g_string_append_c(page, '\n');
 }
 
-char *wt_health_markdown(const cJSON *health)
+char *wt_health_markdown(const WtResult *result)
 {
+    const cJSON *health = wt_result_get_json(result);
     GString *page = g_string_new(NULL);
-    g_autofree char *findings = wt_summary_markdown(health);
+    g_autofree char *findings = wt_summary_markdown(result);
     g_string_append(page, findings);
     g_string_append(page, "\n### Grades\n\n| Size | Layout | Accessibility | Performance | Content "
                           "|\n|---|:-:|:-:|:-:|:-:|\n");

@@ -1,10 +1,10 @@
 /* features/health/verdict.h: what the findings of a health.json come to. */
 #pragma once
-#include "base/json.h"
+#include "result/result.h"
 
-/* From `findings`, `pages`, `viewports`, `failOn` and `newOnly`, sets `grades`, `totals`,
- * `headline` and `ok`, and adds to `problems` and `warnings`. */
-void wt_health_judge(cJSON *health);
+/* From `findings`, `pages`, `viewports`, `failOn` and `newOnly`, sets `grades`, `totals` and
+ * `headline`, and adds the problems and warnings. */
+void wt_health_judge(WtDraft *draft);
 
-/* A pull-request summary of a judged health.json. The caller frees. */
-char *wt_health_markdown(const cJSON *health);
+/* A pull-request summary of a health check. The caller frees. */
+char *wt_health_markdown(const WtResult *result);

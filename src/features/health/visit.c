@@ -1,5 +1,6 @@
 #include "features/health/visit.h"
 
+#include "base/interrupt.h"
 #include "browser/devtools.h"
 #include "browser/network.h"
 #include "features/health/audit.h"
@@ -162,18 +163,18 @@ static bool visit_page(WtRun *run, void *data, GError **error G_GNUC_UNUSED)
 }
 
 /* Returns the run's result, and fills seen. */
-static cJSON *load_page(const WtVisit *visit, bool only_timing, cJSON *seen, GError **error)
+static WtResult *load_page(const WtVisit *visit, bool only_timing, cJSON *seen, GError **error)
 {
     g_autoptr(WtFlow) flow = wt_flow_new(visit->target);
     Load load = { .visit = visit, .only_timing = only_timing, .seen = seen };
-    /* A tab of its own has an empty cache, as a first visit does. */
+
     WtRunOptions options = { .folder = visit->folder,
                              .device = visit->device,
-                             .aside = only_timing,
+                             .purpose = only_timing ? WT_PURPOSE_ERRAND : WT_PURPOSE_AUDIT,
                              .prepare = listen_to_load,
                              .visit = visit_page,
                              .data = &load };
-    g_autoptr(cJSON) result = wt_engine_run(visit->engine, flow, &options, error);
+    g_autoptr(WtResult) result = wt_engine_run(visit->engine, flow, &options, error);
     g_free(load.robots_header);
     g_autoptr(GError) lost = load.lost_evidence;
     if (result && lost) {
@@ -193,7 +194,7 @@ static char *lasting_part(const char *message)
 /* What was checked was a dev server's overlay, or half an app. */
 static void discard_if_unbuilt(cJSON *seen, const cJSON *result)
 {
-    WT_JSON_EACH(problem, wt_json_get(result, "problems")) {
+    WT_JSON_EACH(problem, wt_json_findings(result, WT_PROBLEM)) {
         if (!wt_json_is(problem, "kind", wt_kinds[WT_KIND_BUILD_ERRORS].name))
             continue;
         wt_json_set(seen, "{checked:false,findings:[],unchecked:[],links:[]}");
@@ -204,7 +205,7 @@ static void discard_if_unbuilt(cJSON *seen, const cJSON *result)
 
 static void add_problems(cJSON *seen, const cJSON *result)
 {
-    WT_JSON_EACH(problem, wt_json_get(result, "problems")) {
+    WT_JSON_EACH(problem, wt_json_findings(result, WT_PROBLEM)) {
         g_autofree char *cause = lasting_part(wt_json_text(problem, "message"));
         wt_json_push(wt_json_get(seen, "findings"),
                      "{check:'page-error',severity:'high',measured:%s,cause:%s,sitewide:%b,"
@@ -230,16 +231,19 @@ static void note_failure(const WtVisit *visit, cJSON *seen, const cJSON *result)
     if (wt_json_true(seen, "checked") || wt_json_true(seen, "notHtml") ||
         wt_json_get(seen, "failure"))
         return;
-    const char *why = wt_json_string(wt_json_first(wt_json_get(result, "problems")), "message");
+    const char *why =
+        wt_json_string(wt_json_first(wt_json_findings(result, WT_PROBLEM)), "message");
     wt_json_set(seen, "{failure:%s}", why ? why : "it did not load");
 }
 
 cJSON *wt_visit_run(const WtVisit *visit, GError **error)
 {
     g_autoptr(cJSON) seen = wt_json_new("{checked:false,findings:[],unchecked:[],screens:[]}");
-    g_autoptr(cJSON) result = load_page(visit, false, seen, error);
-    if (!result)
+    g_autoptr(WtResult) sealed = load_page(visit, false, seen, error);
+    /* After Ctrl-C, what was seen so far still goes into the report. */
+    if (!sealed || (!wt_interrupted() && !wt_result_check_conclusive(sealed, error)))
         return NULL;
+    const cJSON *result = wt_result_get_json(sealed);
     wt_json_set(seen, "{title?:%s,git?:%j}", wt_json_string(result, "title"),
                 wt_json_get(result, "git"));
     discard_if_unbuilt(seen, result);
@@ -272,7 +276,7 @@ bool wt_visit_needs_timing(const WtVisit *visit, const cJSON *seen)
 bool wt_visit_time_again(const WtVisit *visit, cJSON *seen)
 {
     g_autoptr(cJSON) again = cJSON_CreateObject();
-    cJSON_Delete(load_page(visit, true, again, NULL));
+    g_autoptr(WtResult) result = load_page(visit, true, again, NULL);
     if (wt_json_get(again, "metrics"))
         wt_json_set(seen, "{metrics:%j,surest:%j}", wt_json_get(again, "metrics"),
                     wt_json_get(again, "surest"));

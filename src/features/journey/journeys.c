@@ -1,13 +1,9 @@
 #include "features/journey/journeys.h"
 
-#include "base/interrupt.h"
 #include "base/list.h"
-#include "base/mask.h"
 #include "report/html.h"
-#include "run/recipe.h"
-#include "suite/pool.h"
-
-#include <stdatomic.h>
+#include "result/rerun.h"
+#include "suite/jobs.h"
 
 /* One journey on one device. */
 typedef struct {
@@ -23,7 +19,6 @@ struct WtJourneys {
     GPtrArray *journeys;
     GPtrArray *device_lists;
     GArray *jobs;
-    _Atomic(GError *) error; /* the first */
 };
 
 const WtOption wt_journeys_options[] = {
@@ -110,76 +105,59 @@ bool wt_journeys_add(WtJourneys *journeys, WtJourney *journey, const cJSON *fiel
     return true;
 }
 
-static char *write_rerun(const WtArgs *args, const Job *job)
+static WtRerun *make_rerun(const WtArgs *args, const Job *job)
 {
-    GString *command = g_string_new("web-tester journey");
+    WtRerun *rerun = wt_rerun_new("journey");
     const char *path = job->journey->file->path;
-    if (g_strv_contains(wt_args_list(args, "file"), path))
-        wt_recipe_add_flag(command, "file", path);
-    else
-        wt_recipe_add_word(command, job->journey->flow->name);
-    wt_recipe_add_setting(command, args);
-    static const char *const additions[] = { "step", "steps-file", "expect", NULL };
-    WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
-        g_autofree char *value = wt_mask_text(flag->value);
-        if (g_strv_contains(additions, flag->option->name))
-            wt_recipe_add_flag(command, flag->option->name, value);
+    bool by_file = g_strv_contains(wt_args_list(args, "file"), path);
+    if (by_file)
+        wt_rerun_add_name(rerun, "--file");
+    wt_rerun_add_name(rerun, by_file ? path : job->journey->flow->name);
+    wt_rerun_add_settings(rerun, args);
+    wt_rerun_add_flags(rerun, args, (const char *[]){ "step", "steps-file", "expect", NULL });
+    if (job->among_devices) {
+        wt_rerun_add_name(rerun, "--device");
+        wt_rerun_add_name(rerun, job->device->name);
     }
-    if (job->among_devices)
-        wt_recipe_add_flag(command, "device", job->device->name);
-    return g_string_free(command, FALSE);
+    return rerun;
 }
 
 /* Runs it once, and records what happened. */
-static WtExit attempt(WtJourneys *journeys, const Job *job, GError **error)
-{
-    const WtArgs *args = wt_engine_get_args(journeys->engine);
-    g_autofree char *folder = wt_suite_entry_path(journeys->suite, job->slot);
-    g_autofree char *rerun = write_rerun(args, job);
-    WtRunOptions options = { .evidence = wt_journeys_choose_evidence(args),
-                             .folder = folder,
-                             .device = job->device,
-                             .rerun = rerun,
-                             .in_suite = true };
-    g_autoptr(cJSON) result = wt_engine_run(journeys->engine, job->journey->flow, &options, error);
-    if (!result || !wt_html_write_report(result, folder, error)) {
-        wt_suite_record_error(journeys->suite, job->slot, *error);
-        return wt_error_exit_status(*error);
-    }
-    wt_suite_record(journeys->suite, job->slot, result, NULL);
-    return wt_result_exit_status(result);
-}
-
-static bool run_job(int index, void *data)
+static WtJobStatus attempt(int index, void *data, GError **error)
 {
     WtJourneys *journeys = data;
-    const WtArgs *args = wt_engine_get_args(journeys->engine);
     const Job *job = &g_array_index(journeys->jobs, Job, index);
-    g_autoptr(GError) error = NULL;
-    WtExit status = attempt(journeys, job, &error);
-    for (int left = wt_args_int(args, "retries", 0);
-         left > 0 && status != WT_EXIT_PASS && !error && !wt_interrupted(); left--)
-        status = attempt(journeys, job, &error);
+    const WtArgs *args = wt_engine_get_args(journeys->engine);
+    g_autofree char *folder = wt_suite_entry_path(journeys->suite, job->slot);
+    g_autoptr(WtRerun) rerun = make_rerun(args, job);
+    WtRunOptions options = { .purpose = WT_PURPOSE_SUITE_JOURNEY,
+                             .evidence = wt_journeys_choose_evidence(args),
+                             .folder = folder,
+                             .device = job->device,
+                             .rerun = rerun };
+    g_autoptr(WtResult) result =
+        wt_engine_run(journeys->engine, job->journey->flow, &options, error);
+    bool broken = !result || !wt_html_write_report(result, error);
+    if (broken)
+        wt_suite_record_error(journeys->suite, job->slot, *error);
+    else
+        wt_suite_record(journeys->suite, job->slot, result, NULL);
 
-    bool excused = is_quarantined(job->journey) && status != WT_EXIT_TOOL;
-    if (error && !excused && status != WT_EXIT_INTERRUPTED) {
-        GError *none = NULL;
-        if (atomic_compare_exchange_strong(&journeys->error, &none, error))
-            error = NULL;
-        return false;
-    }
-    return status == WT_EXIT_PASS || excused || !wt_args_has(args, "fail-fast");
+    WtExit status = broken ? wt_error_exit_status(*error) : wt_result_exit_status(result);
+    if (is_quarantined(job->journey) && wt_quarantine_excuses(status))
+        return WT_JOB_EXCUSED;
+    if (broken)
+        return WT_JOB_BROKEN;
+    return status == WT_EXIT_PASS ? WT_JOB_PASSED : WT_JOB_FAILED;
 }
 
 bool wt_journeys_run(WtJourneys *journeys, GError **error)
 {
+    const WtArgs *args = wt_engine_get_args(journeys->engine);
     /* Journeys change the app's data, so they overlap only when asked to. */
-    int concurrency = wt_args_int(wt_engine_get_args(journeys->engine), "concurrency", 1);
-    wt_pool_each((int)journeys->jobs->len, concurrency, run_job, journeys);
-    GError *first = atomic_exchange(&journeys->error, NULL);
-    /* Its entry may be a quarantined one, which would leave the suite green. */
-    if (first)
-        wt_json_push(wt_json_ensure_array(wt_suite_get_json(journeys->suite), "problems"),
-                     "{kind:'error',message:'an error stopped the journeys',count:1,details:[]}");
-    return !first || wt_fail_with(error, &first);
+    WtJobs jobs = { .count = (int)journeys->jobs->len,
+                    .limits = wt_job_limits_from_args(args, wt_args_int(args, "concurrency", 1)),
+                    .attempt = attempt,
+                    .data = journeys };
+    return wt_jobs_run(&jobs, error);
 }

@@ -1,6 +1,7 @@
 #include "features/journey/save.h"
 
 #include "base/list.h"
+#include "base/mask.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "login/login.h"
@@ -115,12 +116,14 @@ static GPtrArray *list_passwords(WtRun *run)
     WT_JSON_EACH(typed, wt_run_get_passwords(run))
         if (is_literal(run, wt_json_string(typed, "value")))
             g_ptr_array_add(passwords, (char *)wt_json_string(typed, "value"));
-    /* An optional step may have found no field, and so typed nothing. */
-    WT_EACH(const WtStep, step, wt_run_get_flow(run)->steps)
-        if (step->optional && wt_step_get(step, "selector") &&
-            g_regex_match_simple("passw", wt_step_get(step, "selector"), G_REGEX_CASELESS, 0) &&
-            is_literal(run, wt_step_get(step, "value")))
-            g_ptr_array_add(passwords, (char *)wt_step_get(step, "value"));
+    /* What the run masks must not be written here either, even if it was never typed: an optional
+     * step may have found no field. */
+    WT_EACH(const WtStep, step, wt_run_get_flow(run)->steps) {
+        const char *value = wt_step_get(step, "value");
+        g_autofree char *masked = is_literal(run, value) ? wt_mask_text(value) : NULL;
+        if (!g_strcmp0(masked, WT_MASK))
+            g_ptr_array_add(passwords, (char *)value);
+    }
     g_ptr_array_sort(passwords, compare_lengths);
     return passwords;
 }
@@ -192,13 +195,9 @@ static void warn_of_flags(WtRun *run)
 /* The literal password went anywhere; as a secret it goes only where the project says. */
 static void warn_of_origin(WtRun *run)
 {
-    const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
     const char *url = wt_json_text(wt_run_get_result(run), "requestedUrl");
     g_autofree char *origin = wt_url_origin(url);
-    if (origin && wt_json_first(wt_run_get_passwords(run)) &&
-        !wt_url_same_origin(url, wt_engine_get_base_url(wt_run_get_engine(run))) &&
-        !g_str_equal(wt_project_get_base_url_source(project), "the default") &&
-        !wt_json_get(wt_project_get_config(project), "allowedOrigins"))
+    if (origin && wt_json_first(wt_run_get_passwords(run)) && !wt_run_trusts(run, url))
         wt_run_warn(run, "save-journey",
                     "to replay, add %s to allowedOrigins in the config, or give it as --base-url",
                     origin);
@@ -241,7 +240,6 @@ static void free_saving(void *state)
 }
 
 const WtFeature wt_feature_save_journey = {
-    .order = 100,
     .engine_start = check_name,
     .engine_free = free_saving,
     .run_judged = save_journey,

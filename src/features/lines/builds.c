@@ -1,5 +1,6 @@
 #include "features/lines/builds.h"
 
+#include "base/list.h"
 #include "base/text.h"
 #include "browser/console.h"
 #include "browser/network.h"
@@ -35,15 +36,17 @@ static void report(WtBuilds *builds, const char *message)
         g_hash_table_size(builds->reported) > ERROR_LIMIT)
         return;
     g_autofree char *text = g_strconcat("build error: ", complaint.summary, NULL);
-    cJSON *finding = wt_run_report(builds->run, WT_KIND_BUILD_ERRORS, "%s", text);
+    WtFinding *finding = wt_run_report(builds->run, WT_KIND_BUILD_ERRORS, "%s", text);
     wt_repo_await(builds->repo, NULL);
-    if (finding && complaint.path)
+    g_autoptr(cJSON) blamed = cJSON_CreateObject();
+    if (complaint.path)
         wt_repo_blame(
-            builds->repo, finding, NULL,
+            builds->repo, blamed, NULL,
             &(WtSourcePlace){ complaint.path, complaint.line, complaint.column, NULL, false });
-    if (wt_run_would_fail(builds->run, WT_KIND_BUILD_ERRORS, text)) {
+    wt_finding_take_place(finding, blamed);
+    if (finding && finding->level == WT_PROBLEM) {
         builds->failed = true;
-        builds->step = wt_json_int(finding, "step");
+        builds->step = finding->step;
         wt_run_abort(builds->run, "the build failed");
     }
 }
@@ -199,25 +202,19 @@ bool wt_builds_failed(const WtBuilds *builds)
     return builds->failed;
 }
 
-static bool is_echo(const cJSON *finding)
+static bool is_echo(const WtFinding *finding)
 {
     static const WtKind kinds[] = { WT_KIND_PAGE_ERRORS, WT_KIND_HTTP_5XX, WT_KIND_CONSOLE_ERRORS,
                                     WT_KIND_FAILED_REQUESTS, WT_KIND_OVERFLOW };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (wt_json_is(finding, "kind", wt_kinds[kinds[i]].name))
+        if (g_str_equal(finding->kind, wt_kinds[kinds[i]].name))
             return true;
     return false;
 }
 
 void wt_builds_drop_echoes(const WtBuilds *builds)
 {
-    static const char *const lists[] = { "problems", "warnings" };
-    for (size_t i = 0; builds->failed && i < G_N_ELEMENTS(lists); i++) {
-        cJSON *list = wt_json_get(wt_run_get_result(builds->run), lists[i]);
-        for (cJSON *finding = wt_json_first(list), *next; finding; finding = next) {
-            next = finding->next;
-            if (is_echo(finding) && wt_json_int(finding, "step") >= builds->step)
-                cJSON_Delete(cJSON_DetachItemViaPointer(list, finding));
-        }
-    }
+    WT_EACH(WtFinding, finding, wt_draft_get_findings(wt_run_get_draft(builds->run)))
+        if (builds->failed && is_echo(finding) && finding->step >= builds->step)
+            finding->count = 0;
 }

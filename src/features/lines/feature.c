@@ -101,16 +101,16 @@ void wt_changed_lines_use(WtEngine *engine, WtChanges *changes, const char *base
 
 static bool run_start(WtRun *run, void **state, GError **error G_GNUC_UNUSED)
 {
-    const WtRunOptions *asked = wt_run_get_options(run);
+
     WtRepo *repo = ((Shared *)wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines))->repo;
-    if (asked->blank)
+    if (!wt_run_loads_page(run))
         return true;
     /* A crawl or a health check only visits pages, and was not meant to reach the change. */
-    bool proves = repo->git_root && !asked->aside && (asked->in_suite || !asked->visit);
+    bool proves = repo->git_root && wt_run_is_users_flow(run);
     const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
     Watch *watch = *state = g_new0(Watch, 1);
     bool replayable =
-        asked->in_suite || wt_run_get_flow(run)->name || wt_args_has(args, "save-journey");
+        wt_run_is_in_suite(run) || wt_run_get_flow(run)->name || wt_args_has(args, "save-journey");
     watch->learns = proves && replayable && !wt_args_has(args, "no-learn");
     watch->builds = wt_builds_new(repo, run);
     watch->scripts = proves ? wt_scripts_new(repo, run, watch->learns) : NULL;
@@ -149,7 +149,7 @@ static void flow_done(WtRun *run)
         return;
     wt_builds_check(watch->builds);
     wt_repo_await(watch->lookup.repo, NULL);
-    if (!wt_builds_failed(watch->builds) && !wt_run_get_options(run)->aside)
+    if (!wt_builds_failed(watch->builds) && !wt_run_is_errand(run))
         wt_overflow_locate(&watch->lookup);
 }
 
@@ -220,7 +220,7 @@ static void report_changes(Watch *watch)
     if (!counted || (wt_run_has_failed(run) && !wt_json_int(result, "status")))
         return;
 
-    bool in_suite = wt_run_get_options(run)->in_suite;
+    bool in_suite = wt_run_is_in_suite(run);
     /* A sweep's page has no report of its own. */
     g_autoptr(cJSON) findings =
         in_suite && !wt_run_get_flow(run)->name ? NULL : add_tally(repo, sight, result);
@@ -229,12 +229,9 @@ static void report_changes(Watch *watch)
         return;
     }
     WT_JSON_EACH(finding, findings) {
-        cJSON *reported =
+        WtFinding *reported =
             wt_run_report(run, WT_KIND_UNRUN_CHANGES, "%s", wt_json_text(finding, "message"));
-        if (reported) {
-            wt_json_set(reported, "{source?:%j}", wt_json_get(finding, "source"));
-            cJSON_DeleteItemFromObjectCaseSensitive(reported, "step");
-        }
+        wt_finding_take_place(reported, finding);
     }
     if (wt_run_would_fail(run, WT_KIND_UNRUN_CHANGES, ""))
         warn_of_unobserved(run);
@@ -250,7 +247,7 @@ static void run_finish(WtRun *run)
     if (repo->commit)
         wt_json_set(wt_run_get_result(run), "{git:{commit:%s,branch:%s}}", repo->commit,
                     repo->branch);
-    if (!repo->commit && !wt_run_get_options(run)->aside &&
+    if (!repo->commit && !wt_run_is_errand(run) &&
         wt_run_would_fail(run, WT_KIND_UNRUN_CHANGES, ""))
         wt_run_warn(run, "changes", "no changed line was checked: that needs a git commit");
     if (wt_builds_failed(watch->builds)) {
@@ -292,13 +289,14 @@ static bool run_judged(WtRun *run, GError **error G_GNUC_UNUSED)
         learn(watch);
     /* The tab may serve another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(run)))
-        if (!session->gone && wt_run_get_options(run)->reuse_tab)
+        if (!session->gone && wt_run_shares_tab(run))
             wt_debugger_disable(session);
     return true;
 }
 
-static void suite_finish(WtEngine *engine, cJSON *suite)
+static void suite_finish(WtEngine *engine, WtDraft *draft)
 {
+    cJSON *suite = wt_draft_get_json(draft);
     Shared *shared = wt_engine_get_state(engine, &wt_feature_lines);
     const WtArgs *args = wt_engine_get_args(engine);
     if (!shared->suite.coverage)
@@ -311,7 +309,7 @@ static void suite_finish(WtEngine *engine, cJSON *suite)
         wt_policy_allow(shared->policy, rule->valuestring, NULL);
 
     g_autoptr(cJSON) findings = add_tally(shared->repo, &shared->suite, suite);
-    wt_mask_json(wt_json_get(suite, "changes"));
+
     /* Another shard may run what this one did not, so `runs merge` judges. */
     bool shard = wt_args_has(args, "shard");
     bool fails = wt_policy_fails(shared->policy, WT_KIND_UNRUN_CHANGES);
@@ -324,10 +322,9 @@ static void suite_finish(WtEngine *engine, cJSON *suite)
         if (shard && excused)
             wt_json_push(wt_json_get(changes, "excused"), "%j", wt_json_get(finding, "source"));
         if (!shard && !excused)
-            wt_json_push(wt_json_ensure_array(suite, fails ? "problems" : "warnings"),
-                         "{kind:%s,message:%s,count:1,details:[],source?:%j}",
-                         wt_kinds[WT_KIND_UNRUN_CHANGES].name, message,
-                         wt_json_get(finding, "source"));
+            wt_finding_take_place(wt_draft_add(draft, fails ? WT_PROBLEM : WT_WARNING,
+                                               wt_kinds[WT_KIND_UNRUN_CHANGES].name, "%s", message),
+                                  finding);
     }
 }
 

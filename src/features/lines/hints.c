@@ -52,15 +52,16 @@ static bool find_edit(WtRepo *repo, const char *text, bool added, WtSourcePlace 
 }
 
 /* The lines of wt_repo_blame go after the engine's own, and a server's code is only named. */
-static void append_blame(cJSON *problem, const cJSON *blamed)
+static void append_blame(WtFinding *problem, const cJSON *blamed)
 {
     const char *path = wt_json_text(blamed, "source.file");
     bool shown = wt_file_kind(path) & (WT_FILE_COMPONENT | WT_FILE_STYLE) ||
                  g_str_has_suffix(path, "sx") || g_str_has_suffix(path, ".html");
     WT_JSON_EACH(line, wt_json_get(blamed, "details"))
         if (shown || line->valuestring[0] != '>')
-            wt_json_push(wt_json_ensure_array(problem, "details"), "%j", line);
-    wt_json_set(problem, "{source:%j}", wt_json_get(blamed, "source"));
+            g_ptr_array_add(problem->details, g_strdup(line->valuestring));
+    g_autoptr(cJSON) place = wt_json_new("{source:%j}", wt_json_get(blamed, "source"));
+    wt_finding_take_place(problem, place);
 }
 
 static bool blame_cover(const WtSourceLookup *lookup, const char *cover, cJSON *blamed)
@@ -101,34 +102,23 @@ static bool blame_removal(WtRepo *repo, const char *asked, cJSON *blamed)
     return false;
 }
 
-/* The text of the failed step or expectation that a problem is about, or NULL. */
-static const char *find_asked(const cJSON *result, const char *message)
+static bool is_failed_check(const WtFinding *finding)
 {
-    static const char *const lists[] = { "steps", "expectations" };
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        WT_JSON_EACH(entry, wt_json_get(result, lists[i])) {
-            const char *text = wt_json_text(entry, "text");
-            if (!wt_json_true(entry, "ok") && !wt_json_true(entry, "skipped") && *text &&
-                strstr(message, text))
-                return text;
-        }
-    return NULL;
+    return finding->subject &&
+           (finding->cause == WT_CAUSE_STEP || finding->cause == WT_CAUSE_COVERED ||
+            finding->cause == WT_CAUSE_EXPECTATION);
 }
 
 void wt_hints_add(const WtSourceLookup *lookup)
 {
-    const cJSON *result = wt_run_get_result(lookup->run);
     int left = 5;
-    WT_JSON_EACH(problem, wt_json_get(result, "problems")) {
-        const char *message = wt_json_text(problem, "message");
-        const char *asked = wt_json_get(problem, "source") ? NULL : find_asked(result, message);
-        if (!asked || left-- <= 0)
+    WT_EACH(WtFinding, problem, wt_draft_get_findings(wt_run_get_draft(lookup->run))) {
+        if (!is_failed_check(problem) || problem->source.file || left-- <= 0)
             continue;
-        const char *covered = strstr(message, "covered by ");
-        covered = covered ? covered + strlen("covered by ") : NULL;
-        g_autofree char *cover = covered ? g_strndup(covered, strcspn(covered, " ,;")) : NULL;
         g_autoptr(cJSON) blamed = cJSON_CreateObject();
-        if (cover ? blame_cover(lookup, cover, blamed) : blame_removal(lookup->repo, asked, blamed))
+        if (problem->cause == WT_CAUSE_COVERED
+                ? blame_cover(lookup, problem->cover, blamed)
+                : blame_removal(lookup->repo, problem->subject, blamed))
             append_blame(problem, blamed);
     }
 }

@@ -202,12 +202,6 @@ static const WtStepKind steps[] = {
 };
 
 const WtFeature wt_feature_mail = {
-    .order = 10, /* after logins, so that the port is not held while one waits
-                    its turn */
-    .steps = steps,
-    .flow_check = check_flow,
-    .run_start = start_run,
-    .lookup = look_up,
-    .run_finish = finish_run,
-    .run_free = free_run,
+    .steps = steps, .flow_check = check_flow, .run_start = start_run,
+    .lookup = look_up,          .run_finish = finish_run, .run_free = free_run,
 };

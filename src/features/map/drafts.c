@@ -10,7 +10,7 @@
 
 typedef struct {
     WtEngine *engine;
-    cJSON *map;
+    WtDraft *map;
     GHashTable *forms; /* the keys of those that have been met */
     GHashTable *names;
     int room, left_out;
@@ -91,8 +91,8 @@ static bool may_write(Drafts *drafts, const char *path)
     g_autoptr(GError) cause = NULL;
     g_autoptr(cJSON) earlier = wt_json_read(path, &cause);
     if (!earlier)
-        wt_map_warn(drafts->map, "draft", "not replaced, since it cannot be read: %s",
-                    cause->message);
+        wt_draft_add(drafts->map, WT_WARNING, "draft", "not replaced, since it cannot be read: %s",
+                     cause->message);
     return earlier != NULL;
 }
 
@@ -113,15 +113,15 @@ static bool write_draft(Drafts *drafts, const cJSON *page, const cJSON *form, GE
     g_autoptr(GError) cause = NULL;
     g_autoptr(WtJourney) trial = wt_journey_parse(text, name, &cause);
     if (!trial) {
-        wt_map_warn(drafts->map, "draft", "no draft for a form on %s: %s",
-                    wt_json_text(page, "path"), cause->message);
+        wt_draft_add(drafts->map, WT_WARNING, "draft", "no draft for a form on %s: %s",
+                     wt_json_text(page, "path"), cause->message);
         return true;
     }
     bool written = may_write(drafts, path);
     if (written && !wt_file_write(path, text, -1, error))
         return false;
-    wt_json_push(wt_json_get(drafts->map, "files"), "{kind:'journey',path:%s,written:%b}", path,
-                 written);
+    wt_json_push(wt_json_get(wt_draft_get_json(drafts->map), "files"),
+                 "{kind:'journey',path:%s,written:%b}", path, written);
     drafts->room--;
     return true;
 }
@@ -175,18 +175,21 @@ static bool draft_page(Drafts *drafts, const cJSON *page, int turn, GError **err
     return true;
 }
 
-bool wt_map_write_drafts(WtEngine *engine, cJSON *map, GError **error)
+bool wt_map_write_drafts(WtEngine *engine, WtDraft *draft, GError **error)
 {
+    cJSON *map = wt_draft_get_json(draft);
     g_autoptr(GHashTable) forms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int limit = wt_args_int(wt_engine_get_args(engine), "max-journeys", WT_MAP_JOURNEYS);
-    Drafts drafts = { .engine = engine, .map = map, .forms = forms, .names = names, .room = limit };
+    Drafts drafts = {
+        .engine = engine, .map = draft, .forms = forms, .names = names, .room = limit
+    };
     for (int turn = 0; turn < TURNS; turn++)
         WT_JSON_EACH(page, wt_json_get(map, "pages"))
             if (!wt_json_is(page, "type", "error") && !draft_page(&drafts, page, turn, error))
                 return false;
     if (drafts.left_out)
-        wt_map_warn(map, "limit", "--max-journeys %d left %d form%s without a draft", limit,
-                    drafts.left_out, wt_plural(drafts.left_out));
+        wt_draft_add(draft, WT_WARNING, "limit", "--max-journeys %d left %d form%s without a draft",
+                     limit, drafts.left_out, wt_plural(drafts.left_out));
     return true;
 }

@@ -4,27 +4,17 @@
 #include "base/text.h"
 #include "project/presets.h"
 #include "project/section.h"
-#include "run/recipe.h"
+#include "result/rerun.h"
 #include "suite/pages.h"
 
 #define MARK "web-tester:map"
 #define PATH_COLUMN 32
 
-void wt_map_warn(cJSON *map, const char *kind, const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    g_autofree char *message = g_strdup_vprintf(format, values);
-    va_end(values);
-    wt_json_push(wt_json_get(map, "warnings"), "{kind:%s,message:%s,count:1,details:[]}", kind,
-                 message);
-}
-
 char *wt_map_sweep_command(const WtArgs *args)
 {
-    GString *command = g_string_new("web-tester sweep --preset map");
-    wt_recipe_add_setting(command, args);
-    return g_string_free(command, FALSE);
+    g_autoptr(WtRerun) command = wt_rerun_new("sweep --preset map");
+    wt_rerun_add_settings(command, args);
+    return wt_rerun_print(command);
 }
 
 static const char *target_of(WtEngine *engine, const cJSON *group)
@@ -69,7 +59,7 @@ static int count_lost(const char *path, const char *text)
     return before ? lost : -1;
 }
 
-static bool keep_earlier(cJSON *map, const char *path, const char *text, GError **error)
+static bool keep_earlier(WtDraft *draft, const char *path, const char *text, GError **error)
 {
     g_autofree char *earlier = NULL;
     gsize size;
@@ -79,22 +69,23 @@ static bool keep_earlier(cJSON *map, const char *path, const char *text, GError 
         return false;
     if (g_str_equal(earlier, text))
         return true;
-    g_autofree char *copy =
-        g_build_filename(wt_json_text(map, "runDir"), "urls-map.earlier.txt", NULL);
+    g_autofree char *copy = g_build_filename(wt_json_text(wt_draft_get_json(draft), "runDir"),
+                                             "urls-map.earlier.txt", NULL);
     if (!wt_file_write(copy, earlier, (gssize)size, error))
         return false;
     if (count_lost(path, text))
-        wt_map_warn(map, "preset",
-                    "urls-map.txt had lines that it no longer has; urls-map.earlier.txt, beside "
-                    "map.html, is a copy");
+        wt_draft_add(draft, WT_WARNING, "preset",
+                     "urls-map.txt had lines that it no longer has; urls-map.earlier.txt, beside "
+                     "map.html, is a copy");
     return true;
 }
 
-bool wt_map_write_preset(WtEngine *engine, cJSON *map, GError **error)
+bool wt_map_write_preset(WtEngine *engine, WtDraft *draft, GError **error)
 {
+    cJSON *map = wt_draft_get_json(draft);
     g_autofree char *path = wt_project_path(wt_engine_get_project(engine), "urls-map.txt");
     g_autofree char *text = print_preset(engine, wt_json_get(map, "groups"));
-    if (!keep_earlier(map, path, text, error) || !wt_file_write(path, text, -1, error))
+    if (!keep_earlier(draft, path, text, error) || !wt_file_write(path, text, -1, error))
         return false;
     wt_json_push(wt_json_get(map, "files"), "{kind:'preset',path:%s,written:true}", path);
     return true;
@@ -136,14 +127,16 @@ static bool append_recipe(GString *body, WtEngine *engine, const WtPacks *packs,
     const char *pack = wt_json_string(group, "pack");
     if (pack && !wt_packs_apply(packs, pack, flow, error))
         return false;
-    g_autofree char *command = wt_recipe_inspect(flow, wt_engine_get_args(engine), false);
+    g_autoptr(WtRerun) inspect = wt_rerun_new_for_flow(flow, wt_engine_get_args(engine));
+    g_autofree char *command = wt_rerun_print(inspect);
     g_string_append_printf(body, "\n### %s: `%s`\n\n```sh\n%s --quick\n```\n",
                            wt_json_text(group, "type"), wt_json_text(group, "template"), command);
     return true;
 }
 
-bool wt_map_write_recipes(WtEngine *engine, const WtPacks *packs, cJSON *map, GError **error)
+bool wt_map_write_recipes(WtEngine *engine, const WtPacks *packs, WtDraft *draft, GError **error)
 {
+    cJSON *map = wt_draft_get_json(draft);
     g_autofree char *sweep = wt_map_sweep_command(wt_engine_get_args(engine));
     g_autoptr(GString) body = g_string_new(NULL);
     g_string_printf(body,

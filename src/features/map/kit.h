@@ -1,5 +1,5 @@
-/* features/map/kit.h: the files that a map leaves in the project. Each takes the map's JSON before
- * it is masked, and adds to its `files` and `warnings`. */
+/* features/map/kit.h: the files that a map leaves in the project. Each takes the map's draft, and
+ * adds to its `files` and its warnings. */
 #pragma once
 #include "project/packs.h"
 #include "run/engine.h"
@@ -10,15 +10,13 @@
 bool wt_map_check_recipes(const WtProject *project, GError **error);
 
 /* urls-map.txt. If it loses lines, the earlier one is kept in the map's runDir. */
-bool wt_map_write_preset(WtEngine *engine, cJSON *map, GError **error);
+bool wt_map_write_preset(WtEngine *engine, WtDraft *draft, GError **error);
 
 /* The map's section of recipes.md. */
-bool wt_map_write_recipes(WtEngine *engine, const WtPacks *packs, cJSON *map, GError **error);
+bool wt_map_write_recipes(WtEngine *engine, const WtPacks *packs, WtDraft *draft, GError **error);
 
 /* A journey for each distinct form, as --max-journeys and --force allow. */
-bool wt_map_write_drafts(WtEngine *engine, cJSON *map, GError **error);
+bool wt_map_write_drafts(WtEngine *engine, WtDraft *draft, GError **error);
 
 /* The command that sweeps the preset as the map was made. The caller frees. */
 char *wt_map_sweep_command(const WtArgs *args);
-
-void wt_map_warn(cJSON *map, const char *kind, const char *format, ...) G_GNUC_PRINTF(3, 4);

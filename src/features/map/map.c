@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/mask.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "browser/script.h"
@@ -22,7 +21,8 @@ typedef struct {
     const WtPageFilter *filter;
     const char *start;
     GPtrArray *seeds;
-    cJSON *json;
+    WtDraft *draft;
+    cJSON *json; /* the draft's */
 } Map;
 
 /* Asks the pack's own expectations, so that the sweep will agree. */
@@ -93,7 +93,7 @@ static bool load_seeds(Map *map, GError **error)
     WtExit status = wt_error_exit_status(cause);
     if (typed || status == WT_EXIT_TOOL || status == WT_EXIT_INTERRUPTED)
         return wt_fail_with(error, &cause);
-    wt_map_warn(map->json, "sitemap", "%s", cause->message);
+    wt_draft_add(map->draft, WT_WARNING, "sitemap", "%s", cause->message);
     return true;
 }
 
@@ -109,19 +109,19 @@ static void complete_page(cJSON *page, const char *home)
         cJSON_DeleteItemFromObjectCaseSensitive(page, "pack");
 }
 
-static void warn_of_pages(cJSON *json, const cJSON *pages, int past_limit)
+static void warn_of_pages(WtDraft *draft, const cJSON *pages, int past_limit)
 {
     int locked = 0;
     WT_JSON_EACH(page, pages)
         locked += wt_route_met_sign_in(wt_json_text(page, "url"), wt_json_text(page, "finalUrl"));
     if (locked)
-        wt_map_warn(json, "sign-in",
-                    "%d page%s led to the sign-in page; to map what is behind it, give --account "
-                    "NAME or save a login with --save-session",
-                    locked, wt_plural(locked));
+        wt_draft_add(draft, WT_WARNING, "sign-in",
+                     "%d page%s led to the sign-in page; to map what is behind it, give --account "
+                     "NAME or save a login with --save-session",
+                     locked, wt_plural(locked));
     if (past_limit)
-        wt_map_warn(json, "limit", "stopped at --limit, with %d more page%s in sight", past_limit,
-                    wt_plural(past_limit));
+        wt_draft_add(draft, WT_WARNING, "limit", "stopped at --limit, with %d more page%s in sight",
+                     past_limit, wt_plural(past_limit));
 }
 
 static bool crawl_site(Map *map, GError **error)
@@ -143,7 +143,7 @@ static bool crawl_site(Map *map, GError **error)
     cJSON *pages = cJSON_DetachItemFromObjectCaseSensitive(crawl, "pages");
     WT_JSON_EACH(page, pages)
         complete_page(page, wt_engine_get_base_url(map->engine));
-    warn_of_pages(map->json, pages, wt_json_int(crawl, "pastLimit"));
+    warn_of_pages(map->draft, pages, wt_json_int(crawl, "pastLimit"));
     cJSON *groups = wt_map_group(pages);
     wt_json_set(map->json, "{pageCount:%d,routeCount:%d,groups:%J,pages:%J,skipped:%j}",
                 cJSON_GetArraySize(pages), cJSON_GetArraySize(groups), groups, pages,
@@ -162,20 +162,24 @@ static bool write_kit(Map *map, GError **error)
 {
     const cJSON *best = wt_json_first(wt_json_get(map->json, "groups"));
     if (wt_interrupted())
-        wt_json_set(map->json, "{interrupted:true}");
-    if (wt_interrupted() || wt_json_is(best, "type", "error"))
         return true;
-    if (!wt_map_write_preset(map->engine, map->json, error) ||
-        !wt_map_write_recipes(map->engine, map->packs, map->json, error) ||
-        !wt_map_write_drafts(map->engine, map->json, error))
+    if (wt_json_is(best, "type", "error")) {
+        wt_draft_add(map->draft, WT_PROBLEM, wt_cause_get_kind(WT_CAUSE_UNREACHABLE),
+                     "no page loaded");
+        return true;
+    }
+    if (!wt_map_write_preset(map->engine, map->draft, error) ||
+        !wt_map_write_recipes(map->engine, map->packs, map->draft, error) ||
+        !wt_map_write_drafts(map->engine, map->draft, error))
         return false;
     g_autofree char *next = wt_map_sweep_command(map->args);
-    wt_json_set(map->json, "{ok:true,next:%s}", next);
+    wt_json_set(map->json, "{next:%s}", next);
     return true;
 }
 
-static bool write_report(const cJSON *json, GError **error)
+static bool write_report(const WtResult *result, GError **error)
 {
+    const cJSON *json = wt_result_get_json(result);
     const char *folder = wt_json_text(json, "runDir");
     g_autofree char *data = g_build_filename(folder, "map.json", NULL);
     g_autofree char *page = g_build_filename(folder, "map.html", NULL);
@@ -208,7 +212,7 @@ static char *choose_start(WtEngine *engine, GError **error)
     return url ? wt_crawl_check_start(url, error) : NULL;
 }
 
-bool wt_map_run(WtEngine *engine, cJSON **result, GError **error)
+bool wt_map_run(WtEngine *engine, WtResult **result, GError **error)
 {
     gint64 began = g_get_monotonic_time();
     const WtProject *project = wt_engine_get_project(engine);
@@ -229,16 +233,18 @@ bool wt_map_run(WtEngine *engine, cJSON **result, GError **error)
                 .filter = filter,
                 .start = start,
                 .seeds = seeds };
-    g_autoptr(cJSON) json = map.json = begin_json(&map, folder);
+    map.json = begin_json(&map, folder);
+    g_autoptr(WtDraft) draft = map.draft = wt_draft_new(map.json);
     if (!load_seeds(&map, error) || !crawl_site(&map, error)) {
         wt_file_remove_tree(folder);
         return false;
     }
-    bool written = write_kit(&map, error);
-    wt_json_set(json, "{durationMs:%d}", (int)((g_get_monotonic_time() - began) / 1000));
-    wt_mask_json(json);
-    if (!write_report(json, written ? error : NULL))
-        return false;
-    *result = g_steal_pointer(&json);
-    return written;
+    g_autoptr(GError) unwritten = NULL;
+    if (!write_kit(&map, &unwritten))
+        wt_draft_add(draft, WT_PROBLEM, wt_cause_get_kind(WT_CAUSE_TOOL), "%s", unwritten->message);
+    wt_json_set(map.json, "{durationMs:%d}", (int)((g_get_monotonic_time() - began) / 1000));
+    g_autoptr(WtResult) sealed = wt_draft_seal(g_steal_pointer(&draft), NULL);
+    bool reported = write_report(sealed, unwritten ? NULL : error);
+    *result = reported ? g_steal_pointer(&sealed) : NULL;
+    return unwritten ? wt_fail_with(error, &unwritten) : reported;
 }

@@ -1,6 +1,5 @@
 #include "features/map/map.h"
 
-#include "base/mask.h"
 #include "base/text.h"
 
 #define BROKEN_SHOWN 3
@@ -9,8 +8,8 @@
 
 static void append_warning(GString *text, const char *message)
 {
-    g_autofree char *masked = wt_mask_text(message);
-    g_autofree char *line = wt_text_line(masked, LINE_BYTES);
+
+    g_autofree char *line = wt_text_line(message, LINE_BYTES);
     g_string_append_printf(text, "warning: %s\n", line);
 }
 
@@ -78,12 +77,13 @@ static void append_files(GString *text, const cJSON *map, const WtProject *proje
     g_string_append_c(text, '\n');
 }
 
-void wt_map_print(GString *text, const cJSON *map, const WtProject *project)
+void wt_map_print(GString *text, const WtResult *result, const WtProject *project)
 {
+    const cJSON *map = wt_result_get_json(result);
     append_headline(text, map);
     append_broken(text, map);
     int shown = 0;
-    WT_JSON_EACH(warning, wt_json_get(map, "warnings"))
+    WT_JSON_EACH(warning, wt_json_findings(map, WT_WARNING))
         if (shown++ < WARNINGS_SHOWN)
             append_warning(text, wt_json_text(warning, "message"));
     if (wt_json_first(wt_json_get(map, "files")))

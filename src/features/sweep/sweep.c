@@ -1,15 +1,15 @@
 #include "features/sweep/sweep.h"
 
-#include "base/interrupt.h"
 #include "base/list.h"
 #include "base/mask.h"
 #include "base/text.h"
 #include "flow/route.h"
-#include "run/recipe.h"
-#include "suite/pool.h"
+#include "result/rerun.h"
+#include "suite/jobs.h"
+#include "run/run.h"
 
-/* One page may lose its browser as it starts. More in a row mean that none can run. */
-#define ERRORS_IN_A_ROW 3
+/* A page may lose its browser as it starts. More than this in a row mean that none can run. */
+#define BREAKS_FORGIVEN 2
 
 const WtOption wt_sweep_options[] = {
     { .name = "pack",
@@ -44,20 +44,14 @@ const WtOption wt_sweep_options[] = {
 };
 
 typedef struct {
+    const WtPageList *list;
     const WtListedPage *page;
     int slot;
 } Job;
 
 typedef struct {
-    const WtPageList *list;
-    const WtArgs *args;
     WtSuite *suite;
     GArray *jobs;
-    GMutex lock; /* for what follows */
-    int errors_in_a_row;
-    bool any_result;
-    GError *error;
-    cJSON *fail_on;
 } Sweep;
 
 static bool has_string(const cJSON *array, const char *text)
@@ -126,94 +120,77 @@ static int count_responses(const cJSON *result, int hundreds)
 }
 
 /* With an expired login every page would pass as the sign-in form. */
-static void warn_of_sign_in(cJSON *result, const WtListedPage *page)
+static void warn_of_sign_in(WtRun *run, const WtListedPage *page)
 {
-    const char *final_url = wt_json_text(result, "finalUrl");
-    if (wt_json_first(wt_json_get(result, "steps")) || !wt_route_met_sign_in(page->url, final_url))
+    const char *final_url = wt_json_text(wt_run_get_result(run), "finalUrl");
+    if (wt_run_get_flow(run)->steps->len || !wt_route_met_sign_in(page->url, final_url))
         return;
     g_autofree char *template = wt_route_template(final_url);
-    g_autofree char *message =
-        g_strdup_printf("led to the sign-in page %s, which was checked in its place", template);
-    wt_json_push(wt_json_ensure_array(result, "warnings"),
-                 "{kind:'sign-in',message:%s,count:1,details:[]}", message);
+    wt_run_warn(run, "sign-in", "led to the sign-in page %s, which was checked in its place",
+                template);
 }
 
-/* Writes the page's JSON, which is its run's result and more, and records it. */
-static bool record(Sweep *sweep, const Job *job, const char *stem, cJSON *result, GError **error)
+/* A page's JSON is its run's result, with these members too. */
+static void describe_page(WtRun *run, void *data)
 {
-    warn_of_sign_in(result, job->page);
-    g_autofree char *url = wt_mask_text(job->page->target);
-    const cJSON *attrs = wt_json_get(result, "final.attrs");
-    wt_json_set(result, "{url:%s,packs:%J,status:%j,triggers:%j,attrs:%J}", url,
-                list_packs(sweep->list, job->page, NULL), wt_json_get(result, "status"),
-                wt_json_get(result, "verdictTriggers"),
-                attrs ? cJSON_Duplicate(attrs, true) : cJSON_CreateArray());
+    const Job *job = data;
+    cJSON *json = wt_run_get_result(run);
+    warn_of_sign_in(run, job->page);
+    wt_json_set(json, "{url:%s,packs:%J,triggers:%j,attrs:%j}", job->page->target,
+                list_packs(job->list, job->page, NULL), wt_json_get(json, "verdictTriggers"),
+                wt_json_get(json, "final.attrs"));
+}
+
+/* Writes the page's JSON, and records it. */
+static bool record(WtSuite *suite, int slot, const char *stem, const WtResult *result,
+                   GError **error)
+{
+    const cJSON *json = wt_result_get_json(result);
     g_autofree char *path = g_strconcat(stem, ".json", NULL);
-    if (!wt_json_write(path, result, error))
+    if (!wt_json_write(path, json, error))
         return false;
     g_autofree char *name = g_path_get_basename(path);
     cJSON *fields = wt_json_new(
         "{status:%j,triggers:%j,expectations:%j,pageErrors:%d,consoleErrors:%d,http4xx:%d,"
         "http5xx:%d,detailJson:%s,rerun?:%s}",
-        wt_json_get(result, "status"), wt_json_get(result, "triggers"),
-        wt_json_get(result, "expectations"), cJSON_GetArraySize(wt_json_get(result, "pageErrors")),
-        wt_json_int(result, "console.totals.error"), count_responses(result, 4),
-        count_responses(result, 5), name,
-        wt_json_true(result, "ok") ? NULL : wt_json_string(result, "rerun"));
-    wt_suite_record(sweep->suite, job->slot, result, fields);
+        wt_json_get(json, "status"), wt_json_get(json, "triggers"),
+        wt_json_get(json, "expectations"), cJSON_GetArraySize(wt_json_get(json, "pageErrors")),
+        wt_json_int(json, "console.totals.error"), count_responses(json, 4),
+        count_responses(json, 5), name,
+        wt_result_is_ok(result) ? NULL : wt_json_string(json, "rerun"));
+    wt_suite_record(suite, slot, result, fields);
     return true;
 }
 
-static cJSON *attempt(Sweep *sweep, const Job *job, GError **error)
+static WtResult *run_page(WtSuite *suite, Job *job, GError **error)
 {
-    g_autoptr(WtFlow) flow = make_flow(sweep->list, job->page, error);
+    WtEngine *engine = job->list->engine;
+    g_autoptr(WtFlow) flow = make_flow(job->list, job->page, error);
     if (!flow)
         return NULL;
-    g_autofree char *stem = wt_suite_entry_path(sweep->suite, job->slot);
+    g_autofree char *stem = wt_suite_entry_path(suite, job->slot);
     g_autofree char *picture = g_path_get_basename(stem);
-    const WtRunOptions options = { .folder = wt_suite_get_folder(sweep->suite),
+    g_autoptr(WtRerun) rerun = wt_rerun_new_for_flow(flow, wt_engine_get_args(engine));
+    const WtRunOptions options = { .purpose = WT_PURPOSE_SWEEP_PAGE,
+                                   .folder = wt_suite_get_folder(suite),
                                    .picture = picture,
-                                   .rerun = "",
-                                   .reuse_tab = true,
-                                   .in_suite = true };
-    g_autoptr(cJSON) result = wt_engine_run(sweep->list->engine, flow, &options, error);
-    if (!result)
-        return NULL;
-    /* Only now, since the run may have learned a password. */
-    g_autofree char *rerun = wt_recipe_inspect(flow, sweep->args, true);
-    wt_json_set(result, "{rerun:%s}", rerun);
-    return record(sweep, job, stem, result, error) ? g_steal_pointer(&result) : NULL;
+                                   .rerun = rerun,
+                                   .judged = describe_page,
+                                   .data = job };
+    g_autoptr(WtResult) result = wt_engine_run(engine, flow, &options, error);
+    return result && record(suite, job->slot, stem, result, error) ? g_steal_pointer(&result)
+                                                                   : NULL;
 }
 
-/* Whether the sweep can go on. */
-static bool take_note(Sweep *sweep, const cJSON *result, const GError *error)
+static WtJobStatus attempt(int index, void *data, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&sweep->lock);
-    if (result && !sweep->fail_on)
-        sweep->fail_on = cJSON_Duplicate(wt_json_get(result, "failOn"), true);
-    sweep->any_result |= result != NULL;
-    sweep->errors_in_a_row = result ? 0 : sweep->errors_in_a_row + 1;
-    if (!result && !sweep->error && !wt_error_is(error, WT_ERROR_INTERRUPTED) &&
-        (!sweep->any_result || sweep->errors_in_a_row >= ERRORS_IN_A_ROW))
-        sweep->error = g_error_copy(error);
-    return !sweep->error;
-}
-
-static bool run_job(int index, void *data)
-{
-    Sweep *sweep = data;
-    const Job *job = &g_array_index(sweep->jobs, Job, index);
-    for (int left = wt_args_int(sweep->args, "retries", 0); left >= 0; left--) {
-        g_autoptr(GError) error = NULL;
-        g_autoptr(cJSON) result = attempt(sweep, job, &error);
-        if (!result)
-            wt_suite_record_error(sweep->suite, job->slot, error);
-        if (!take_note(sweep, result, error) || wt_interrupted())
-            return false;
-        if (wt_json_true(result, "ok"))
-            return true;
-    }
-    return !wt_args_has(sweep->args, "fail-fast");
+    const Sweep *sweep = data;
+    Job *job = &g_array_index(sweep->jobs, Job, index);
+    g_autoptr(WtResult) result = run_page(sweep->suite, job, error);
+    if (result)
+        return wt_result_is_ok(result) ? WT_JOB_PASSED : WT_JOB_FAILED;
+    wt_suite_record_error(sweep->suite, job->slot, *error);
+    return WT_JOB_BROKEN;
 }
 
 static GArray *add_entries(const WtPageList *list, WtSuite *suite)
@@ -224,7 +201,7 @@ static GArray *add_entries(const WtPageList *list, WtSuite *suite)
         cJSON *fields = wt_json_new("{url:%s,packs:%J}", name, list_packs(list, page, NULL));
         if (page->fields)
             wt_json_set(fields, "%j", page->fields);
-        Job job = { page, wt_suite_add(suite, "page", name, fields) };
+        Job job = { list, page, wt_suite_add(suite, "page", name, fields) };
         if (job.slot >= 0)
             g_array_append_val(jobs, job);
     }
@@ -233,22 +210,18 @@ static GArray *add_entries(const WtPageList *list, WtSuite *suite)
 
 bool wt_sweep_run(const WtPageList *list, WtSuite *suite, GError **error)
 {
-    g_autoptr(GArray) jobs = add_entries(list, suite);
-    Sweep sweep = {
-        .list = list, .args = wt_engine_get_args(list->engine), .suite = suite, .jobs = jobs
-    };
-    int concurrency = wt_pages_concurrency(list->engine, (int)jobs->len);
-    g_mutex_init(&sweep.lock);
-    wt_pool_each((int)jobs->len, concurrency, run_job, &sweep);
-    g_mutex_clear(&sweep.lock);
-
+    g_autoptr(GArray) pages = add_entries(list, suite);
+    int concurrency = wt_pages_concurrency(list->engine, (int)pages->len);
     cJSON *json = wt_suite_get_json(suite);
     if (wt_json_is(json, "kind", "sweep"))
         wt_json_set(json, "{concurrency:%d,failOn:%J,packs:%J}", concurrency,
-                    sweep.fail_on ? g_steal_pointer(&sweep.fail_on) : cJSON_CreateArray(),
-                    list_packs(list, NULL, NULL));
-    cJSON_Delete(sweep.fail_on);
-    WT_JSON_EACH(warning, list->warnings)
-        wt_json_push(wt_json_get(json, "warnings"), "%j", warning);
-    return !sweep.error || wt_fail_with(error, &sweep.error);
+                    wt_engine_list_failing_kinds(list->engine), list_packs(list, NULL, NULL));
+    wt_page_list_copy_warnings(list, wt_suite_get_draft(suite));
+    WtJobs jobs = { .count = (int)pages->len,
+                    .limits =
+                        wt_job_limits_from_args(wt_engine_get_args(list->engine), concurrency),
+                    .attempt = attempt,
+                    .data = &(Sweep){ suite, pages },
+                    .breaks_forgiven = BREAKS_FORGIVEN };
+    return wt_jobs_run(&jobs, error);
 }

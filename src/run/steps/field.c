@@ -32,7 +32,7 @@ static bool admit_text(WtAttempt *attempt, bool must_take_text, GError **error)
     if (!wt_run_check_secret(run, wt_json_text(field, "origin"), error))
         return false;
     if (wt_json_true(field, "readOnly")) {
-        attempt->obstacle = g_strdup("read-only");
+        attempt->obstacle = wt_obstacle_new("read-only");
         return false;
     }
     if (!password && !run->step_has_secret)

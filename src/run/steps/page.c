@@ -82,7 +82,7 @@ static bool attempt_capture(WtAttempt *attempt, GError **error)
         return false;
     const char *value = wt_json_text(read, wt_json_true(read, "own") ? "value" : "text");
     if (!*value) {
-        attempt->obstacle = g_strdup("empty");
+        attempt->obstacle = wt_obstacle_new("empty");
         return true;
     }
     if (wt_json_true(read, "password"))

@@ -76,8 +76,8 @@ static bool attempt_check(WtAttempt *attempt, GError **error)
     if (cJSON_IsTrue(state) == checking->wanted)
         return true;
     if (checking->clicked) {
-        attempt->obstacle = g_strdup(checking->wanted ? "still unchecked after a click"
-                                                      : "still checked after a click");
+        attempt->obstacle = wt_obstacle_new(checking->wanted ? "still unchecked after a click"
+                                                             : "still checked after a click");
         return true;
     }
     /* A styled control is often out of sight, behind its label. */
@@ -98,7 +98,7 @@ static bool attempt_check(WtAttempt *attempt, GError **error)
     /* A row that leaves the list once it is ticked has been ticked. */
     g_autoptr(cJSON) after = wt_attempt_call(attempt, "readChecked", NULL, NULL);
     if (after && cJSON_IsTrue(after) != checking->wanted)
-        attempt->obstacle = g_strdup("unchanged by a click");
+        attempt->obstacle = wt_obstacle_new("unchanged by a click");
     return true;
 }
 
