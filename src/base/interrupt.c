@@ -72,9 +72,9 @@ bool wt_interrupted(void)
 bool wt_interrupt_check(GError **error)
 {
     int ignored = shields > 0 ? 1 : 0;
-if (requests > ignored)
-return wt_fail(error, WT_ERROR_INTERRUPTED, "interrupted");
-return true;
+    if (requests > ignored)
+        return wt_fail(error, WT_ERROR_INTERRUPTED, "interrupted");
+    return true;
 }
 
 void wt_interrupt_shield(bool on)

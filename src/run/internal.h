@@ -106,7 +106,6 @@ void wt_run_set_page(WtRun *run, WtPage *page);
 bool wt_run_expand_fields(WtRun *run, cJSON *fields, GError **error);
 bool wt_variables_check(WtEngine *engine, const char *text, GError **error);
 
-
 /* text with the values that only this run knew, for a reader. The caller frees. */
 char *wt_run_fill_captures(WtRun *run, const char *text);
 

@@ -202,6 +202,10 @@ static const WtStepKind steps[] = {
 };
 
 const WtFeature wt_feature_mail = {
-    .steps = steps, .flow_check = check_flow, .run_start = start_run,
-    .lookup = look_up,          .run_finish = finish_run, .run_free = free_run,
+    .steps = steps,
+    .flow_check = check_flow,
+    .run_start = start_run,
+    .lookup = look_up,
+    .run_finish = finish_run,
+    .run_free = free_run,
 };

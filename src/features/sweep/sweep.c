@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "flow/route.h"
 #include "result/rerun.h"
-#include "suite/jobs.h"
 #include "run/run.h"
+#include "suite/jobs.h"
 
 /* A page may lose its browser as it starts. More than this in a row mean that none can run. */
 #define BREAKS_FORGIVEN 2
