@@ -14,21 +14,31 @@ struct WtResult {
  * that the tool chose and paths of files, which programs act on: a password such as "test" or
  * "step" must not break them. Nothing that a page or a user's step supplies belongs here. */
 static const char *const own_words[] = {
-    "{kind,runId,sweepId,mapId,runDir,startedAt,device,failOn,verdictTriggers,triggers,video}",
+    /* Any result. */
+    "{kind,runId,sweepId,mapId,runDir,startedAt,device,failOn,verdictTriggers,triggers}",
     "{git,changes}/commit",
+    "changes/{files/path,files/status,files/diff/state,excused/file}",
     FINDINGS "/{kind,source/file}",
+    /* A run. */
+    "{video,appLog/file,model/file,downloads/path,dialogs/type,deepErrors/scopes/type}",
     "{initial,final}/{screenshot,screenshotFull,html}",
     "steps/{startedAt,phase,screenshot,step/kind,step/target/kind,step/expectation/kind}",
     "{,entries/}expectations/expectation/kind",
-    "{console/entries,steps/console}/{type,source/file}",
+    "{console/entries,steps/console}/type",
     "{network/entries,steps/network}/{method,resourceType}",
-    "{pageErrors,steps/pageErrors,deepErrors,unhandledRejections,overflow}/source/file",
-    "{dialogs/type,downloads/path,deepErrors/scopes/type,appLog/file}",
-    "changes/files/{path,status,diff/state}",
+    "{console/entries,steps/console,{,steps/}pageErrors,deepErrors,overflow}/source{,Frames}/file",
+    "{baselines,comparison/picture}/*/screenshot",
+    "comparison/{{before,after}/{runId,runDir,startedAt},errors/*/kind}",
+    /* A suite. */
     "entries/{kind,outcome,device,groups,reasons,triggers,screenshot,report,detailJson}",
     "entries/failedAttempts/report",
     "{merged,shard,plan}/**",
-    /* Their words were masked one by one, before they were quoted for the shell. */
+    /* A map, and a health check. */
+    "{files/kind,files/path,groups/type,pages/type,pages/screenshot}",
+    "pages/views/{viewport,screens/screenshot,screens/outlines/key}",
+    "{,steps/health/}findings/{key,check,category,severity,viewports,source/file}",
+    "{headline,viewports/name,grades/**}",
+    /* Commands, whose words were masked one by one before they were quoted for the shell. */
     "{rerun,next,entries/rerun}",
     NULL,
 };

@@ -122,7 +122,7 @@ for (const [name, command] of Object.entries(COMMANDS)) {
 
 test('every command that opens a browser has a row', async (t) => {
   const project = new Project(t);
-  const names = [...(await project.run(['help'])).stdout.matchAll(/^ {2}([a-z]+(?: [a-z-]+)?) {2,}/gm)].map(([, name]) => name);
+  const names = [...(await project.run(['help'])).stdout.matchAll(/^ {2}([a-z]+(?: [a-z-]+)?)(?: [A-Z[]\S*)* {2,}/gm)].map(([, name]) => name);
   const helps = await Promise.all(names.map((name) => project.run([...name.split(' '), '--help'])));
   const opening = names.filter((_, index) => helps[index].stdout.includes('--headed'));
   assert.ok(opening.includes('inspect'));
