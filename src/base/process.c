@@ -13,6 +13,9 @@
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 /* Nothing signals that a process group has emptied, so we look this often. */
 #define LOOK_EVERY_US 5000
@@ -119,6 +122,24 @@ bool wt_process_replace(const char *const *words, GError **error)
 {
     execv(words[0], (char *const *)words);
     return wt_fail(error, WT_ERROR_TOOL, "cannot run %s: %s", words[0], g_strerror(errno));
+}
+
+char *wt_process_find_self(void)
+{
+#ifdef __APPLE__
+    char path[PATH_MAX] = "";
+    _NSGetExecutablePath(path, &(uint32_t){ sizeof path });
+    return g_canonicalize_filename(path, NULL);
+#else
+    /* The real path names the process better, but an upgrade may have replaced that file. */
+    g_autofree char *path = g_file_read_link("/proc/self/exe", NULL);
+    return g_strdup(path && g_file_test(path, G_FILE_TEST_EXISTS) ? path : "/proc/self/exe");
+#endif
+}
+
+void wt_process_wait(WtProcess *process)
+{
+    g_subprocess_wait(process->child, NULL, NULL);
 }
 
 int wt_process_get_group(const WtProcess *process)

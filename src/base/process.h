@@ -52,6 +52,9 @@ bool wt_process_run_attached(const WtProgram *program, GError **error);
 /* Becomes the program at the path words[0], and so returns only on failure. */
 bool wt_process_replace(const char *const *words, GError **error);
 
+/* A path that runs this very program. The caller frees. */
+char *wt_process_find_self(void);
+
 /* A program that runs beside us. */
 
 typedef struct WtProcess WtProcess;
@@ -65,6 +68,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtProcess, wt_process_free)
 
 /* Kills it, with its group if it leads one, and waits for its end. */
 void wt_process_kill(WtProcess *process);
+
+/* Sleeps until it has ended. Another thread may use the process meanwhile. */
+void wt_process_wait(WtProcess *process);
 
 /* The rest is for a process that leads a group. */
 
