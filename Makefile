@@ -39,7 +39,7 @@ SAY = $(if $(MAKE_TERMOUT),echo,:)
 
 PROGRAM := $(BUILD)/web-tester
 SOURCES := $(sort $(shell find src -name '*.c'))
-ASSETS := $(sort $(shell find src -name '*.js'; find templates instructions -type f))
+ASSETS := $(sort $(shell find src -name '*.js' -o -name '*.cjs' -o -name '*.py'; find templates instructions -type f))
 OBJECTS := $(filter-out %/main.o,$(SOURCES:%.c=$(BUILD)/%.o)) $(BUILD)/assets.o
 
 all: $(PROGRAM)

@@ -7,7 +7,7 @@ import { REPO } from './support/project.mjs';
 // A folder of src/ includes only itself and earlier rows. Folders in one row do not see each other,
 // and neither do the folders inside features/.
 const LAYERS = [
-  ['base'], ['net', 'media'], ['flow'], ['result'], ['project'], ['keeper'], ['source'], ['cdp'], ['inpage'], ['browser'], ['report'], ['run'],
+  ['base'], ['net', 'media'], ['flow'], ['result'], ['project'], ['keeper'], ['source'], ['server'], ['cdp'], ['inpage'], ['browser'], ['report'], ['run'],
   ['login'], ['suite'], ['features'], ['cmd'], ['cli', 'mcp'],
 ];
 

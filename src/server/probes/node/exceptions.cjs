@@ -1,0 +1,154 @@
+// Writes down the exceptions that came to something: a crash, a 500 or a line in the log. Frameworks
+// also throw to redirect, and those are left out. The journal is a file, since the process may die.
+'use strict';
+const fs = require('fs');
+const path = require('path');
+const { isNativeError } = require('util').types;
+const { isOwn, locate, scripts, sourcesOf, toPath } = require('./scripts.cjs');
+const { FOLDER, PROCESS, ROOT, guarded } = require('./shared.cjs');
+
+const RECENT_KEPT = 20;
+const RECENT_MS = 5000;
+const FRAME_LIMIT = 10;
+const MESSAGE_LIMIT = 1000;
+// What came of an exception, from the least to the worst.
+const OUTCOMES = ['logged', 'response', 'rejection', 'uncaught'];
+
+/**
+ * @typedef {{file: string, line: number, column: number, function: string}} Place
+ * @typedef {{id: string, stack: string, message: string, time: number, places: () => Place[], how?: string, request?: string}} Exception
+ */
+
+/** @type {Exception[]} */
+const recent = [];
+let count = 0;
+
+/** @param {string} stack */
+function messageOf(stack) {
+  return stack.split(/\n\s+at /)[0].slice(0, MESSAGE_LIMIT);
+}
+
+/**
+ * @param {string} stack
+ * @param {() => Place[]} places called only if the exception comes to something
+ */
+function remember(stack, places) {
+  /** @type {Exception} */
+  const exception = { id: `${PROCESS}-${++count}`, stack, message: messageOf(stack), time: Date.now(), places };
+  if (recent.unshift(exception) > RECENT_KEPT) recent.pop();
+  return exception;
+}
+
+/** @param {(exception: Exception) => boolean} test */
+function findRecent(test) {
+  return recent.find((exception) => Date.now() - exception.time < RECENT_MS && test(exception));
+}
+
+/**
+ * The app's frames in the text of a stack.
+ * @param {string} stack
+ * @returns {Place[]}
+ */
+function readStack(stack) {
+  const frames = stack.matchAll(/^(?:\s+at (?:async )?(?:(.*?) \()?)?((?:\/|file:|webpack).*?):(\d+)(?::(\d+))?\)?$/gm);
+  return [...frames].flatMap(([, name = '', url, line, column = '1']) => {
+    const file = toPath(url, ROOT);
+    if (!isOwn(file)) return [];
+    const loaded = [...scripts.values()].reverse();
+    const script = loaded.find((known) => known.url === url) ?? loaded.find((known) => known.file === file);
+    // A tool that runs a source file under its own name also corrects the lines in its stacks.
+    const isBundle = script && !sourcesOf(script).includes(file);
+    const place = isBundle ? locate(script, Number(line) - 1, Number(column) - 1) : { file: file.slice(ROOT.length), line: Number(line), column: Number(column) };
+    return place ? [{ ...place, function: name.replace(/^(Module|Object)\.|<anonymous>| \[as .*/g, '') }] : [];
+  });
+}
+
+/**
+ * The debugger stopped at a throw in the app's code.
+ * @param {import('inspector').Debugger.CallFrame[]} callFrames
+ * @param {{description?: string, value?: unknown, subtype?: string}} thrown
+ */
+function noteThrow(callFrames, thrown) {
+  const stack = thrown.description ?? String(thrown.value);
+  // Frameworks throw plain objects to redirect. An error that is thrown again keeps its first place.
+  if ((thrown.description && thrown.subtype !== 'error') || findRecent((known) => known.stack === stack && !known.how)) return;
+  const frames = callFrames.map(({ functionName, location }) => ({ functionName, location }));
+  remember(stack, () => frames.flatMap(({ functionName, location }) => {
+    const script = scripts.get(location.scriptId);
+    const place = script && locate(script, location.lineNumber, location.columnNumber ?? 0);
+    return place ? [{ ...place, function: functionName.includes('/') ? '' : functionName }] : [];
+  }));
+}
+
+/** @param {unknown} value what was thrown */
+function identify(value) {
+  const stack = isNativeError(value) ? String(value.stack) : String(value);
+  const message = messageOf(stack);
+  return findRecent((known) => known.message === message) ?? remember(stack, () => readStack(stack));
+}
+
+/**
+ * @param {Exception} exception
+ * @param {string} how one of OUTCOMES
+ * @param {boolean} handled
+ */
+function record(exception, how, handled) {
+  const frames = exception.places().slice(0, FRAME_LIMIT);
+  const isWorse = OUTCOMES.indexOf(how) > OUTCOMES.indexOf(exception.how ?? '');
+  // Tools log errors of their own, which are no fault of the app.
+  if (!isWorse || (how === 'logged' && frames.length === 0)) return;
+  exception.how = how;
+  const { id, message, request } = exception;
+  fs.appendFileSync(path.join(FOLDER, 'exceptions.jsonl'), `${JSON.stringify({ id, message, how, handled, request, frames })}\n`, { mode: 0o600 });
+}
+
+function isCalledByApp() {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 40;
+  const { stack = '' } = new Error();
+  Error.stackTraceLimit = limit;
+  return readStack(stack).length > 0;
+}
+
+/** @param {unknown[]} values the arguments of console.error */
+function noteLog(values) {
+  for (const value of values) {
+    const text = typeof value === 'string' ? value : '';
+    const exception = isNativeError(value) ? identify(value)
+      : findRecent((known) => known.message.length > 0 && text.includes(known.message)) ?? (/\n\s+at /.test(text) && identify(text));
+    if (exception) record(exception, 'logged', isCalledByApp());
+  }
+}
+
+/**
+ * @param {string} request such as "POST /cart"
+ * @param {number} began when it came in
+ */
+function noteFailedRequest(request, began) {
+  const exception = recent.find((known) => known.time >= began && !known.request && known.places().length > 0);
+  if (!exception) return;
+  exception.request = request;
+  record(exception, 'response', false);
+}
+
+function start() {
+  for (const level of /** @type {const} */ (['error', 'warn'])) {
+    const log = console[level];
+    console[level] = function (...values) {
+      guarded(noteLog)(values);
+      return log.apply(this, values);
+    };
+  }
+  // A listener for unhandledRejection would keep alive a process that Node means to end.
+  const emit = process.emit;
+  const noteEvent = guarded((/** @type {unknown} */ event, /** @type {unknown} */ value) => {
+    if (event === 'unhandledRejection') record(identify(value), 'rejection', false);
+  });
+  process.emit = /** @type {any} */ (function (/** @type {any[]} */ ...args) {
+    noteEvent(args[0], args[1]);
+    return Reflect.apply(emit, process, args);
+  });
+  process.on('uncaughtExceptionMonitor', guarded((error, origin) => record(identify(error), origin === 'unhandledRejection' ? 'rejection' : 'uncaught', false)));
+}
+
+module.exports = { start, noteThrow, noteFailedRequest };

@@ -1,0 +1,108 @@
+// Starts the probe's parts, and answers web-tester on a Unix socket. src/server/coverage.c describes
+// the requests.
+'use strict';
+const channels = require('diagnostics_channel');
+const fs = require('fs');
+const net = require('net');
+const path = require('path');
+const counts = require('./counts.cjs');
+const exceptions = require('./exceptions.cjs');
+const { add, findLatestEdit, scripts } = require('./scripts.cjs');
+const { FOLDER, PROCESS, call, guarded, session } = require('./shared.cjs');
+
+const SOCKET_PATH_LIMIT = 100;
+const FRAME_LIMIT = 24;
+const LIBRARIES = ['node_modules', '^node:', 'turbopack.*runtime', '/probes/node/'];
+const HOT_RELOADER = /node_modules\/(vite\/|rolldown-vite\/|next\/dist\/server\/dev\/hot-reloader|webpack-dev-middleware\/)/;
+
+// "hot" replaces modules inside this process, and "restart" replaces the process.
+let reloader = process.env.WATCH_REPORT_DEPENDENCIES || /nodemon|watch|node-dev/.test(process.env.npm_lifecycle_script ?? '') ? 'restart' : undefined;
+
+/** @param {{ask: string} & Parameters<typeof counts.report>[0]} request */
+function answer(request) {
+  if (request.ask === 'state') {
+    const { user, system } = process.cpuUsage();
+    return { reloader, editedAt: findLatestEdit(), cpuMs: (user + system) / 1000 };
+  }
+  counts.take();
+  return request.ask === 'begin' ? { number: counts.latestNumber() } : { hot: reloader === 'hot', ...counts.report(request) };
+}
+
+/** @param {net.Socket} socket */
+function converse(socket) {
+  let text = '';
+  socket.unref().setEncoding('utf8').on('error', () => {}).on('data', (part) => {
+    text += part;
+    if (!text.endsWith('\n')) return;
+    try {
+      socket.end(JSON.stringify(answer(JSON.parse(text))));
+    } catch {
+      socket.destroy();
+    }
+  });
+}
+
+function listen() {
+  const name = `${PROCESS}.sock`;
+  const fits = Buffer.byteLength(path.join(FOLDER, name)) <= SOCKET_PATH_LIMIT;
+  const folder = fits ? FOLDER : `/proc/self/fd/${fs.openSync(FOLDER, 'r')}`;
+  // Without `exclusive`, a cluster's worker would have its primary listen.
+  net.createServer(converse).on('error', () => {}).listen({ path: path.join(folder, name), exclusive: true }).unref();
+}
+
+/** Leaves the last counts for the runs that are under way. */
+function leaveCounts() {
+  if (scripts.size === 0) return;
+  const file = path.join(FOLDER, PROCESS);
+  fs.writeFileSync(`${file}.draft`, JSON.stringify(answer({ ask: 'counts' })), { mode: 0o600 });
+  fs.renameSync(`${file}.draft`, `${file}.ended`);
+  fs.rmSync(`${file}.sock`, { force: true });
+}
+
+/** @param {import('inspector').Debugger.ScriptParsedEventDataType} parsed */
+function onScript(parsed) {
+  if (HOT_RELOADER.test(parsed.url)) reloader = 'hot';
+  // A process with none of the app's code, such as npm, is never asked anything.
+  if (add(parsed) && scripts.size === 1) {
+    counts.followThrows(true);
+    setImmediate(guarded(listen)).unref();
+  }
+}
+
+/**
+ * A session on the process's own thread cannot hold it, so it goes on as soon as this returns.
+ * @param {import('inspector').Debugger.PausedEventDataType & {data?: any}} pause
+ */
+function onPause({ reason, data, callFrames }) {
+  if (reason !== 'exception' && reason !== 'promiseRejection') return;
+  const frames = callFrames.slice(0, FRAME_LIMIT).map(({ location }) => ({ id: location.scriptId, line: location.lineNumber, column: location.columnNumber ?? 0 }));
+  counts.addThrow({ frames, rejection: reason === 'promiseRejection', uncaught: Boolean(data.uncaught) });
+  exceptions.noteThrow(callFrames, data);
+}
+
+function watchRequests() {
+  /** @type {WeakMap<object, number>} */
+  const began = new WeakMap();
+  channels.subscribe('http.server.request.start', guarded((/** @type {any} */ { request }) => {
+    counts.noteRequest();
+    began.set(request, Date.now());
+  }));
+  channels.subscribe('http.server.response.finish', guarded((/** @type {any} */ { request, response }) => {
+    if (response.statusCode >= 500) exceptions.noteFailedRequest(`${request.method} ${request.originalUrl ?? request.url}`, began.get(request) ?? Date.now());
+  }));
+}
+
+function start() {
+  session.connect();
+  session.on('Debugger.scriptParsed', guarded(({ params }) => onScript(params)));
+  session.on('Debugger.paused', guarded(({ params }) => onPause(params)));
+  call('Profiler.enable');
+  call('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  call('Debugger.enable', { maxScriptsCacheSize: 10e6 });
+  call('Debugger.setBlackboxPatterns', { patterns: LIBRARIES });
+  process.on('exit', guarded(leaveCounts));
+  exceptions.start();
+  watchRequests();
+}
+
+module.exports = { start };

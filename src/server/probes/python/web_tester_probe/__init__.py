@@ -1,0 +1,116 @@
+"""Starts the probe's parts, and answers web-tester on a Unix socket.
+
+src/server/coverage.c describes the requests.
+"""
+
+from __future__ import annotations
+
+import _thread
+import atexit
+import contextlib
+import json
+import os
+import socket
+import sys
+import time
+from typing import Any
+
+from . import exceptions, lines, tracer
+from .shared import FOLDER
+
+_SOCKET_PATH_LIMIT = 100
+_REQUEST_SECONDS = 5
+
+# gevent and its like replace these later, with versions that do not suit a thread of our own.
+_Socket = socket.socket
+_accept = socket.socket.accept
+_start_thread = _thread.start_new_thread
+
+_name = ""
+_listener: socket.socket | None = None
+
+
+def _find_reloader() -> str | None:
+    is_child = "RUN_MAIN" in os.environ or "WERKZEUG_RUN_MAIN" in os.environ
+    return "restart" if is_child or "--reload" in sys.argv else None
+
+
+def _is_supervisor() -> bool:
+    """A reloader's parent process loads some of the app's files too, but never serves them."""
+    if "RUN_MAIN" in os.environ or "WERKZEUG_RUN_MAIN" in os.environ or tracer.has_served:
+        return False
+    supervising = ("restart_with_reloader", "manage_workers", "should_restart")
+    for innermost in sys._current_frames().values():
+        frame: Any = innermost
+        while frame:
+            if frame.f_code.co_name in supervising:
+                return True
+            frame = frame.f_back
+    return False
+
+
+def _answer(request: dict[str, Any]) -> dict[str, Any]:
+    if _is_supervisor():
+        return {}
+    if request["ask"] == "state":
+        return {"reloader": _find_reloader(), "editedAt": tracer.find_latest_edit(), "polls": True}
+    number = tracer.now
+    tracer.now += 1
+    if request["ask"] == "begin":
+        return {"number": number}
+    wanted = request.get("files")
+    files = []
+    for source in {source.path: source for source in list(tracer.sources)}.values():
+        if wanted is None or source.path in wanted:
+            with contextlib.suppress(SyntaxError, ValueError):
+                files.append(lines.describe(source, request.get("since", 0)))
+    return {"number": number, "files": files}
+
+
+def _serve(listener: socket.socket) -> None:
+    while True:
+        try:
+            connection, _ = _accept(listener)
+        except OSError:
+            return
+        with contextlib.suppress(Exception), connection, connection.makefile("rb") as stream:
+            connection.settimeout(_REQUEST_SECONDS)
+            connection.sendall(json.dumps(_answer(json.loads(stream.readline()))).encode())
+
+
+def _listen() -> None:
+    """A process with none of the app's code, such as pip, is never asked anything."""
+    global _name, _listener
+    if not tracer.sources:
+        return
+    with contextlib.suppress(Exception):
+        # After a fork, this is the parent's socket.
+        if _listener:
+            _listener.close()
+        _name = f"{os.getpid()}-{time.monotonic_ns() % 0xFFFFF:x}"
+        path = os.path.join(FOLDER, f"{_name}.sock")
+        if len(os.fsencode(path)) > _SOCKET_PATH_LIMIT:
+            path = f"/proc/self/fd/{os.open(FOLDER, os.O_RDONLY)}/{_name}.sock"
+        _listener = _Socket(socket.AF_UNIX)
+        _listener.bind(path)
+        _listener.listen()
+        # The threading module knows nothing of this thread, so it is neither traced nor awaited.
+        _start_thread(_serve, (_listener,))
+
+
+def _remove_socket() -> None:
+    with contextlib.suppress(OSError):
+        os.unlink(os.path.join(FOLDER, f"{_name}.sock"))
+
+
+def _note_connection(_listener: socket.socket) -> None:
+    tracer.has_served = True
+
+
+def start() -> None:
+    tracer.on_first_source = _listen
+    os.register_at_fork(after_in_child=_listen)
+    atexit.register(_remove_socket)
+    exceptions.observe(socket.socket, "accept", _note_connection)
+    exceptions.start()
+    tracer.start()

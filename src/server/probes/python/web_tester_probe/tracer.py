@@ -1,0 +1,132 @@
+"""Notes when each line of the app's own files last ran.
+
+Time is a number that goes up with each question from web-tester. Nothing is ever reset, so runs
+that overlap each get all that ran since they began.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import threading
+import tokenize
+from types import CodeType, FrameType
+from typing import Any, Callable
+
+from .shared import ROOT, own_path
+
+# Only on lines that may branch within themselves is each instruction followed.
+_BRANCHES = re.compile(r"\b(else|and)\b.*\w|^\s*(el)?if\b.*:\s*[^\s#]")
+
+# The time of lines that ran while a module was imported, or before the first connection.
+IMPORT = -2
+START_UP = -1
+
+now = 1
+has_served = False
+sources: list[Source] = []
+on_first_source: Callable[[], None] | None = None
+
+_importing: list[int] = []  # a thread's id for each import that it is in
+
+
+class Source:
+    """One of the app's files, as it was when this process loaded it."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.written = os.stat(ROOT + path).st_mtime
+        with tokenize.open(ROOT + path) as file:
+            self.text = file.read()
+        # A place is a line, a call of a function, or an instruction of one.
+        self.times: dict[int | CodeType | tuple[CodeType, int], int] = {}
+        self.early: dict[int | CodeType | tuple[CodeType, int], int] = {}
+        lines = enumerate(self.text.split("\n"), 1)
+        self.branching = {number for number, line in lines if _BRANCHES.search(line[:500])}
+
+    def note(self, place: int | CodeType | tuple[CodeType, int]) -> None:
+        self.times[place] = now
+        if _importing and threading.get_ident() in _importing:
+            self.early[place] = IMPORT
+        elif not has_served:
+            self.early.setdefault(place, START_UP)
+
+    def enter(self, frame: FrameType) -> Any:
+        code = frame.f_code
+        is_import = code.co_name == "<module>" and frame.f_globals.get("__name__") not in (
+            "__main__",
+            "__mp_main__",
+        )
+        if is_import:
+            _importing.append(threading.get_ident())
+        self.note(code)
+        return self.trace_import if is_import else self.trace
+
+    def trace(self, frame: FrameType, event: str, _argument: object) -> Any:
+        if event == "line":
+            line = frame.f_lineno
+            self.note(line)
+            frame.f_trace_opcodes = line in self.branching
+        elif event == "opcode":
+            self.note((frame.f_code, frame.f_lasti))
+        return frame.f_trace
+
+    def trace_import(self, frame: FrameType, event: str, argument: object) -> Any:
+        if event == "return" and threading.get_ident() in _importing:
+            _importing.remove(threading.get_ident())
+        return self.trace(frame, event, argument)
+
+
+_by_filename: dict[str, Source] = {}
+_libraries: set[str] = set()
+
+
+def _load(filename: str) -> Source | None:
+    path = own_path(filename) if filename.endswith(".py") else None
+    if path is None:
+        _libraries.add(filename)
+        return None
+    source = _by_filename.get(filename)
+    if source is None or source.written != os.stat(ROOT + path).st_mtime:
+        source = _by_filename[filename] = Source(path)
+        sources.append(source)
+        if len(sources) == 1 and on_first_source:
+            on_first_source()
+    return source
+
+
+def _on_call(frame: FrameType, _event: str, _argument: object) -> Any:
+    # This runs for every call in the process, so libraries must leave at once.
+    if frame.f_code.co_filename in _libraries:
+        return None
+    code = frame.f_code
+    try:
+        source = _by_filename.get(code.co_filename)
+        if source is None or code.co_name == "<module>":
+            source = _load(code.co_filename)
+        return source and source.enter(frame)
+    except RecursionError:
+        return None
+    except Exception:
+        _libraries.add(code.co_filename)
+        return None
+
+
+def find_latest_edit() -> float:
+    """When a file was last written after it had been loaded, in milliseconds; 0 if none was."""
+    latest = 0.0
+    for source in list(_by_filename.values()):
+        try:
+            written = os.stat(ROOT + source.path).st_mtime
+        except OSError:
+            continue
+        if written != source.written:
+            latest = max(latest, written * 1000)
+    return latest
+
+
+def start() -> None:
+    if sys.gettrace() is None:
+        threading.settrace(_on_call)
+        sys.settrace(_on_call)
