@@ -5,6 +5,7 @@
 
 const WtKindInfo wt_kinds[WT_KIND_COUNT] = {
     [WT_KIND_BUILD_ERRORS] = { "build-errors", "build error(s)", true },
+    [WT_KIND_STALE_CODE] = { "stale-code", "stale file(s)", true },
     [WT_KIND_DOCUMENT_4XX] = { "document-4xx", "4xx document(s)", true },
     [WT_KIND_PAGE_ERRORS] = { "page-errors", "uncaught page error(s)", true },
     [WT_KIND_HTTP_5XX] = { "http-5xx", "5xx response(s)", true },
@@ -14,6 +15,7 @@ const WtKindInfo wt_kinds[WT_KIND_COUNT] = {
     [WT_KIND_FAILED_REQUESTS] = { "failed-requests", "failed request(s)", false },
     [WT_KIND_CONSOLE_ERRORS] = { "console-errors", "console error(s)", false },
     [WT_KIND_OVERFLOW] = { "overflow", "overflow(s)", false },
+    [WT_KIND_LEAKED_VALUES] = { "leaked-values", "leaked value(s)", false },
     [WT_KIND_UNRUN_CHANGES] = { "unrun-changes", "unrun change(s)", false },
 };
 

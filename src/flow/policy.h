@@ -5,6 +5,7 @@
 /* In the order in which a verdict lists them. */
 typedef enum {
     WT_KIND_BUILD_ERRORS,
+    WT_KIND_STALE_CODE,
     WT_KIND_DOCUMENT_4XX,
     WT_KIND_PAGE_ERRORS,
     WT_KIND_HTTP_5XX,
@@ -14,6 +15,7 @@ typedef enum {
     WT_KIND_FAILED_REQUESTS,
     WT_KIND_CONSOLE_ERRORS,
     WT_KIND_OVERFLOW,
+    WT_KIND_LEAKED_VALUES,
     WT_KIND_UNRUN_CHANGES,
     WT_KIND_COUNT,
 } WtKind;

@@ -44,7 +44,8 @@ static void list_triggers(const WtDraft *draft)
                                     WT_KIND_DOCUMENT_4XX,     WT_KIND_BUILD_ERRORS,
                                     WT_KIND_PENDING_REQUESTS, WT_KIND_ERROR_BODIES,
                                     WT_KIND_FAILED_REQUESTS,  WT_KIND_OVERFLOW,
-                                    WT_KIND_UNRUN_CHANGES };
+                                    WT_KIND_UNRUN_CHANGES,    WT_KIND_STALE_CODE,
+                                    WT_KIND_LEAKED_VALUES };
     G_STATIC_ASSERT(G_N_ELEMENTS(order) == WT_KIND_COUNT);
     add_trigger(result, wt_json_int(result, "failedSteps"), "step(s) failed");
     add_trigger(result, wt_draft_count_problems(draft, wt_cause_get_kind(WT_CAUSE_UNREACHABLE)),

@@ -2,7 +2,7 @@
 
 #include "flow/policy.h"
 
-#define DEFAULTS "`build-errors`,`document-4xx`,`page-errors`,`http-5xx`,`pending-requests`"
+#define DEFAULTS "`build-errors`,`stale-code`,`document-4xx`,`page-errors`,`http-5xx`,`pending-requests`"
 
 static void test_fail_on_adds_unless_it_says_none(void)
 {

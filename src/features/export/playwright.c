@@ -235,9 +235,11 @@ static void add_policy(Spec *spec)
     for (WtKind kind = 0; kind < WT_KIND_COUNT; kind++) {
         /* These two have no event, but show in the steps that follow them. */
         bool implied = kind == WT_KIND_BUILD_ERRORS || kind == WT_KIND_PENDING_REQUESTS;
-        if (!wt_policy_fails(spec->policy, kind) || implied)
+        /* A spec knows nothing of the work tree, so it has no stale code. */
+        if (!wt_policy_fails(spec->policy, kind) || implied || kind == WT_KIND_STALE_CODE)
             continue;
-        if (kind == WT_KIND_ERROR_BODIES || kind == WT_KIND_UNRUN_CHANGES)
+        if (kind == WT_KIND_ERROR_BODIES || kind == WT_KIND_UNRUN_CHANGES ||
+            kind == WT_KIND_LEAKED_VALUES)
             refuse(spec, wt_kinds[kind].name, "Playwright cannot fail on it");
         wt_json_push(watched, "%s", wt_kinds[kind].name);
     }
