@@ -22,6 +22,13 @@ export function condaPackages(...specs) {
   return cached(specs, /^[^=]+=\d\S*$/, ['micromamba', 'create', '--yes', '--quiet', '--override-channels', '--channel', 'conda-forge']);
 }
 
+/** Resolves to a folder into which Debian's packages `names` are unpacked. Nothing is installed or started. */
+export function debianPackages(...names) {
+  const script = 'mkdir "$2" && cd "$2" && shift 2 && apt-get download -qq "$@" && for file in *.deb; do dpkg -x "$file" . || exit; done';
+  // A release of Debian fixes the versions, and its mirrors drop each one that an update replaces.
+  return cached(names, /^[a-z][\w.+-]+$/, ['sh', '-c', script, 'sh']);
+}
+
 /**
  * Gives the app in `appFolder` a node_modules of its own, into which it may write caches.
  * Its files are hard links, since bundlers refuse a symbolic link that leaves the app.
