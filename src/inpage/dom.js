@@ -99,8 +99,36 @@ function describe(element) {
   return clip(`${element.localName}${id ? `#${id}` : ''}${classes.join('')}`, 60);
 }
 
-/** @param {Node} node */
+/** The image that shows an image map's area, if any. @param {Element} area @returns {HTMLImageElement | undefined} */
+function imageOf(area) {
+  const map = area.closest('map');
+  const images = [.../** @type {Document} */ (area.getRootNode()).querySelectorAll('img')];
+  return images.find((image) => map && [map.name, map.id].includes(image.useMap.slice(1) || null) && isVisible(image));
+}
+
+/** An area has no box of its own, so this is the box around its shape on its image. @param {HTMLAreaElement} area */
+function boxOfArea(area) {
+  const image = imageOf(area)?.getBoundingClientRect() ?? new DOMRect();
+  let coords = area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [];
+  if (/^circ/i.test(area.shape)) coords = [coords[0] - coords[2], coords[1] - coords[2], coords[0] + coords[2], coords[1] + coords[2]];
+  if (!image.width || coords.length < 4 || /^default$/i.test(area.shape)) return image;
+  const [xs, ys] = [0, 1].map((axis) => coords.filter((_, index) => index % 2 === axis));
+  return new DOMRect(image.x + Math.min(...xs), image.y + Math.min(...ys), Math.max(...xs) - Math.min(...xs), Math.max(...ys) - Math.min(...ys));
+}
+
+/** A level or upright SVG line has no area but that of its stroke. @param {SVGGraphicsElement} shape */
+function boxOfShape(shape) {
+  const box = shape.getBoundingClientRect();
+  if (Boolean(box.width) === Boolean(box.height)) return box;
+  const styles = [shape, ...shape.querySelectorAll('*')].filter((each) => each instanceof SVGGeometryElement).map((each) => getComputedStyle(each));
+  const stroke = Math.max(0, ...styles.map((style) => (style.stroke === 'none' ? 0 : parseFloat(style.strokeWidth))));
+  return box.width ? new DOMRect(box.x, box.y - stroke / 2, box.width, stroke) : new DOMRect(box.x - stroke / 2, box.y, stroke, box.height);
+}
+
+/** @param {Node} node @returns {DOMRect} */
 function boxOf(node) {
+  if (node instanceof HTMLAreaElement) return boxOfArea(node);
+  if (node instanceof SVGGraphicsElement && node.ownerSVGElement) return boxOfShape(node);
   if (node instanceof Element && getComputedStyle(node).display !== 'contents') return node.getBoundingClientRect();
   const range = document.createRange();
   range.selectNodeContents(node);
@@ -109,11 +137,12 @@ function boxOf(node) {
 
 /** A box with an area, and not `visibility: hidden`. @param {Element} element @returns {boolean} */
 function isVisible(element) {
+  if (element instanceof HTMLAreaElement) return Boolean(imageOf(element));
   if (getComputedStyle(element).display === 'contents') {
     return [...shownChildrenOf(element)].some((child) => (child instanceof Element ? isVisible(child) : boxOf(child).width > 0));
   }
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
-  const { width, height } = element.getBoundingClientRect();
+  const { width, height } = boxOf(element);
   return width > 0 && height > 0;
 }
 
