@@ -2,10 +2,10 @@
 
 #include <glib.h>
 
-/* "pass" and "pw" count only as words of their own, so "compass" and "passenger" do not. */
+/* "pass" counts at the end of a word, as in "userPass", so "passenger" does not. */
 #define PASSWORD                                                                                   \
-    "pass(word|wort|wd|phrase|code)|pwd|(?<![a-z])(pass|pw)(?![a-z])|mot de passe|kennwort|"       \
-    "contrase|(?<![a-z])senha|пароль"
+    "pass(w|phrase|code)|pwd|(?<!com|by|sur|tres|over|under)pass(?![a-z])|(?<![a-z])pw(?![a-z])|"  \
+    "mot de passe|kennwort|contrase|(?<![a-z])senha|пароль"
 #define TOKEN "secret|token|(api|private|access).?key|(^|_)key(_|$)"
 
 bool wt_names_password(const char *name)
