@@ -20,7 +20,7 @@ static const char *const own_words[] = {
     "changes/{files/path,files/status,files/diff/state,excused/file}",
     FINDINGS "/{kind,source/file}",
     /* A run. */
-    "{video,appLog/file,model/file,downloads/path,dialogs/type,deepErrors/scopes/type}",
+    "{name,video,appLog/file,model/file,downloads/path,dialogs/type,deepErrors/scopes/type}",
     "{initial,final}/{screenshot,screenshotFull,html}",
     "steps/{startedAt,phase,screenshot,step/kind,step/target/kind,step/expectation/kind}",
     "{,entries/}expectations/expectation/kind",
@@ -57,6 +57,22 @@ WtResult *wt_result_from_stored(cJSON *json)
     return wrap(json);
 }
 
+/* A journey's name is that of its file, by which history and CI know it. A page's name is a URL,
+ * which may hold a secret. */
+static void mask_all_but_names(cJSON *json)
+{
+    g_autoptr(cJSON) names = cJSON_CreateArray();
+    WT_JSON_EACH(entry, wt_json_get(json, "entries"))
+        wt_json_push(names, "%s",
+                     wt_json_is(entry, "kind", "journey") ? wt_json_string(entry, "name") : NULL);
+    wt_mask_json(json, own_words);
+    const cJSON *name = names->child;
+    WT_JSON_EACH(entry, wt_json_get(json, "entries")) {
+        wt_json_set(entry, "{name?:%s}", cJSON_GetStringValue(name));
+        name = name->next;
+    }
+}
+
 /* Takes over json, which has the members of draft. */
 static WtResult *seal(cJSON *json, const WtDraft *draft)
 {
@@ -69,7 +85,7 @@ static WtResult *seal(cJSON *json, const WtDraft *draft)
         if (finding->level == WT_PROBLEM)
             g_ptr_array_add(problems, finding);
     }
-    wt_mask_json(json, own_words);
+    mask_all_but_names(json);
     WtResult *result = wrap(json);
     /* JSON keeps only the kind, which several causes may share. */
     for (guint i = 0; i < problems->len; i++)

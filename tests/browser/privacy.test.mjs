@@ -62,3 +62,11 @@ cases([
     },
   },
 ]);
+
+cases([{
+  name: "a password that is part of a journey's name leaves the name whole",
+  html: '<input type=password>',
+  files: { '.web-tester/journeys/test-login.json': { url: '/', steps: ['fill:input=test'] }, '.web-tester/journeys/latest.json': { url: '/' } },
+  args: ['journey', 'test-login', 'latest', '--json'],
+  check: (run) => assert.deepEqual(JSON.parse(run.stdout).entries.map(({ name }) => name), ['test-login', 'latest']),
+}]);
