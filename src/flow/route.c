@@ -10,6 +10,27 @@
     "delete|destroy|remove|erase|purge|unsubscribe|revoke|deactivate|disconnect|unlink|"           \
     "l(ö|oe)schen|entfernen|supprimer|eliminar|borrar|excluir|verwijderen"
 
+/* Verbs that change something wherever they stand. */
+#define CHANGES                                                                                    \
+    "(un|dis|de|re)?(approve|publish|ban|block|lock|suspend|activate|follow|like|star|pin|mute|"   \
+    "assign|flag)|un(archive|watch|install|do|spam|trash|share|set)|reset|refund|reject|decline|"  \
+    "deny|accept|confirm|enable|disable|toggle|restore|revert|rollback|restart|reboot|shutdown|"   \
+    "terminate|kill|flush|clear|truncate|wipe|trash|spam|discard|dismiss|(up|down)?vote|mark|"     \
+    "promote|demote|impersonate|regenerate|rotate|resend|retry|rerun|reindex|rebuild|reopen|"      \
+    "duplicate|void|kick|expire|execute|trigger|(add|move)[ _-]to|switch[ _-](to|user)|"           \
+    "zur(ü|ue)cksetzen|sperren|freigeben|r[eé]initialiser|approuver|restablecer|aprobar"
+/* Verbs that also name pages, as in /archive or /install. They count after a record's id, and at
+ * the start of a label. */
+#define MAY_CHANGE                                                                                 \
+    "archive|close|cancel|complete|finish|resolve|merge|run|start|stop|pause|resume|send|submit|"  \
+    "save|apply|pay|buy|charge|renew|install|upgrade|update|sync|deploy|migrate|seed|import|"      \
+    "generate|clone|copy|move|join|leave|subscribe|watch|hide|empty|drop|grant|make|set|verify|"   \
+    "transfer|claim|place|turn"
+/* What makes a topic or a view of such a verb: "Refund policy", "Clear filters". */
+#define NO_COMMAND                                                                                 \
+    "(?![ _-](all[ _-])?(polic(y|ies)|guides?|history|lists?|logs?|notes|status|requests|"         \
+    "reports?|filters?|search|faq|here|of|us)\\b)"
+
 typedef struct {
     const char *source;
     GRegex *regex; /* compiled on first use, and kept */
@@ -130,9 +151,18 @@ bool wt_route_is_file(const char *url)
     return matches(&file, path);
 }
 
-bool wt_route_is_risky(const char *url)
+/* The path and query, decoded, with "banUser" as "ban-User". */
+static char *spell_out(const char *url)
 {
     static Pattern hump = { "(?<=[a-z])(?=[A-Z])", NULL };
+    const char *path = wt_route_path(url);
+    g_autofree char *plain = g_uri_unescape_string(path, NULL);
+    g_autofree char *valid = g_utf8_make_valid(plain ? plain : path, -1);
+    return g_regex_replace_literal(compiled(&hump), valid, -1, 0, "-", 0, NULL);
+}
+
+bool wt_route_is_risky(const char *url)
+{
     /* In the middle of a long slug, such as how-to-remove-wine-stains, a verb is only a topic. */
     static Pattern risky = {
         "(?i)(?<![a-z])(do)?(" SIGNS_OUT ")(?![a-z])|"
@@ -141,10 +171,7 @@ bool wt_route_is_risky(const char *url)
         "[/?&=;](del|trash|wipe|cancel|close[_-]?account)(\\.\\w+)?([/?&=;#]|$)",
         NULL
     };
-    const char *path = wt_route_path(url);
-    g_autofree char *plain = g_uri_unescape_string(path, NULL);
-    g_autofree char *valid = g_utf8_make_valid(plain ? plain : path, -1);
-    g_autofree char *words = g_regex_replace_literal(compiled(&hump), valid, -1, 0, "-", 0, NULL);
+    g_autofree char *words = spell_out(url);
     return matches(&risky, words);
 }
 
@@ -158,4 +185,83 @@ bool wt_route_label_is_risky(const char *label)
         NULL
     };
     return matches(&risky, label);
+}
+
+/* In a manual, "Reset" at /docs/reset is a topic. */
+static bool is_in_manual(const char *url)
+{
+    static Pattern manual = { "(?i)^(?!.*(\\?|/\\d+(/|$))).*/(docs|documentation|guides?|help|"
+                              "manual|reference|tutorials?|learn|faq)/",
+                              NULL };
+    return matches(&manual, wt_route_path(url));
+}
+
+bool wt_route_is_command(const char *url)
+{
+    static Pattern in_path = {
+        /* A short segment that starts or ends with the verb, then at most what it acts on. */
+        "(?i)/((" CHANGES ")" NO_COMMAND "([_-][a-z]+){0,2}|[a-z]+[_-](" CHANGES "))"
+        "(\\.\\w+)?(/[^/]+)?(/:id)*$|"
+        "/:id/(" MAY_CHANGE ")" NO_COMMAND "([_-][a-z]+){0,2}(\\.\\w+)?$",
+        NULL
+    };
+    static Pattern in_query = {
+        "(?i)[?&;](" CHANGES ")([_-][a-z]+){0,2}(=|&|$)|"
+        /* A parameter that picks an action may pick anything, so only known views pass. */
+        "[?&;](\\w+[_-])?(action|act|do|op|operation|cmd|command|task)=(?!(&|$)|"
+        "(view|show|list|index|browse|display|read|details?|info|history|diff|preview|search|help|"
+        "edit|new|login|register|lostpassword)(&|$))",
+        NULL
+    };
+    if (wt_route_is_risky(url))
+        return true;
+    g_autofree char *template = wt_route_template(url);
+    g_autofree char *path = spell_out(template);
+    g_autofree char *words = spell_out(url);
+    return !is_in_manual(url) && (matches(&in_path, path) || matches(&in_query, words));
+}
+
+bool wt_route_label_is_command(const char *label)
+{
+    static Pattern command = {
+        /* A longer text is a headline. Alone, "Cancel" leads back and "Archive" to old posts. */
+        "(?i)^\\W*(?!(cancel|close|archive|start)\\W*$)((yes|\\w+ly|force|re)\\W+)?"
+        "(" CHANGES "|" MAY_CHANGE "|(log|sign) ?in as)(?![\\w-])" NO_COMMAND
+        "\\S*(\\s+\\S+){0,4}\\s*$",
+        NULL
+    };
+    return wt_route_label_is_risky(label) || matches(&command, label);
+}
+
+/* A site signs a link so that nobody else can make its user open it, which a page to read does not
+ * need. A token that only says where a list goes on is no signature. */
+static bool is_signed(const char *url)
+{
+    static Pattern proof = {
+        "(?i)[?&;](?![\\w-]*(page|next|prev|continuation|cursor)[_-]?token=)"
+        "([\\w.-]*(nonce|token|csrf|xsrf|signature|hmac|sesskey|sesc|form[_-]?key)[\\w-]*|"
+        "([\\w-]*[_-])?(sig|otp|jwt))=|[?&;](key|hash|code|auth)=[\\w.=+/-]{16}|[/"
+        "=]ey-?J[\\w-]{8,}\\.",
+        NULL
+    };
+    g_autofree char *words = spell_out(url);
+    return matches(&proof, words);
+}
+
+bool wt_route_is_page_link(const char *url, const char *label)
+{
+    if (is_signed(url) || wt_route_is_command(url))
+        return false;
+    if (!label)
+        return true;
+    return is_in_manual(url) ? !wt_route_label_is_risky(label) : !wt_route_label_is_command(label);
+}
+
+bool wt_route_is_named_by(const char *url, const char *label)
+{
+    g_autofree char *template = wt_route_template(url);
+    g_autofree char *name = wt_text_slug(label, "", 60);
+    const char *last = strrchr(template, '/');
+    return last && *name && !strchr(url, '?') && g_ascii_strcasecmp(last + 1, name) == 0 &&
+           wt_route_is_page_link(url, label);
 }

@@ -35,3 +35,15 @@ bool wt_route_is_file(const char *url);
 /* Whether to open url, or a link or button with that label, might sign out or destroy data. */
 bool wt_route_is_risky(const char *url);
 bool wt_route_label_is_risky(const char *label);
+
+/* Whether it might change anything at all: those, and such as /orders/7/refund or "Approve". */
+bool wt_route_is_command(const char *url);
+bool wt_route_label_is_command(const char *label);
+
+/* Whether a link looks like a page to read, and so may be opened unasked: it has no nonce, token or
+ * signature, and neither its address nor its label, which may be NULL, is a command. */
+bool wt_route_is_page_link(const char *url, const char *label);
+
+/* Whether label is the name of the page at url, as "Pricing" is of /pricing. Such a link shows that
+ * another one to it, such as "Buy now", only leads there. */
+bool wt_route_is_named_by(const char *url, const char *label);

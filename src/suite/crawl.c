@@ -15,7 +15,7 @@
 #define URL_LIMIT 2000
 #define SKIPS_LISTED 1000
 #define FOLDER_SHARE 10
-#define RISKY "might sign out or delete"
+#define RISKY "might sign out or change data"
 
 typedef struct Crawl Crawl;
 
@@ -28,6 +28,8 @@ typedef struct {
     bool start;
     bool hidden;      /* a start that the filter drops, opened only for its links */
     const char *skip; /* why it is left alone */
+    bool commanded;   /* some link to it reads as a command */
+    bool named;       /* some link to it reads as the name of a page */
     int number;       /* from 1, once it is chosen */
     cJSON *page;
     cJSON *seen; /* from listLinks */
@@ -76,8 +78,20 @@ static Address *add_address(Crawl *crawl, const char *url, const char *from, int
     return address;
 }
 
-/* skip is what the link itself gives as a reason not to open it. */
-static void hear_of(Crawl *crawl, const char *url, const char *from, int depth, const char *skip)
+static void judge_link(Address *address, const cJSON *link)
+{
+    WT_JSON_EACH(label, wt_json_get(link, "labels")) {
+        address->commanded |= !wt_route_is_page_link(address->url, label->valuestring);
+        address->named |= wt_route_is_named_by(address->url, label->valuestring);
+    }
+    if (wt_json_true(link, "asksFirst"))
+        address->skip = RISKY;
+    else if (wt_json_true(link, "download"))
+        address->skip = "a file";
+}
+
+/* link is NULL for an address from a sitemap. */
+static void hear_of(Crawl *crawl, const char *url, const char *from, int depth, const cJSON *link)
 {
     Address *address = g_hash_table_lookup(crawl->addresses, url);
     if (!address) {
@@ -86,21 +100,13 @@ static void hear_of(Crawl *crawl, const char *url, const char *from, int depth, 
             return;
         address = add_address(crawl, url, from, depth);
         const char *query = strpbrk(url, "?#");
-        address->skip = wt_route_is_risky(url)          ? RISKY
-                        : wt_route_is_file(url)         ? "a file"
-                        : query && wt_mask_finds(query) ? "holds a secret"
-                                                        : NULL;
+        address->skip = query && wt_mask_finds(query)       ? "holds a secret"
+                        : !wt_route_is_page_link(url, NULL) ? RISKY
+                        : wt_route_is_file(url)             ? "a file"
+                                                            : NULL;
     }
     if (!address->number && !address->skip)
-        address->skip = skip;
-}
-
-static const char *judge_link(const cJSON *link)
-{
-    bool risky = wt_json_true(link, "asksFirst");
-    WT_JSON_EACH(label, wt_json_get(link, "labels"))
-        risky = risky || wt_route_label_is_risky(label->valuestring);
-    return risky ? RISKY : wt_json_true(link, "download") ? "a file" : NULL;
+        judge_link(address, link);
 }
 
 static void follow_links(Crawl *crawl, Address *address)
@@ -111,7 +117,7 @@ static void follow_links(Crawl *crawl, Address *address)
         g_autofree char *url = wt_route_clean(wt_json_text(link, "url"));
         if (!url)
             continue;
-        hear_of(crawl, url, address->url, address->depth + 1, judge_link(link));
+        hear_of(crawl, url, address->url, address->depth + 1, link);
         if (g_hash_table_add(listed, g_strdup(url)))
             wt_json_push(paths, "%s", wt_route_path(url));
     }
@@ -155,6 +161,12 @@ static bool crowds_its_folder(Crawl *crawl, const char *template)
            tally(crawl->folders, g_strndup(template, slash - template)) >= FOLDER_SHARE;
 }
 
+static void apply_labels(Address *address)
+{
+    if (address->commanded && !address->named && !address->skip)
+        address->skip = RISKY;
+}
+
 static void admit(Crawl *crawl, Address *address)
 {
     if (address->skip) {
@@ -174,6 +186,7 @@ static void choose_wave(Crawl *crawl)
     g_ptr_array_set_size(crawl->wave, 0);
     g_ptr_array_sort(crawl->waiting, by_remoteness); /* stable */
     WT_EACH(Address, address, crawl->waiting) {
+        apply_labels(address);
         g_autofree char *template = wt_route_template(address->url);
         int siblings = address->skip ? 0 : tally(crawl->templates, g_strdup(template));
         if (!address->start && siblings >= crawl->per_template)
@@ -186,8 +199,10 @@ static void choose_wave(Crawl *crawl)
     g_ptr_array_set_size(crawl->waiting, 0);
     if (crawl->wave->len)
         return;
-    WT_EACH(Address, address, crawl->surplus)
+    WT_EACH(Address, address, crawl->surplus) {
+        apply_labels(address);
         admit(crawl, address);
+    }
     g_ptr_array_set_size(crawl->surplus, 0);
 }
 
@@ -195,8 +210,8 @@ static void choose_wave(Crawl *crawl)
 static void guard(WtRun *run, void *data)
 {
     const Address *address = data;
-    if (!wt_route_is_risky(address->url))
-        wt_intercept_refuse_documents(wt_run_get_context(run), wt_route_is_risky);
+    if (!wt_route_is_command(address->url))
+        wt_intercept_refuse_documents(wt_run_get_context(run), wt_route_is_command);
 }
 
 static bool was_refused(const cJSON *result)

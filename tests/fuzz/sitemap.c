@@ -18,7 +18,7 @@ static void check_address(const char *address)
         g_assert_cmpstr(wt_json_text(wt_json_first(lines), "url"), ==, path);
     g_autofree char *template = wt_route_template(url);
     g_assert_cmpint(*template, ==, '/');
-    wt_route_is_risky(url);
+    wt_route_is_page_link(url, url);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

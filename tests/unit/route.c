@@ -86,6 +86,47 @@ static void test_risky_labels(void)
         "|Log in|Cancel|Deleted scenes|How to remove wine stains|Blog outline|Catalog outlet");
 }
 
+static bool is_page(const char *url)
+{
+    return wt_route_is_page_link(url, NULL);
+}
+
+static void test_addresses_to_leave_alone(void)
+{
+    check_all(is_page, false,
+              "/comment.php?action=unapprovecomment&c=1|/x?_wpnonce=1a2b|/x?a=1&csrfToken=z|"
+              "/f?X-Amz-Signature=1|/f?sig=1|/course?sesskey=a|/in/eyJhbGciOiJIUzI1NiJ9.e30.x|"
+              "/admin/reset-database|/orders/7/refund|/users/ada/ban|/ban/ada|/banUser?id=1|"
+              "/jobs/7/run|/posts/7/archive/|/?add-to-cart=7|/x?do=frobnicate|/cache_clear.php|"
+              "/notifications/mark-all-read|/#/users/7/suspend|/docs/7/publish|/logout");
+}
+
+static void test_addresses_to_read(void)
+{
+    check_all(is_page, true,
+              "/|/refund-policy|/archive|/archive/2024|/install|/docs/reset|/banners|/stars|"
+              "/post.php?post=1&action=edit|/items?pageToken=abc|/settings/tokens|/design?page=2|"
+              "/admin/auth/user/add/|/admin/auth/user/1/change/|/ada/tea/issues?state=closed|"
+              "/edit-comments.php?comment_status=spam|/blog/reset-your-router-in-five-steps");
+}
+
+static void test_command_labels(void)
+{
+    check_all(wt_route_label_is_command, true,
+              "Reset database|Refund|Ban|🚫 Ban user|Unapprove|Mark all as read|Add to cart|Save|"
+              "Cancel order|Yes, publish|Run now|Log in as ada|Delete");
+    check_all(wt_route_label_is_command, false,
+              "|Refund policy|Banners|Cancel|Archive|Add user|Edit|Settings|Clear all filters|"
+              "Updates|Start here|Run a faster site with these ten small tricks|Drop-in parts");
+}
+
+static void test_page_names(void)
+{
+    g_assert_true(wt_route_is_named_by("http://h/our-prices/", "Our prices"));
+    g_assert_false(wt_route_is_named_by("http://h/x/7", "7"));
+    g_assert_false(wt_route_is_named_by("http://h/sync", "Sync"));
+}
+
 static void test_sign_in(void)
 {
     g_assert_true(wt_route_met_sign_in("/settings", "http://h/user/login?next=/settings"));
@@ -102,6 +143,10 @@ int main(int argc, char **argv)
     g_test_add_func("/route/subtrees", test_subtrees);
     g_test_add_func("/route/risky-addresses", test_risky_addresses);
     g_test_add_func("/route/risky-labels", test_risky_labels);
+    g_test_add_func("/route/addresses-to-leave-alone", test_addresses_to_leave_alone);
+    g_test_add_func("/route/addresses-to-read", test_addresses_to_read);
+    g_test_add_func("/route/command-labels", test_command_labels);
+    g_test_add_func("/route/page-names", test_page_names);
     g_test_add_func("/route/sign-in", test_sign_in);
     return g_test_run();
 }

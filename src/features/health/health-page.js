@@ -118,13 +118,14 @@ function checkHead(robotsHeader) {
 /** The same-origin links that a click would load with a GET. */
 function listPageLinks() {
   const scripted = '[onclick], [role=button], [data-method], [data-turbo-method], [data-remote], [data-confirm], [data-turbo-confirm], [hx-post], [hx-put], [hx-patch], [hx-delete]';
-  /** @type {Map<string, { url: string, text: string, selector: string }>} */
+  /** @type {Map<string, { url: string, labels: unknown[], text: string, selector: string }>} */
   const links = new Map();
   for (const element of lastScene?.boxes.keys() ?? []) {
     if (!(element instanceof HTMLAnchorElement) || element.origin !== location.origin || !/^http/.test(element.protocol)) continue;
     const [url] = element.href.split('#');
     if (links.has(url) || url === location.href.split('#')[0] || isLike(element, scripted) || element.closest('[aria-disabled=true], .disabled')) continue;
-    links.set(url, { url, text: squeeze(element.textContent ?? '') || (element.getAttribute('aria-label') ?? ''), selector: isStableName(element.id) ? `#${element.id}` : `a[href=${quote(element.getAttribute('href') ?? '')}]` });
+    const labels = [element.title, element.ariaLabel, element.querySelector('[alt]')?.getAttribute('alt')].filter(Boolean);
+    links.set(url, { url, labels, text: squeeze(element.textContent ?? '') || (element.getAttribute('aria-label') ?? ''), selector: isStableName(element.id) ? `#${element.id}` : `a[href=${quote(element.getAttribute('href') ?? '')}]` });
   }
   return [...links.values()];
 }

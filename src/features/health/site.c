@@ -86,12 +86,13 @@ void wt_site_add_links(WtSite *site, const cJSON *links, const char *page, const
         Link *link = g_hash_table_lookup(site->by_url, url);
         if (!link) {
             link = g_new(Link, 1);
-            *link =
-                (Link){ url, g_array_new(FALSE, FALSE, sizeof(Use)), wt_route_is_risky(url), 0 };
+            *link = (Link){ url, g_array_new(FALSE, FALSE, sizeof(Use)), false, 0 };
             g_ptr_array_add(site->links, link);
             g_hash_table_insert(site->by_url, (char *)url, link);
         }
-        link->risky = link->risky || wt_route_label_is_risky(wt_json_text(found, "text"));
+        link->risky = link->risky || !wt_route_is_page_link(url, wt_json_text(found, "text"));
+        WT_JSON_EACH(label, wt_json_get(found, "labels"))
+            link->risky = link->risky || !wt_route_is_page_link(url, label->valuestring);
         g_array_append_vals(link->uses, &(Use){ found, page, viewport }, 1);
     }
 }
@@ -295,7 +296,8 @@ bool wt_site_check(WtSite *site, WtHealthFindings *findings, GError **error)
             unclear += !link->status || link->status >= 400;
     }
     if (risky)
-        add_gap(site, "broken-link", "links that might sign out or delete are not opened", risky);
+        add_gap(site, "broken-link", "links that might sign out or change data are not opened",
+                risky);
     if (unclear)
         add_gap(site, "broken-link", "links that refused the request or did not answer", unclear);
     if (untried)
