@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     GMutex lock;
     GHashTable *by_name;
+    const WtLoginNeed *need;
 } Accounts;
 
 extern const WtFeature wt_feature_accounts;
@@ -190,24 +191,56 @@ static bool log_in(WtRun *run, const Account *account, const char *name, GError 
     return wt_login_save(wt_engine_get_project(wt_run_get_engine(run)), name, proven, error);
 }
 
-static bool renew(WtRun *run, const Account *account, const char *name, const char *path,
-                  GError **error)
+/* Commands that run at once take turns, so that they sign in once. Without may_log_in, a
+ * saved login that no longer works is left in *stale, which spares the next turn a probe. */
+static bool take_turn(WtRun *run, const Account *account, const char *name, bool may_log_in,
+                      cJSON **stale, GError **error)
 {
-    /* Commands that run at once sign in once. */
+    const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
+    g_autofree char *path = wt_login_path(project, name);
     g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
-    g_autoptr(WtLock) lock = wt_lock_take(lock_path, NULL, error);
+    g_autofree char *what = g_strconcat("the account ", name, NULL);
+    g_autoptr(WtLock) lock = wt_lock_await(lock_path, what, error);
     if (!lock)
         return false;
     g_autoptr(cJSON) saved = wt_login_read(path, NULL);
-    if (!saved)
+    if (saved && !cJSON_Compare(saved, *stale, true)) {
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(cJSON) probed = run_errand(run, account->probe, saved, NULL, &cause);
+        if (probed)
+            return wt_login_refresh(project, name, saved, probed, error);
+        if (!wt_error_is(cause, WT_ERROR_FAILED))
+            return wt_fail_with(error, &cause);
+    }
+    if (may_log_in)
         return log_in(run, account, name, error);
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(cJSON) probed = run_errand(run, account->probe, saved, NULL, &cause);
-    if (probed)
-        return wt_login_refresh(wt_engine_get_project(wt_run_get_engine(run)), name, saved, probed,
-                                error);
-    return wt_error_is(cause, WT_ERROR_FAILED) ? log_in(run, account, name, error)
-                                               : wt_fail_with(error, &cause);
+    *stale = saved ? g_steal_pointer(&saved) : cJSON_CreateNull();
+    return true;
+}
+
+static bool renew(WtRun *run, const Account *account, const char *name, GError **error)
+{
+    g_autoptr(cJSON) stale = NULL;
+    if (!take_turn(run, account, name, false, &stale, error))
+        return false;
+    if (!stale)
+        return true;
+    /* The account's lock is free during this wait, and another command may sign in meanwhile. */
+    WtEngine *engine = wt_run_get_engine(run);
+    const Accounts *accounts = wt_engine_get_state(engine, &wt_feature_accounts);
+    void *held = NULL;
+    if (accounts->need && !accounts->need->take(engine, account->login->flow, &held, error))
+        return false;
+    bool renewed = take_turn(run, account, name, true, &stale, error);
+    if (held)
+        accounts->need->release(held);
+    return renewed;
+}
+
+void wt_accounts_set_need(WtEngine *engine, const WtLoginNeed *need)
+{
+    Accounts *accounts = wt_engine_get_state(engine, &wt_feature_accounts);
+    accounts->need = need;
 }
 
 cJSON *wt_accounts_sign_in(WtRun *run, const char *name, GError **error)
@@ -222,7 +255,7 @@ cJSON *wt_accounts_sign_in(WtRun *run, const char *name, GError **error)
     Account *account = find_account(engine, name, error);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&account->turn);
     bool trusted = !wt_run_get_flow(run)->name && !wt_deadline_passed(&account->trusted_until);
-    if (!account->refusal && !trusted && renew(run, account, name, path, &account->refusal))
+    if (!account->refusal && !trusted && renew(run, account, name, &account->refusal))
         account->trusted_until = wt_deadline_in(PROBE_LASTS_MS);
     if (!account->refusal)
         return wt_login_read(path, error);

@@ -61,5 +61,5 @@ WtLock *wt_project_lock(const WtProject *project, const char *name, GError **err
 {
     g_autofree char *file = g_strconcat(name, ".lock", NULL);
     g_autofree char *path = wt_project_make_cache_path(project, file, error);
-    return path ? wt_lock_take(path, NULL, error) : NULL;
+    return path ? wt_lock_await(path, path, error) : NULL;
 }

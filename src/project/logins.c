@@ -32,9 +32,24 @@ static const WtField item[] = {
         .types = WT_FIELD_OBJECT, .members = (fields), .open = true                                \
     }
 
+static const WtField store[] = {
+    { "name", .types = WT_FIELD_STRING },
+    { "records", WT_FIELD_ARRAY, .required = true },
+    { "indexes", WT_FIELD_ARRAY, .required = true },
+    { 0 },
+};
+
+static const WtField database[] = {
+    { "name", .types = WT_FIELD_STRING },
+    { "version", .types = WT_FIELD_NUMBER },
+    { "stores", LIST_OF(store), .required = true },
+    { 0 },
+};
+
 static const WtField origin[] = {
     { "origin", WT_FIELD_STRING, .required = true },
     { "localStorage", LIST_OF(item) },
+    { "indexedDB", LIST_OF(database) },
     { 0 },
 };
 
@@ -66,21 +81,38 @@ static void mask_tokens(const cJSON *entries)
             wt_mask_add(wt_json_text(entry, "value"));
 }
 
+/* A value in IndexedDB is named by its member, or by the key beside it. */
+static void mask_records(const cJSON *node, const char *name)
+{
+    if (cJSON_IsString(node) && strlen(node->valuestring) >= TOKEN_LENGTH &&
+        g_regex_match_simple(CREDENTIAL, name, G_REGEX_CASELESS, 0))
+        wt_mask_add(node->valuestring);
+    WT_JSON_EACH(child, node) {
+        const char *member = child->string ? child->string : name;
+        mask_records(child, g_str_equal(member, "value") ? wt_json_text(node, "key")
+                            : g_str_equal(member, "v")   ? wt_json_text(node, "k")
+                                                         : member);
+    }
+}
+
 cJSON *wt_login_read(const char *path, GError **error)
 {
     g_autoptr(WtJsonFile) file = wt_json_file_read(path, &schema, error);
     if (!file)
         return NULL;
     mask_tokens(wt_json_get(file->json, "cookies"));
-    WT_JSON_EACH(site, wt_json_get(file->json, "origins"))
+    WT_JSON_EACH(site, wt_json_get(file->json, "origins")) {
         mask_tokens(wt_json_get(site, "localStorage"));
+        mask_records(wt_json_get(site, "indexedDB"), "");
+    }
     return g_steal_pointer(&file->json);
 }
 
 bool wt_login_is_empty(const cJSON *state)
 {
     WT_JSON_EACH(site, wt_json_get(state, "origins"))
-        if (wt_json_first(wt_json_get(site, "localStorage")))
+        if (wt_json_first(wt_json_get(site, "localStorage")) ||
+            wt_json_first(wt_json_get(site, "indexedDB")))
             return false;
     return !wt_json_first(wt_json_get(state, "cookies"));
 }
@@ -88,7 +120,7 @@ bool wt_login_is_empty(const cJSON *state)
 static WtLock *lock_logins(const WtProject *project, GError **error)
 {
     g_autofree char *path = wt_project_private_path(project, "logins.lock");
-    return wt_lock_take(path, NULL, error);
+    return wt_lock_await(path, "the saved logins", error);
 }
 
 static bool write_state(const char *path, const cJSON *state, GError **error)
@@ -172,6 +204,26 @@ static bool holds_token(const cJSON *entry)
            g_regex_match_simple("token|\\beyJ", wt_json_text(entry, "value"), G_REGEX_CASELESS, 0);
 }
 
+/* A store follows a rotation if it holds tokens, and has as many records as before. */
+static void rotate_stores(cJSON *saved, const cJSON *before, const cJSON *after)
+{
+    WT_JSON_EACH(entry, saved) {
+        const cJSON *first = find_same(before, entry);
+        const cJSON *last = find_same(after, entry);
+        rotate_stores(wt_json_get(entry, "stores"), wt_json_get(first, "stores"),
+                      wt_json_get(last, "stores"));
+        const cJSON *records = wt_json_get(last, "records");
+        const cJSON *kept = wt_json_get(entry, "records");
+        if (!records || !cJSON_Compare(entry, first, true) ||
+            cJSON_GetArraySize(records) != cJSON_GetArraySize(kept))
+            continue;
+        g_autofree char *old = wt_json_print(kept);
+        g_autofree char *value = wt_json_print(records);
+        if (g_regex_match_simple("token|\\beyJ", old, G_REGEX_CASELESS, 0) && !is_stub(value, old))
+            wt_json_set(entry, "{records:%j}", records);
+    }
+}
+
 static void rotate(cJSON *saved, const cJSON *before, const cJSON *after)
 {
     WT_JSON_EACH(entry, saved) {
@@ -180,6 +232,8 @@ static void rotate(cJSON *saved, const cJSON *before, const cJSON *after)
         if (wt_json_get(entry, "origin")) {
             rotate(wt_json_get(entry, "localStorage"), wt_json_get(first, "localStorage"),
                    wt_json_get(last, "localStorage"));
+            rotate_stores(wt_json_get(entry, "indexedDB"), wt_json_get(first, "indexedDB"),
+                          wt_json_get(last, "indexedDB"));
             continue;
         }
         const char *old = wt_json_text(entry, "value");

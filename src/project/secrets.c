@@ -15,7 +15,7 @@ static WtJsonFile *read_store(const WtProject *project, GError **error)
 static WtJsonFile *lock_store(const WtProject *project, WtLock **lock, GError **error)
 {
     g_autofree char *path = wt_project_private_path(project, "secrets.lock");
-    *lock = wt_lock_take(path, NULL, error);
+    *lock = wt_lock_await(path, "the secret store", error);
     return *lock ? read_store(project, error) : NULL;
 }
 

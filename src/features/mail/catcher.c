@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/progress.h"
 #include "features/mail/smtp.h"
+#include "project/lock.h"
 
 #include <gio/gio.h>
 
@@ -145,7 +146,7 @@ static void cancel(void *cancellable)
 /* If a web-tester has the port, stays connected to it until it lets go, and returns true. So
  * turns need no lock file, and work between users and projects. A stranger's greeting ends the
  * wait for one. */
-static bool await_holder(int port, WtDeadline *greeting)
+static bool await_holder(int port, WtDeadline *greeting, const WtDeadline *turn)
 {
     g_autoptr(GSocketAddress) address = loopback(G_SOCKET_FAMILY_IPV4, port);
     g_autoptr(GSocket) socket = g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
@@ -161,7 +162,7 @@ static bool await_holder(int port, WtDeadline *greeting)
         return false;
     }
     wt_progress_note("waiting for another web-tester to finish with mail port %d", port);
-    g_socket_set_timeout(socket, 0);
+    g_socket_set_timeout(socket, wt_deadline_left_ms(turn) / 1000 + 1);
     g_autoptr(GCancellable) interrupted = g_cancellable_new();
     wt_interrupt_watch(cancel, interrupted);
     if (!wt_interrupted())
@@ -182,6 +183,7 @@ static bool fail_taken(int port, GError **error)
 static GSocket *take_turn(int port, GError **error)
 {
     WtDeadline greeting = wt_deadline_in(GREETING_MS);
+    WtDeadline turn = wt_lock_turn_deadline();
     while (wt_interrupt_check(error)) {
         g_autoptr(GError) cause = NULL;
         GSocket *socket = listen_on(G_SOCKET_FAMILY_IPV4, port, &cause);
@@ -192,7 +194,12 @@ static GSocket *take_turn(int port, GError **error)
                     cause->message);
             return NULL;
         }
-        if (await_holder(port, &greeting)) {
+        if (await_holder(port, &greeting, &turn)) {
+            if (wt_deadline_passed(&turn)) {
+                g_autofree char *what = g_strdup_printf("mail port %d", port);
+                wt_lock_fail_turn(what, &turn, error);
+                return NULL;
+            }
             greeting = wt_deadline_in(GREETING_MS);
         } else if (wt_deadline_passed(&greeting)) {
             fail_taken(port, error);

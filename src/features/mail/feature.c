@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "features/mail/await.h"
 #include "flow/action.h"
+#include "login/accounts.h"
 #include "project/signup.h"
 
 #define AWAIT "await-email"
@@ -111,19 +112,39 @@ static bool check_flow(WtEngine *engine G_GNUC_UNUSED, const WtFlow *flow, GErro
     return true;
 }
 
-static bool reads_mail(const WtRun *run)
+static bool reads_mail(const WtEngine *engine, const WtFlow *flow)
 {
-    const WtFlow *flow = wt_run_get_flow(run);
-    const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
+    const WtProject *project = wt_engine_get_project(engine);
     g_autoptr(WtJourney) signup =
         wt_flow_has_step(flow, "create-account") ? wt_signup_load(project, NULL) : NULL;
     return wt_flow_has_step(flow, AWAIT) || (signup && wt_flow_has_step(signup->flow, AWAIT));
 }
 
+static bool hold_port(WtEngine *engine, const WtFlow *login, void **held, GError **error)
+{
+    if (!reads_mail(engine, login))
+        return true;
+    *held = wt_inbox_open(get_settings(engine), error);
+    return *held != NULL;
+}
+
+static void release_port(void *held)
+{
+    wt_inbox_free(held);
+}
+
+static bool start_engine(WtEngine *engine, void **state G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    static const WtLoginNeed port = { hold_port, release_port };
+    wt_accounts_set_need(engine, &port);
+    return true;
+}
+
 static bool start_run(WtRun *run, void **state, GError **error)
 {
     WtInbox *inbox = NULL;
-    if (reads_mail(run) && !(inbox = wt_inbox_open(get_settings(wt_run_get_engine(run)), error)))
+    if (reads_mail(wt_run_get_engine(run), wt_run_get_flow(run)) &&
+        !(inbox = wt_inbox_open(get_settings(wt_run_get_engine(run)), error)))
         return false;
     WT_EACH(const WtStep, step, wt_run_get_flow(run)->steps)
         if (step->kind->run == run_await && wt_step_get(step, "name"))
@@ -203,6 +224,7 @@ static const WtStepKind steps[] = {
 
 const WtFeature wt_feature_mail = {
     .steps = steps,
+    .engine_start = start_engine,
     .flow_check = check_flow,
     .run_start = start_run,
     .lookup = look_up,
