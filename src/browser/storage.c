@@ -5,6 +5,7 @@
 #include "browser/script.h"
 
 #define READ "inpage/read.js"
+#define DATABASES "browser/indexed-db.js"
 
 static GHashTable *origins_of(const WtPage *page)
 {
@@ -35,13 +36,16 @@ static bool save_origin(WtPage *page, WtPage **helper, const char *origin, cJSON
     }
     g_autoptr(cJSON) store =
         wt_frame_call(tab->main, READ, "readStore", deadline, error, "['localStorage']");
-    cJSON *items = wt_json_first(store)
-                       ? wt_json_get(wt_json_push(origins, "{origin:%s,localStorage:[]}", origin),
-                                     "localStorage")
-                       : NULL;
+    g_autoptr(cJSON) databases =
+        store ? wt_frame_call(tab->main, DATABASES, "readDatabases", deadline, error, "[]") : NULL;
+    if (!wt_json_first(store) && !wt_json_first(databases))
+        return databases != NULL;
+    cJSON *entry = wt_json_push(origins, "{origin:%s,localStorage:[],indexedDB?:%j}", origin,
+                                wt_json_first(databases) ? databases : NULL);
+    cJSON *items = wt_json_get(entry, "localStorage");
     WT_JSON_EACH(item, store)
         wt_json_push(items, "{name:%s,value:%j}", item->string, item);
-    return store != NULL;
+    return databases != NULL;
 }
 
 static cJSON *copy_cookie(const cJSON *cookie)
@@ -84,18 +88,27 @@ cJSON *wt_storage_save(WtPage *page, const WtDeadline *deadline, GError **error)
     return saved ? g_steal_pointer(&state) : NULL;
 }
 
+static bool write_list(WtPage *page, const char *module, const char *function, const cJSON *list,
+                       const WtDeadline *deadline, GError **error)
+{
+    if (!wt_json_first(list))
+        return true;
+    g_autoptr(cJSON) written =
+        wt_frame_call(page->main, module, function, deadline, error, "[%j]", list);
+    return written != NULL;
+}
+
 static bool load_origin(WtPage *page, const cJSON *entry, const WtDeadline *deadline,
                         GError **error)
 {
     g_autofree char *origin = wt_url_origin(wt_json_text(entry, "origin"));
     const cJSON *items = wt_json_get(entry, "localStorage");
-    if (!origin || !wt_json_first(items))
+    const cJSON *databases = wt_json_get(entry, "indexedDB");
+    if (!origin || (!wt_json_first(items) && !wt_json_first(databases)))
         return true;
-    g_autoptr(cJSON) written =
-        wt_page_goto_stub(page, origin, deadline, error)
-            ? wt_frame_call(page->main, READ, "writeStore", deadline, error, "[%j]", items)
-            : NULL;
-    return written != NULL;
+    return wt_page_goto_stub(page, origin, deadline, error) &&
+           write_list(page, READ, "writeStore", items, deadline, error) &&
+           write_list(page, DATABASES, "writeDatabases", databases, deadline, error);
 }
 
 bool wt_storage_load(WtPage *page, const cJSON *state, const WtDeadline *deadline, GError **error)

@@ -163,7 +163,8 @@ static bool save_session(WtRun *run, GError **error)
     if (!state)
         return false;
     if (wt_login_is_empty(state)) {
-        wt_run_warn(run, "session", "no login was saved: the flow left no cookie or local storage");
+        wt_run_warn(run, "session",
+                    "no login was saved: the flow left no cookie, local storage or IndexedDB");
         return true;
     }
     const char *file = wt_args_string(wt_engine_get_args(engine), "session");
