@@ -15,6 +15,10 @@ jobs:
         shard: [1, 2]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # changes are found by comparing with the default branch
+      # In a container the checkout belongs to another user, and git would refuse to read it.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: curl -fsSLo /tmp/web-tester.deb "$WEB_TESTER_DEB_URL" && apt-get update && apt-get install -y /tmp/web-tester.deb
       - run: npm ci
       - run: web-tester journey --all --shard ${{ matrix.shard }}/${{ strategy.job-total }} --retries 1 --video on-failure

@@ -16,6 +16,10 @@ jobs:
       LOGIN_PASSWORD: ${{ secrets.LOGIN_PASSWORD }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # changes are found by comparing with the default branch
+      # In a container the checkout belongs to another user, and git would refuse to read it.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: curl -fsSLo /tmp/web-tester.deb "$WEB_TESTER_DEB_URL" && apt-get update && apt-get install -y /tmp/web-tester.deb
       - run: web-tester journey --env staging --group smoke --retries 1 --markdown journeys.md
       - run: web-tester sweep --env staging --preset smoke --markdown pages.md

@@ -1,13 +1,18 @@
 # Add a pipeline schedule in GitLab to run this nightly too.
+variables:
+  GIT_DEPTH: 0 # changes are found by comparing with the default branch
+
 default:
   image: node:22-bookworm
   before_script:
+    - git config --global --add safe.directory "$CI_PROJECT_DIR"
     - curl -fsSLo /tmp/web-tester.deb "$WEB_TESTER_DEB_URL" && apt-get update && apt-get install -y /tmp/web-tester.deb
 
 journeys:
   stage: test
   parallel: 2
   script:
+    - git fetch origin "+refs/heads/$CI_DEFAULT_BRANCH:refs/remotes/origin/$CI_DEFAULT_BRANCH"
     - npm ci
     - WEB_TESTER_RUNS_DIR="shards/$CI_NODE_INDEX" web-tester journey --all --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --retries 1 --video on-failure
   artifacts:

@@ -76,7 +76,7 @@ static bool explore(const WtArgs *args, const char *brief, cJSON **draft, WtOutc
 static GStrv write_replay(const WtArgs *args, const cJSON *draft)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, get_start(args), "--quick", "--save-journey",
+    g_strv_builder_add_many(words, get_start(args), "--quick", "--force", "--save-journey",
                             wt_args_string(args, "name"), NULL);
     WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
         if (flag->option >= author_options &&

@@ -5,6 +5,7 @@
 #include "base/mask.h"
 #include "base/text.h"
 #include "run/engine.h"
+#include "suite/suite.h"
 
 static const WtOption json_options[] = {
     { .name = "json", .help = "Print one JSON document and nothing else" },
@@ -91,6 +92,8 @@ bool wt_command_call(const WtCommand *command, const char *const *words, WtOutco
         wt_interrupt_install();
     g_autoptr(GError) cause = NULL;
     g_autoptr(GPtrArray) options = wt_command_list_options(command);
+    if (g_ptr_array_find(options, wt_suite_report_options, NULL))
+        wt_suite_remove_old_reports(words);
     g_autoptr(WtArgs) args =
         command->flags & WT_CMD_RAW ? wt_args_new(words) : wt_args_parse(options, words, &cause);
     if (args)

@@ -1,4 +1,5 @@
 #include "base/interrupt.h"
+#include "base/list.h"
 #include "base/mask.h"
 #include "base/text.h"
 #include "cmd/impact_checks.h"
@@ -7,6 +8,7 @@
 #include "features/health/health.h"
 #include "features/impact/hook.h"
 #include "features/impact/learned.h"
+#include "features/impact/push.h"
 #include "features/impact/rules.h"
 #include "features/journey/journeys.h"
 #include "features/lines/lines.h"
@@ -39,6 +41,8 @@ static const WtOption options[] = {
       .help = "Pick at most N remembered pages (default 20)" },
     { .name = "install-hook",
       .help = "Run impact before each git push; with --strict it can block" },
+    { .name = "pre-push",
+      .help = "For a hook: read what is being pushed from stdin, as git gives it" },
     { 0 },
 };
 
@@ -79,7 +83,7 @@ static bool install_hook(const WtArgs *args, WtOutcome *outcome, GError **error)
         return false;
     bool strict = wt_args_has(args, "strict");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "impact", strict ? "--strict" : NULL, NULL);
+    g_strv_builder_add_many(builder, "impact", "--pre-push", strict ? "--strict" : NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(carried); i++) {
         const char *value = wt_args_string(args, carried[i]);
         g_autofree char *flag = value ? g_strdup_printf("--%s=%s", carried[i], value) : NULL;
@@ -115,6 +119,11 @@ static void fill_plan(WtImpact *plan, const WtJsonFile *rules, const WtArgs *arg
         wt_rules_apply(rules, plan);
     int known = wt_learned_apply(plan, wt_args_int(args, "max-pages", PAGE_LIMIT));
     wt_impact_finish(plan);
+    if (wt_json_first(wt_json_get(plan->json, "checks")))
+        return;
+    if (wt_impact_find_uncovered_code(plan))
+        wt_json_push(wt_json_ensure_array(plan->json, "notes"), "%s",
+                     "code changed, and nothing was checked");
     if (!rules && !known && wt_json_first(wt_json_get(plan->json, "uncovered")))
         wt_json_push(wt_json_ensure_array(plan->json, "notes"), "%s",
                      "there are no rules in .web-tester/impact-rules.json, and nothing has been "
@@ -144,6 +153,9 @@ static bool run_plan(const WtArgs *args, const WtImpact *plan, const WtJsonFile 
                 wt_engine_get_base_url(engine), commit, branch, plan->json);
     wt_changed_lines_use(engine, plan->changes, wt_json_text(plan->json, "base"));
 
+    if (!any && wt_impact_find_uncovered_code(plan))
+        wt_draft_add(wt_suite_get_draft(suite), WT_WARNING, "impact",
+                     "code changed, and nothing was checked");
     g_autoptr(GError) cause = NULL;
     if (!wt_impact_run_checks(engine, plan, rules, suite, &cause))
         wt_draft_add(wt_suite_get_draft(suite), WT_PROBLEM, "error", "impact stopped early");
@@ -156,26 +168,67 @@ static bool run_plan(const WtArgs *args, const WtImpact *plan, const WtJsonFile 
     return !cause || wt_fail_with(error, &cause);
 }
 
+/* Whether the changes leave out what was committed, for want of history to compare with. */
+static bool lacks_base(const WtGit *git, const char *base, const WtChanges *changes)
+{
+    if (!base)
+        return true;
+    /* In a depth-1 checkout, the branch that was fetched passes for the default one. */
+    g_autofree char *parent = wt_git_resolve(git, "HEAD~1");
+    WT_EACH(const WtChange, change, changes->files)
+        if (change->old_path)
+            return false;
+    return !parent && wt_git_is_shallow(git);
+}
+
+static bool fail_without_base(GError **error)
+{
+    return wt_fail(
+        error, WT_ERROR_USAGE,
+        "there is no base to compare the commits with; name one with --base, or fetch "
+        "the history: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*' "
+        "(in CI, check out with fetch-depth: 0 or GIT_DEPTH: 0)");
+}
+
 static bool assess(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
     g_autoptr(WtProject) project = wt_project_open(args, error);
     g_autoptr(WtJsonFile) rules = NULL;
     g_auto(Place) place = { 0 };
-    if (!project || !wt_suite_check_args(args, error) || !find_place(project, &place, error) ||
-        !read_rules(project, args, &rules, error))
+    if (!project || !wt_suite_check_args(args, error) || !find_place(project, &place, error))
+        return false;
+    bool only_deletes = false;
+    g_autoptr(cJSON) push =
+        wt_args_has(args, "pre-push") ? wt_push_read(place.git, &only_deletes) : NULL;
+    if (only_deletes) {
+        g_string_append(outcome->text, "the push only deletes; nothing to run\n");
+        outcome->json = wt_json_new("{schemaVersion:1,kind:'impact',ok:true}");
+        return true;
+    }
+    if (!read_rules(project, args, &rules, error))
         return false;
     const char *named = wt_args_string(args, "base");
     g_autofree char *base = named ? g_strdup(named) : wt_git_default_base(place.git);
+    if (!wt_push_check_work_tree(place.git, push, base, error))
+        return false;
+    const char *older = named ? NULL : wt_push_find_older_base(place.git, push, base);
+    if (older)
+        wt_text_set(&base, older);
     g_autoptr(WtChanges) changes = wt_changes_new(place.git, base ? base : "HEAD", error);
     if (!changes)
         return false;
+    bool baseless = !named && lacks_base(place.git, base, changes);
+    if (baseless && wt_args_has(args, "strict"))
+        return fail_without_base(error);
 
     g_autoptr(WtImpact) plan = wt_impact_new(project, changes, base ? base : "HEAD", place.prefix);
-    if (!base)
+    if (baseless)
         wt_json_push(wt_json_ensure_array(plan->json, "notes"), "%s",
-                     "there is no default branch, main or master, so only uncommitted changes "
+                     "there is no base to compare with, so only uncommitted changes "
                      "count; name one with --base");
     fill_plan(plan, rules, args);
+    if (baseless && !wt_json_first(wt_json_get(plan->json, "checks")))
+        return fail_without_base(error);
     wt_impact_print(plan, outcome->text);
     return run_plan(args, plan, rules, place.git, outcome, error);
 }

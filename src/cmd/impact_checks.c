@@ -16,6 +16,9 @@ static bool add_journey(WtEngine *engine, WtJourneys *journeys, const cJSON *che
 {
     g_autoptr(WtJourney) journey =
         wt_journey_load(wt_engine_get_project(engine), wt_json_text(check, "name"), error);
+    if (journey && wt_journey_is_draft(journey))
+        return wt_fail(error, WT_ERROR_USAGE, "journey %s is a draft; give it an expectation first",
+                       journey->flow->name);
     g_autoptr(cJSON) fields = reasons_of(check);
     return journey &&
            (!journeys || wt_journeys_add(journeys, g_steal_pointer(&journey), fields, error));

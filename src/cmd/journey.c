@@ -6,7 +6,7 @@
 #include "features/journey/save.h"
 
 static const WtOption journey_options[] = {
-    { .name = "all", .common = true, .help = "Run every journey" },
+    { .name = "all", .common = true, .help = "Run every journey but the drafts" },
     { "group", WT_OPT_LIST, "NAME", .complete = "group", .common = true,
       .help = "Run the journeys of a group" },
     { "file", WT_OPT_LIST, "FILE", .help = "Run a journey or an ActionPlan from any file" },
@@ -97,7 +97,7 @@ static bool check_groups(const char *const *wanted, const cJSON *known, GError *
 }
 
 static bool pick_saved(GPtrArray *picked, GHashTable *paths, const WtProject *project,
-                       const WtArgs *args, GError **error)
+                       const WtArgs *args, GPtrArray *drafts, GError **error)
 {
     const char *const *groups = wt_args_list(args, "group");
     g_auto(GStrv) names = wt_journey_list(project);
@@ -112,9 +112,16 @@ static bool pick_saved(GPtrArray *picked, GHashTable *paths, const WtProject *pr
         bool wanted = !*groups && !wt_journey_is_example(journey);
         for (const char *const *group = groups; *group; group++)
             wanted |= wt_journey_in_group(journey, *group);
-        if (wanted)
+        if (wanted && !*groups && wt_journey_is_draft(journey))
+            g_ptr_array_add(drafts, g_strdup(*name));
+        else if (wanted)
             pick(picked, paths, g_steal_pointer(&journey));
     }
+    if (!picked->len && drafts->len)
+        return wt_fail(
+            error, WT_ERROR_USAGE,
+            "there are only drafts, such as %s; give one an expectation, or run it by name",
+            (char *)drafts->pdata[0]);
     return check_groups(groups, known, error) &&
            (picked->len || wt_fail(error, WT_ERROR_USAGE,
                                    "no journeys in %s/journeys to run; save one with: web-tester "
@@ -122,7 +129,8 @@ static bool pick_saved(GPtrArray *picked, GHashTable *paths, const WtProject *pr
                                    wt_project_get_folder(project)));
 }
 
-static GPtrArray *pick_journeys(const WtProject *project, const WtArgs *args, GError **error)
+static GPtrArray *pick_journeys(const WtProject *project, const WtArgs *args, GPtrArray *drafts,
+                                GError **error)
 {
     g_autoptr(GPtrArray) picked = g_ptr_array_new_with_free_func((GDestroyNotify)wt_journey_free);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -133,7 +141,7 @@ static GPtrArray *pick_journeys(const WtProject *project, const WtArgs *args, GE
         if (!pick(picked, paths, wt_journey_read(*path, error)))
             return NULL;
     if ((wt_args_has(args, "all") || wt_args_has(args, "group")) &&
-        !pick_saved(picked, paths, project, args, error))
+        !pick_saved(picked, paths, project, args, drafts, error))
         return NULL;
     WT_EACH(WtJourney, journey, picked)
         if (!wt_flow_apply_args(journey->flow, args, error))
@@ -175,8 +183,18 @@ static bool run_single(WtEngine *engine, const WtJourney *journey, WtOutcome *ou
     return true;
 }
 
+static void warn_of_left_out(WtSuite *suite, const char *why, char **names)
+{
+    if (!names || !*names)
+        return;
+    g_autofree char *all = g_strjoinv(", ", names);
+    g_autofree char *shown = wt_text_line(all, 300);
+    wt_draft_add(wt_suite_get_draft(suite), WT_WARNING, "not-run", "not run, %s: %s", why, shown);
+}
+
 /* Empties picked. */
-static bool run_suite(WtEngine *engine, GPtrArray *picked, WtOutcome *outcome, GError **error)
+static bool run_suite(WtEngine *engine, GPtrArray *picked, const GPtrArray *drafts,
+                      WtOutcome *outcome, GError **error)
 {
     const WtArgs *args = wt_engine_get_args(engine);
     const char *saving =
@@ -186,6 +204,11 @@ static bool run_suite(WtEngine *engine, GPtrArray *picked, WtOutcome *outcome, G
     g_autoptr(WtSuite) suite = wt_suite_new(wt_engine_get_project(engine), "suite", args, error);
     if (!suite)
         return false;
+    g_auto(GStrv) others = wt_args_has(args, "all")
+                               ? wt_journey_list_other_files(wt_engine_get_project(engine))
+                               : NULL;
+    warn_of_left_out(suite, "since a journey's file ends in .json", others);
+    warn_of_left_out(suite, "since a draft needs an expectation", (char **)drafts->pdata);
     g_autoptr(WtJourneys) journeys = wt_journeys_new(engine, suite);
     while (picked->len)
         if (!wt_journeys_add(journeys, g_ptr_array_steal_index(picked, 0), NULL, error))
@@ -210,11 +233,12 @@ static bool run_journey(const WtArgs *args, WtOutcome *outcome, GError **error)
         return list_journeys(outcome);
     }
     g_autoptr(WtEngine) engine = wt_engine_new(args, error);
+    g_autoptr(GPtrArray) drafts = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     g_autoptr(GPtrArray) picked =
-        engine ? pick_journeys(wt_engine_get_project(engine), args, error) : NULL;
+        engine ? pick_journeys(wt_engine_get_project(engine), args, drafts, error) : NULL;
     if (!picked)
         return false;
-    return suite_flag || picked->len > 1 ? run_suite(engine, picked, outcome, error)
+    return suite_flag || picked->len > 1 ? run_suite(engine, picked, drafts, outcome, error)
                                          : run_single(engine, picked->pdata[0], outcome, error);
 }
 

@@ -198,8 +198,10 @@ cJSON *wt_tools_call(const WtCommand *command, const cJSON *arguments)
     if (words)
         wt_command_call(command, (const char *const *)words, &outcome, &error);
     g_autofree char *text = outcome_text(&outcome, error, wt_json_true(arguments, "json"));
-    cJSON *result = wt_json_new("{content:[{type:'text',text:%s}],isError:%b}", text,
-                                error || outcome.status != WT_EXIT_PASS);
+    /* impact exits with 0 so as not to stop a push, but an agent must see that it failed. */
+    bool failed = error || outcome.status != WT_EXIT_PASS ||
+                  (wt_json_is(outcome.json, "kind", "impact") && !wt_json_true(outcome.json, "ok"));
+    cJSON *result = wt_json_new("{content:[{type:'text',text:%s}],isError:%b}", text, failed);
     add_image(wt_json_get(result, "content"), outcome.image);
     return result;
 }

@@ -8,6 +8,7 @@
 #include "project/config.h"
 
 #define SUFFIX ".json"
+#define FOLDER ".web-tester/journeys/"
 #define NAME_LIMIT 60
 
 static const struct {
@@ -129,8 +130,9 @@ static char *strip_suffix(const char *name)
 
 char *wt_journey_name_of(const char *path)
 {
+    const char *folder = g_strrstr(path, FOLDER);
     g_autofree char *base = g_path_get_basename(path);
-    return strip_suffix(base);
+    return strip_suffix(folder && !strstr(folder, "/../") ? folder + strlen(FOLDER) : base);
 }
 
 WtJourney *wt_journey_parse(const char *text, const char *path, GError **error)
@@ -160,16 +162,38 @@ WtJourney *wt_journey_read(const char *path, GError **error)
     return text ? wt_journey_parse(text, path, error) : NULL;
 }
 
+/* Adds the journeys below prefix to names, or with others the files that are none. A link to a
+ * folder is not followed, since it may lead in a circle. */
+static void list_folder(const WtProject *project, const char *prefix, bool others,
+                        GStrvBuilder *names)
+{
+    g_autofree char *folder = wt_project_path(project, "journeys/%s", prefix);
+    g_auto(GStrv) files = wt_file_list(folder, "");
+    for (char **file = files; *file; file++) {
+        /* replays/ holds what the `act` step has recorded. */
+        if (**file == '.' || (!*prefix && g_str_equal(*file, "replays")))
+            continue;
+        g_autofree char *path = g_build_filename(folder, *file, NULL);
+        g_autofree char *name = g_build_filename(prefix, *file, NULL);
+        g_autofree char *bare = strip_suffix(name);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            list_folder(project, name, others, names);
+        else if (g_str_has_suffix(name, SUFFIX) != others)
+            g_strv_builder_add(names, bare);
+    }
+}
+
 GStrv wt_journey_list(const WtProject *project)
 {
-    g_autofree char *folder = wt_project_path(project, "journeys");
-    g_auto(GStrv) files = wt_file_list(folder, SUFFIX);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (char **file = files; *file; file++) {
-        g_autofree char *name = strip_suffix(*file);
-        if (**file != '.')
-            g_strv_builder_add(names, name);
-    }
+    list_folder(project, "", false, names);
+    return g_strv_builder_end(names);
+}
+
+GStrv wt_journey_list_other_files(const WtProject *project)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    list_folder(project, "", true, names);
     return g_strv_builder_end(names);
 }
 
@@ -188,6 +212,9 @@ static char *make_slug(const char *name)
 char *wt_journey_path(const WtProject *project, const char *name, GError **error)
 {
     g_autofree char *bare = g_strstrip(strip_suffix(name));
+    g_auto(GStrv) nested = strchr(bare, '/') ? wt_journey_list(project) : NULL;
+    if (nested && g_strv_contains((const char *const *)nested, bare))
+        return wt_project_path(project, "journeys/%s" SUFFIX, bare);
     if (!wt_project_check_name("journey", bare, error))
         return NULL;
     g_autofree char *exact = wt_project_path(project, "journeys/%s" SUFFIX, bare);
@@ -201,7 +228,7 @@ char *wt_journey_path(const WtProject *project, const char *name, GError **error
     g_auto(GStrv) names = wt_journey_list(project);
     for (char **known = names; *known; known++) {
         g_autofree char *known_slug = make_slug(*known);
-        if (g_str_equal(known_slug, slug))
+        if (g_str_equal(known_slug, slug) && !strchr(*known, '/'))
             return wt_project_path(project, "journeys/%s" SUFFIX, *known);
     }
     return wt_project_path(project, "journeys/%s" SUFFIX, slug);
@@ -242,6 +269,16 @@ bool wt_journey_is_example(const WtJourney *journey)
 {
     return g_str_equal(journey->file->text,
                        wt_asset_get("templates/init/journeys/example-signup.json"));
+}
+
+bool wt_journey_is_draft(const WtJourney *journey)
+{
+    const cJSON *json = journey->flow->extra;
+    WT_JSON_EACH(item, wt_json_get(json, "steps"))
+        if (g_str_has_prefix(item->valuestring, "expect:"))
+            return false;
+    return wt_journey_in_group(journey, "draft") &&
+           !wt_json_first(wt_json_get(json, "expectations"));
 }
 
 bool wt_journey_in_group(const WtJourney *journey, const char *group)

@@ -11,8 +11,11 @@ typedef struct {
     WtFlow *flow;
 } WtJourney;
 
-/* The sorted names. */
+/* The sorted names. One in a subfolder is such as "shop/pay". */
 GStrv wt_journey_list(const WtProject *project);
+
+/* The files among them that are no journeys, apart from hidden ones. */
+GStrv wt_journey_list_other_files(const WtProject *project);
 
 /* Where the journey is, or would be saved; the caller frees. name is matched in any letter case
  * and as a slug. Fails only for a name that no journey may have. */
@@ -33,6 +36,9 @@ bool wt_journey_check(const WtProject *project, const WtJourney *journey, GError
 
 /* Whether it is still as `init` wrote it, and so fits no app. */
 bool wt_journey_is_example(const WtJourney *journey);
+
+/* Whether it is in the group "draft" and expects nothing: it would submit a form, and pass. */
+bool wt_journey_is_draft(const WtJourney *journey);
 
 bool wt_journey_in_group(const WtJourney *journey, const char *group);
 

@@ -11,20 +11,28 @@ typedef struct {
     /* Set by wt_changes_load. A side that is absent, binary or too large is empty. */
     WtLines *old, *new;
     GArray *hunks;
+    bool is_submodule; /* its changed files are listed too */
+    /* private: for a file in a submodule, the changes there and its path among them */
+    struct WtChanges *inner;
+    const char *inner_path;
 } WtChange;
 
-typedef struct {
+typedef struct WtChanges {
     char *commit;     /* the merge base */
     GPtrArray *files; /* of WtChange, sorted by path */
     /* private */
     const WtGit *git;
     GHashTable *by_path;
     GMutex lock;
+    GPtrArray *submodules; /* of WtChanges, each of which owns its git */
 } WtChanges;
 
 /* Compares with the merge base of HEAD and base, and reads only names. git must outlive the
  * result, and have no other user meanwhile. */
 WtChanges *wt_changes_new(const WtGit *git, const char *base, GError **error);
+
+/* The same against that very commit, given by its id. */
+WtChanges *wt_changes_since(const WtGit *git, const char *commit, GError **error);
 void wt_changes_free(WtChanges *changes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtChanges, wt_changes_free)
 

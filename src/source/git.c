@@ -116,7 +116,8 @@ static char *print_id(const git_oid *id)
 char *wt_git_resolve(const WtGit *git, const char *revision)
 {
     g_autofree char *peeled = g_strconcat(revision, "^{commit}", NULL);
-    if (!git->repo)
+    /* libgit2 knows only a part of git's notation: it takes "@~1" for no commit. */
+    if (!git->repo || strpbrk(revision, "@:{"))
         return chomp(
             wt_git_run(git, NULL, "rev-parse", "--verify", "--end-of-options", peeled, NULL));
     g_autoptr(git_object) commit = NULL;
@@ -189,12 +190,21 @@ char *wt_git_merge_base(const WtGit *git, const char *base, GError **error)
         wt_fail(error, WT_ERROR_USAGE, "the repository has no commits to compare with");
     else if (!other)
         wt_fail(error, WT_ERROR_USAGE,
-                "\"%s\" names no commit here; check the name, or run git fetch", base);
+                "\"%s\" names no commit here; check the name, or run git fetch (in CI, check out "
+                "with fetch-depth: 0)",
+                base);
     else if (!shared)
         wt_fail(error, WT_ERROR_USAGE,
                 "HEAD shares no history with \"%s\"; in a shallow clone, run git fetch --unshallow",
                 base);
     return shared;
+}
+
+bool wt_git_is_shallow(const WtGit *git)
+{
+    g_autofree char *answer =
+        chomp(wt_git_run(git, NULL, "rev-parse", "--is-shallow-repository", NULL));
+    return !g_strcmp0(answer, "true");
 }
 
 bool wt_git_is_filtered(const WtGit *git, const char *path)

@@ -34,6 +34,9 @@ char *wt_git_default_base(const WtGit *git);
 /* The id of the last commit that HEAD shares with base. The error says what to do instead. */
 char *wt_git_merge_base(const WtGit *git, const char *base, GError **error);
 
+/* Whether it was cloned with only a part of its history. */
+bool wt_git_is_shallow(const WtGit *git);
+
 /* A file's text at a commit, as a checkout would write it; else NULL. */
 char *wt_git_read_file(const WtGit *git, const char *commit, const char *path);
 

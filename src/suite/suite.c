@@ -77,6 +77,30 @@ bool wt_suite_check_args(const WtArgs *args, GError **error)
                      check_output(args, "junit", error) && check_output(args, "markdown", error));
 }
 
+/* Any other file stays, since the flag may name it by a slip. */
+static void remove_report(const char *path)
+{
+    g_autofree char *real = path ? realpath(path, NULL) : NULL;
+    g_autofree char *text = NULL;
+    if (real && g_file_test(real, G_FILE_TEST_IS_REGULAR) &&
+        g_file_get_contents(real, &text, NULL, NULL) &&
+        g_regex_match_simple("\\A(<\\?xml[^>]*>\\s*<testsuite|## [^ ]+ web-tester: )", text,
+                             G_REGEX_RAW, 0))
+        g_remove(real);
+}
+
+void wt_suite_remove_old_reports(const char *const *words)
+{
+    for (; *words && !g_str_equal(*words, "--"); words++) {
+        for (const WtOption *option = wt_suite_report_options; option->name; option++) {
+            g_autofree char *flag = g_strconcat("--", option->name, NULL);
+            const char *rest = wt_text_after(*words, flag);
+            if (rest && (!*rest || *rest == '='))
+                remove_report(*rest ? rest + 1 : words[1]);
+        }
+    }
+}
+
 WtSuite *wt_suite_new(const WtProject *project, const char *kind, const WtArgs *args,
                       GError **error)
 {

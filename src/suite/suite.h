@@ -18,6 +18,10 @@ extern const WtOption wt_suite_shard_options[];
 /* Checks those flags and writes nothing: for a command that has slow work to do first. */
 bool wt_suite_check_args(const WtArgs *args, GError **error);
 
+/* Removes the reports that an earlier suite left where words name --junit or --markdown, so that a
+ * command that ends early leaves no old PASS. It reads the raw words, since they may not parse. */
+void wt_suite_remove_old_reports(const char *const *words);
+
 /* Makes the folder runs/KIND-ID, which will hold KIND.json and KIND.html. kind is "suite" (of
  * journeys), "sweep" or "impact". args may be NULL. A suite that is freed unfinished, with nothing
  * in its folder, leaves no trace. */

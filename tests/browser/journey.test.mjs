@@ -116,13 +116,13 @@ test('--save-journey writes only after a pass, and moves passwords to the store'
   const before = project.read(path);
   await project.run(['secret', 'set', 'SIGN_UP_PASSWORD', 'another']);
   const onlyOnDesktop = ['--device', 'desktop,mobile', '--expect', 'js=screen.width > 500'];
-  const failed = await project.run(['inspect', '/', '--quick', ...onlyOnDesktop, '--save-journey', 'Sign up'], { env: { EXPECT_TIMEOUT_MS: '500' } });
+  const failed = await project.run(['inspect', '/', '--quick', ...onlyOnDesktop, '--force', '--save-journey', 'Sign up'], { env: { EXPECT_TIMEOUT_MS: '500' } });
   assert.match(failed.stdout, /^PASS[^]*^FAIL/m);
   assert.equal(project.read(path), before);
 
   const steps = ['fill:#user=test@example.test', 'fill:#test=test', `fill:#new=${password}`, `fill:#again=${password}`, 'fill:#pin=Pin-{{unique}}'];
   const saved = await project.run(['inspect', '/form', '--quick', ...steps.flatMap((step) => ['--step', step]), '--expect', `value=#new=${password}`,
-    '--fail-on', '4xx', '--allow', 'http-4xx=icon', '--save-journey', 'Sign up']);
+    '--fail-on', '4xx', '--allow', 'http-4xx=icon', '--force', '--save-journey', 'Sign up']);
   assert.equal(saved.status, 0, saved.output);
   const [long, short] = ['{{secret.SIGN_UP_PASSWORD_2}}', '{{secret.SIGN_UP_PASSWORD_3}}'];
   assert.deepEqual(project.json(path), {

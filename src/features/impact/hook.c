@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "features/impact/lefthook.h"
 
 #include <glib/gstdio.h>
 
@@ -33,13 +34,20 @@ static char *make_block(const char *mark, const char *prefix, const char *const 
                            "if [ -d %s%s ]; then\n"
                            "  web_tester=%s\n"
                            "  [ -x \"$web_tester\" ] || web_tester=web-tester\n"
-                           "  (cd %s && \"$web_tester\"",
+                           "  web_tester_push=$(cat)\n"
+                           "  (cd %s && printf '%%s\\n' \"$web_tester_push\" | \"$web_tester\"",
                            folder, shared ? ".web-tester" : "", program, folder);
     for (; *words; words++) {
         g_autofree char *word = wt_text_shell_word(*words);
         g_string_append_printf(block, " %s", word);
     }
-    g_string_append_printf(block, " </dev/null) || %s\nfi\n" END_MARK,
+    /* The rest of the hook gets git's lines back on its stdin. */
+    g_string_append_printf(block,
+                           ") || %s\n"
+                           "  [ -z \"$web_tester_push\" ] || exec <<WEB_TESTER_PUSH\n"
+                           "$web_tester_push\n"
+                           "WEB_TESTER_PUSH\n"
+                           "fi\n" END_MARK,
                            blocking ? "exit 1" : "true");
     return g_string_free(block, FALSE);
 }
@@ -57,7 +65,8 @@ static bool chain(const char *path, GString *script, GError **error)
     g_autofree char *kept = g_strconcat(path, KEPT_SUFFIX, NULL);
     if (g_file_test(kept, G_FILE_TEST_EXISTS))
         return wt_fail(error, WT_ERROR_USAGE, "%s is in the way; nothing was changed", kept);
-    g_string_assign(script, "#!/bin/sh\nexec \"$0" KEPT_SUFFIX "\" \"$@\"\n");
+    /* Not by $0 alone, since pre-commit renames the hook that it finds. */
+    g_string_printf(script, "#!/bin/sh\nexec \"$(dirname \"$0\")%s\" \"$@\"\n", strrchr(kept, '/'));
     return g_rename(path, kept) == 0 ||
            wt_fail(error, WT_ERROR_TOOL, "cannot move %s: %s", path, g_strerror(errno));
 }
@@ -79,23 +88,20 @@ static bool read_hook(const char *path, bool husky, GString *script, GError **er
     return is_shell_script(text, size) || chain(path, script, error);
 }
 
-char *wt_hook_install(const WtGit *git, const char *prefix, const char *const *words, bool blocking,
-                      GError **error)
+static bool add_block(const WtGit *git, const char *path, bool husky, const char *prefix,
+                      const char *const *words, bool blocking, GError **error)
 {
-    bool husky = false;
-    g_autofree char *path = find_hook(git, &husky, error);
     g_autoptr(GString) script = g_string_new("#!/bin/sh\n");
-    if (!path || !read_hook(path, husky, script, error))
-        return NULL;
+    if (!read_hook(path, husky, script, error))
+        return false;
 
     g_autofree char *label = wt_text_line(prefix, 200);
     g_autofree char *mark = g_strconcat("# web-tester:start", *label ? " " : "", label, "\n", NULL);
     const char *start = strstr(script->str, mark);
     const char *end = start ? strstr(start, END_MARK) : NULL;
-    if (start && !end) {
-        wt_fail(error, WT_ERROR_USAGE, "%s has a start mark but no \"# web-tester:end\"", path);
-        return NULL;
-    }
+    if (start && !end)
+        return wt_fail(error, WT_ERROR_USAGE, "%s has a start mark but no \"# web-tester:end\"",
+                       path);
     /* At the top, since the rest may exit. */
     if (g_str_has_prefix(script->str, "#!") && !strchr(script->str, '\n'))
         g_string_append_c(script, '\n');
@@ -110,11 +116,40 @@ char *wt_hook_install(const WtGit *git, const char *prefix, const char *const *w
 
     GStatBuf status;
     if (!wt_file_write(path, script->str, (gssize)script->len, error))
+        return false;
+    if (g_stat(path, &status) != 0 || g_chmod(path, status.st_mode | (status.st_mode & 0444) >> 2))
+        return wt_fail(error, WT_ERROR_TOOL, "cannot make %s executable: %s", path,
+                       g_strerror(errno));
+    return true;
+}
+
+static bool file_holds(const char *path, const char *words)
+{
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) && strstr(text, words);
+}
+
+char *wt_hook_install(const WtGit *git, const char *prefix, const char *const *words, bool blocking,
+                      GError **error)
+{
+    bool husky = false;
+    g_autofree char *path = find_hook(git, &husky, error);
+    if (!path)
         return NULL;
-    if (g_stat(path, &status) != 0 ||
-        g_chmod(path, status.st_mode | (status.st_mode & 0444) >> 2)) {
-        wt_fail(error, WT_ERROR_TOOL, "cannot make %s executable: %s", path, g_strerror(errno));
-        return NULL;
+    if (wt_lefthook_is_used(git)) {
+        g_autofree char *script = g_build_filename(git->root, WT_LEFTHOOK_SCRIPT, NULL);
+        if (!wt_lefthook_register(git, error) ||
+            !add_block(git, script, false, prefix, words, blocking, error))
+            return NULL;
+        /* Until lefthook has taken git's hook over, that needs the block too. */
+        if (file_holds(path, "call_lefthook"))
+            return g_steal_pointer(&script);
     }
-    return g_steal_pointer(&path);
+    /* pre-commit rewrites its own script, and runs this one before it with git's stdin. */
+    if (file_holds(path, "# File generated by pre-commit")) {
+        g_autofree char *own = path;
+        path = g_strconcat(own, ".legacy", NULL);
+    }
+    return add_block(git, path, husky, prefix, words, blocking, error) ? g_steal_pointer(&path)
+                                                                       : NULL;
 }

@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *versions; /* all that are in use */
     cJSON *pages;         /* [{url, reasons[]}] */
     int known;
+    GHashTable *learned; /* the names of the journeys that are remembered */
 } Search;
 
 static void add_edits(GArray *edits, const GArray *drift, const WtHunk *hunk, int line)
@@ -159,6 +160,8 @@ static void visit(const cJSON *flow, void *data)
     if (journey && !g_strv_contains((const char *const *)search->journeys, journey))
         return;
     search->known++;
+    if (journey)
+        g_hash_table_add(search->learned, g_strdup(journey));
     g_autoptr(cJSON) reasons = cJSON_CreateArray();
     WT_JSON_EACH(file, wt_json_get(flow, "files")) {
         g_hash_table_add(search->versions, g_strdup(wt_json_text(file, "version")));
@@ -215,9 +218,24 @@ static void free_edits(void *edits)
         g_array_unref(edits);
 }
 
+/* One that does not load stays in, so that its fault is reported if it is picked. */
+static GStrv list_ready_journeys(const WtProject *project)
+{
+    g_auto(GStrv) names = wt_journey_list(project);
+    g_autoptr(GStrvBuilder) ready = g_strv_builder_new();
+    for (char **name = names; *name; name++) {
+        g_autoptr(WtJourney) journey = wt_journey_load(project, *name, NULL);
+        if (!journey || !(wt_journey_is_draft(journey) || wt_journey_is_example(journey)))
+            g_strv_builder_add(ready, *name);
+    }
+    return g_strv_builder_end(ready);
+}
+
 int wt_learned_apply(WtImpact *plan, int page_limit)
 {
-    g_auto(GStrv) journeys = wt_journey_list(plan->project);
+    const char *unruled = wt_impact_find_uncovered_code(plan);
+    g_auto(GStrv) journeys = list_ready_journeys(plan->project);
+    g_autoptr(GHashTable) learned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) changes = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) edits =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_edits);
@@ -235,8 +253,12 @@ int wt_learned_apply(WtImpact *plan, int page_limit)
         if (change && change->old_path)
             wt_impact_pick(plan, "journey", journeys[i], "its file changed");
     }
-    Search search = { plan, journeys, changes, edits, versions, pages, 0 };
+    Search search = { plan, journeys, changes, edits, versions, pages, 0, learned };
     wt_memory_each(plan->project, visit, &search);
+    for (char **name = journeys; unruled && *name; name++)
+        if (!g_hash_table_contains(learned, *name))
+            wt_impact_pick(plan, "journey", *name, "not learned yet, and no rule covers %s",
+                           unruled);
     pick_pages(&search, page_limit);
     wt_memory_prune(plan->project, versions);
     return search.known;

@@ -72,6 +72,21 @@ void wt_impact_cover(WtImpact *plan, const char *path, int line)
         g_hash_table_add(lines, GINT_TO_POINTER(line));
 }
 
+const char *wt_impact_find_uncovered_code(const WtImpact *plan)
+{
+    /* Any other file may be a server's code, a template or a setting. */
+    g_autoptr(GRegex) inert =
+        g_regex_new("\\.(md|txt|rst|adoc|log|png|jpe?g|gif|webp|ico|pdf)$|"
+                    "(^|/)(licen[cs]e|readme|changelog|codeowners|\\.git\\w+|\\.editorconfig)(/|$)",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    WT_EACH(const WtChange, change, plan->changes->files)
+        if (!wt_change_is_own(change) && !change->is_submodule &&
+            !g_hash_table_contains(plan->covered, change->path) &&
+            !g_regex_match(inert, change->path, 0, NULL))
+            return change->path;
+    return NULL;
+}
+
 GArray *wt_hunk_list_code(const WtHunk *hunk, const bool *old_code, const bool *new_code)
 {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(int));
@@ -109,7 +124,7 @@ void wt_impact_finish(WtImpact *plan)
         g_autoptr(cJSON) lines =
             covered ? list_uncovered_lines(wt_changes_load(plan->changes, change->path), covered)
                     : NULL;
-        if (!wt_change_is_own(change) && (!known || wt_json_first(lines)))
+        if (!wt_change_is_own(change) && !change->is_submodule && (!known || wt_json_first(lines)))
             wt_json_push(uncovered, "{path:%s,lines?:%j}", change->path, lines);
     }
 }

@@ -4,6 +4,7 @@
 #include "base/mask.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "flow/route.h"
 #include "login/login.h"
 #include "project/journey.h"
 #include "project/secrets.h"
@@ -20,6 +21,7 @@ const WtOption wt_save_options[] = {
     { "save-journey", WT_OPT_STRING, "NAME", .common = true,
       .help = "After a pass, keep the flow for `journey NAME`" },
     { .name = "save-session", .help = "After a pass, keep the login for later runs" },
+    { .name = "force", .help = "Let --save-journey replace a journey for another URL" },
     { 0 },
 };
 
@@ -45,6 +47,31 @@ static bool check_name(WtEngine *engine, void **state, GError **error)
     if (old)
         *state = g_memdup2(&(Saving){ .path = g_steal_pointer(&path) }, sizeof(Saving));
     return old != NULL;
+}
+
+/* "/cart", "cart" and the base URL's own /cart are one address. */
+static const char *strip_base(const WtEngine *engine, const char *url)
+{
+    const char *base = wt_engine_get_base_url(engine);
+    const char *path = base && wt_url_same_origin(url, base) ? wt_route_path(url) : url;
+    return path + (*path == '/');
+}
+
+/* Saving again updates a journey. For another page, the name is more likely taken by chance. */
+static bool check_url(WtRun *run, void **state G_GNUC_UNUSED, GError **error)
+{
+    const WtEngine *engine = wt_run_get_engine(run);
+    const Saving *saving = wt_engine_get_state(engine, &wt_feature_save_journey);
+    if (!saving || wt_run_is_errand(run) || wt_args_has(wt_engine_get_args(engine), "force"))
+        return true;
+    g_autoptr(WtJourney) journey = wt_journey_read(saving->path, NULL);
+    g_autoptr(cJSON) old = journey ? NULL : read_old(saving->path, NULL);
+    const char *url = journey ? journey->flow->url : wt_json_string(old, "url");
+    if (!url || g_str_equal(strip_base(engine, url), strip_base(engine, wt_run_get_flow(run)->url)))
+        return true;
+    return wt_fail(error, WT_ERROR_USAGE,
+                   "%s is a journey for %s; choose another name, or replace it with --force",
+                   saving->path, url);
 }
 
 static char *join_fail_on(const WtFlow *flow, const WtArgs *args)
@@ -242,5 +269,6 @@ static void free_saving(void *state)
 const WtFeature wt_feature_save_journey = {
     .engine_start = check_name,
     .engine_free = free_saving,
+    .run_start = check_url,
     .run_judged = save_journey,
 };
