@@ -211,6 +211,7 @@ void wt_context_forget_listeners(WtContext *context)
     wt_network_forget(context);
     wt_context_abort(context, NULL);
     context->dialog.armed = false;
+    context->held_modifiers = 0;
 }
 
 void wt_session_announce(WtSession *session)

@@ -33,6 +33,7 @@ struct WtContext {
         bool armed, accept;
         char *text;
     } dialog;
+    int held_modifiers; /* of the keys that are down, which all input carries */
     struct WtNetwork *network;
     struct WtIntercept *intercept;
     guint activity; /* grows with each request, navigation and new target */
@@ -50,6 +51,7 @@ struct WtPageState {
     bool distorted;  /* by a full-page screenshot */
 
     double mouse_x, mouse_y;
+    bool finger_down;
     cJSON *drag; /* the data of an intercepted drag */
     int chooser_node;
     WtFrame *chooser_frame;

@@ -1,7 +1,6 @@
 #include "browser/keyboard.h"
 
-#include "base/text.h"
-#include "browser/session.h"
+#include "browser/internal.h"
 
 #define ALT 1
 #define CONTROL 2
@@ -140,9 +139,8 @@ static bool fail_key(const char *name, GError **error)
 }
 
 /* Returns how many keys, or 0. */
-static int parse_chord(const char *chord, Key keys[CHORD_LIMIT], GError **error)
+static int parse_chord(const char *chord, bool shift, Key keys[CHORD_LIMIT], GError **error)
 {
-    bool shift = false;
     for (int count = 0; count < CHORD_LIMIT; count++) {
         /* A name has at least one character, which may be "+". */
         size_t length = *chord ? 1 + strcspn(chord + 1, "+") : 0;
@@ -160,11 +158,12 @@ static int parse_chord(const char *chord, Key keys[CHORD_LIMIT], GError **error)
 bool wt_keyboard_check(const char *chord, GError **error)
 {
     Key keys[CHORD_LIMIT];
-    return parse_chord(chord, keys, error) > 0;
+    return parse_chord(chord, false, keys, error) > 0;
 }
 
 static int send_key(WtPage *page, const Key *key, bool down, int modifiers)
 {
+    modifiers |= page->context->held_modifiers;
     const char *text = down && !(modifiers & ~SHIFT) ? key->text : "";
     cJSON *commands = cJSON_CreateArray();
     for (size_t i = 0; down && modifiers == META && i < G_N_ELEMENTS(editing_commands); i++)
@@ -195,8 +194,23 @@ static bool press(WtPage *page, const Key *keys, int count, int modifiers,
 bool wt_keyboard_press(WtPage *page, const char *chord, const WtDeadline *deadline, GError **error)
 {
     Key keys[CHORD_LIMIT];
-    int count = parse_chord(chord, keys, error);
+    int count = parse_chord(chord, page->context->held_modifiers & SHIFT, keys, error);
     return count && press(page, keys, count, 0, deadline, error);
+}
+
+bool wt_keyboard_hold(WtPage *page, const char *chord, bool down, const WtDeadline *deadline,
+                      GError **error)
+{
+    int *held = &page->context->held_modifiers;
+    Key keys[CHORD_LIMIT];
+    int count = parse_chord(chord, *held & SHIFT, keys, error);
+    for (int i = 0; i < count; i++) {
+        const Key *key = &keys[down ? i : count - 1 - i];
+        *held = down ? *held | key->modifier : *held & ~key->modifier;
+        if (!wt_context_confirm(page->context, send_key(page, key, down, 0), deadline, error))
+            return false;
+    }
+    return count > 0;
 }
 
 bool wt_keyboard_type(WtPage *page, const char *text, const WtDeadline *deadline, GError **error)

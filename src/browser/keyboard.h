@@ -7,6 +7,11 @@ bool wt_keyboard_check(const char *chord, GError **error);
 
 bool wt_keyboard_press(WtPage *page, const char *chord, const WtDeadline *deadline, GError **error);
 
+/* Puts keys down, or lets them up. A modifier that is down goes with all input, until the run ends.
+ */
+bool wt_keyboard_hold(WtPage *page, const char *chord, bool down, const WtDeadline *deadline,
+                      GError **error);
+
 /* Key by key. A character that the layout lacks arrives as from an input method. */
 bool wt_keyboard_type(WtPage *page, const char *text, const WtDeadline *deadline, GError **error);
 

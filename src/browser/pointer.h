@@ -1,7 +1,8 @@
 /* browser/pointer.h: aiming at an element, and real mouse and touch events.
  *
  * Each call is one attempt. Where the element is not ready, or the input missed it and was kept
- * from the page, it succeeds with *obstacle set , which the caller frees. */
+ * from the page, it succeeds with *obstacle set, which the caller frees. `at` is {x, y} from the
+ * element's top left corner, or NULL for any point of it. */
 #pragma once
 #include "browser/element.h"
 
@@ -9,7 +10,8 @@ typedef enum {
     WT_NEEDS_ENABLED = 1 << 0,
     WT_NEEDS_CLEAR = 1 << 1, /* still, in view and not covered */
     WT_NEEDS_HYDRATED = 1 << 2,
-    WT_NEEDS_TYPING = 1 << 3, /* with _CLEAR: only what would stop a typist counts as a cover */
+    WT_NEEDS_TYPING = 1 << 3,   /* with _CLEAR: only what would stop a typist counts as a cover */
+    WT_NEEDS_DROPPING = 1 << 4, /* with _CLEAR: what is being dragged is no cover */
 } WtNeeds;
 
 /* Why an element is not ready yet. */
@@ -43,17 +45,17 @@ bool wt_element_ready(const WtElement *element, WtNeeds needs, WtObstacle **obst
                       const WtDeadline *deadline, GError **error);
 
 /* On a touch device, a click is a tap. */
-bool wt_element_point(const WtElement *element, WtGesture gesture, WtNeeds needs, WtPoint *point,
-                      WtObstacle **obstacle, const WtDeadline *deadline, GError **error);
+bool wt_element_point(const WtElement *element, const cJSON *at, WtGesture gesture, WtNeeds needs,
+                      WtPoint *point, WtObstacle **obstacle, const WtDeadline *deadline,
+                      GError **error);
 
-/* A drag is a grab and then a drop, whether the page uses native dragging or pointer events. */
-bool wt_element_grab(const WtElement *element, WtNeeds needs, WtPoint *point, WtObstacle **obstacle,
-                     const WtDeadline *deadline, GError **error);
-bool wt_element_drop_on(const WtElement *element, WtObstacle **obstacle, const WtDeadline *deadline,
-                        GError **error);
+/* Turns the wheel as a page script asked: by {dx, dy}, at {x, y} of that frame. */
+bool wt_frame_turn_wheel(WtFrame *frame, const cJSON *wheel, const WtDeadline *deadline,
+                         GError **error);
 
 /* Forgets any earlier file chooser; then, waits for the next one, and returns the id of its
- * input's RemoteObject, which the caller frees. That input need not be in the document. */
+ * input's RemoteObject, which the caller frees. That input need not be in the document. A picker
+ * that has no input, such as showOpenFilePicker's, is WT_ERROR_NO_MATCH. */
 void wt_page_expect_chooser(WtPage *page);
 char *wt_page_await_chooser(WtPage *page, WtFrame **frame, const WtDeadline *deadline,
                             GError **error);

@@ -2,7 +2,7 @@
 #include "browser/internal.h"
 
 static const char *const scripts[] = { "inpage/main-hook.js", "inpage/dom.js", "inpage/select.js",
-                                       "inpage/act.js", "inpage/pulse.js" };
+                                       "inpage/reach.js",     "inpage/act.js", "inpage/pulse.js" };
 
 static void send_metrics(WtPage *page)
 {

@@ -39,6 +39,37 @@ static void add_field(cJSON *fields, const char *name, const char *text, size_t 
     cJSON_AddItemToObject(fields, name, wt_json_new("%s", value));
 }
 
+/* The "=" that ends the selector in "SELECTOR=VALUE", past that of any point. */
+static const char *find_selector_end(const char *argument)
+{
+    const char *end = wt_selector_find_end(argument);
+    g_autofree char *head = end ? g_strndup(argument, end - argument) : NULL;
+    return head && g_regex_match_simple(">>\\s*at\\z", head, 0, 0) ? strchr(end + 1, '=') : end;
+}
+
+/* Moves a closing ">> at=X,Y" from the selector in `field` into `point`. */
+static bool take_point(const WtGrammar *grammar, cJSON *fields, const char *field,
+                       const char *point, GError **error)
+{
+    const char *selector = wt_json_text(fields, field);
+    g_auto(GStrv) halves = g_regex_split_simple("\\s*>>\\s*at=([^\"'/]*)\\z", selector, 0, 0);
+    if (!halves[0] || !halves[1])
+        return true;
+    if (!grammar->points)
+        return wt_fail(error, WT_ERROR_USAGE, "at= is for clicks, hover and drag");
+    g_auto(GStrv) numbers = g_strsplit(halves[1], ",", 0);
+    if (!g_regex_match_simple("^\\s*\\d{1,6}(\\.\\d+)?\\s*,\\s*\\d{1,6}(\\.\\d+)?\\z", halves[1], 0,
+                              0))
+        return wt_fail(
+            error, WT_ERROR_USAGE,
+            "at= comes last, and takes X,Y in pixels from the element's top left corner");
+    cJSON_ReplaceItemInObjectCaseSensitive(fields, field, wt_json_new("%s", halves[0]));
+    cJSON_AddItemToObject(fields, point,
+                          wt_json_new("{x:%f,y:%f}", g_ascii_strtod(numbers[0], NULL),
+                                      g_ascii_strtod(numbers[1], NULL)));
+    return true;
+}
+
 static bool split(const WtGrammar *grammar, const char *argument, cJSON *fields, GError **error)
 {
     const char *const *names = grammar->fields;
@@ -51,7 +82,7 @@ static bool split(const WtGrammar *grammar, const char *argument, cJSON *fields,
     const char *end = argument + strlen(argument);
     if (names[1]) {
         bool selector = wt_place_of_field(names[0]) == WT_PLACE_SELECTOR;
-        end = selector ? wt_selector_find_end(argument) : strchr(argument, '=');
+        end = selector ? find_selector_end(argument) : strchr(argument, '=');
         if (!end || end == argument)
             return wt_fail(error, WT_ERROR_USAGE, "it needs a %s, \"=\" and a %s", names[0],
                            g_str_equal(names[1], "to") ? "second selector" : names[1]);
@@ -92,7 +123,9 @@ cJSON *wt_grammar_parse(const WtGrammar *grammar, const char *argument, GError *
         wt_json_new("{kind:%s}", grammar->json_kind ? grammar->json_kind : grammar->name);
     g_autoptr(GError) cause = NULL;
     if (split(grammar, argument, fields, &cause) &&
-        (!grammar->parse || grammar->parse(argument, fields, &cause)))
+        (!grammar->parse || grammar->parse(argument, fields, &cause)) &&
+        take_point(grammar, fields, "selector", "at", &cause) &&
+        take_point(grammar, fields, "to", "toAt", &cause))
         return check_selectors(fields, error) ? g_steal_pointer(&fields) : NULL;
     wt_fail(error, WT_ERROR_USAGE, "%s; the form is %s", cause->message, grammar->form);
     return NULL;

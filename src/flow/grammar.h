@@ -14,6 +14,8 @@ typedef struct {
     /* Runs after the split, to check or add fields. With no names above, it reads the argument
      * itself. Its error gets the right form appended. */
     bool (*parse)(const char *argument, cJSON *fields, GError **error);
+    /* Its selectors may end in ">> at=X,Y", which becomes {x, y} in `at`, or `toAt` for `to`. */
+    bool points;
 } WtGrammar;
 
 /* Finds the row in rows (`const WtGrammar *`) for text, which is split at its first separator.

@@ -17,10 +17,22 @@ const GPtrArray *wt_step_kinds_get(void)
     return kinds;
 }
 
+/* Spaces at the end of a text to type are a part of it. */
+static void trim_end(WtStep *step)
+{
+    const char *name = step->kind->grammar.fields[1];
+    bool types = !g_strcmp0(name, "value") && !g_str_equal(step->kind->grammar.name, "select");
+    char *end = step->text + strlen(step->text);
+    while (end > step->argument && g_ascii_isspace(end[-1]) && !(types && end[-1] == ' '))
+        *--end = '\0';
+}
+
 WtStep *wt_step_parse(const char *text, GError **error)
 {
     g_autoptr(WtStep) step = g_new0(WtStep, 1);
-    step->text = g_strstrip(g_utf8_make_valid(text, -1));
+    step->text = g_strchug(g_utf8_make_valid(text, -1));
+    if (!strchr(step->text, '='))
+        g_strchomp(step->text);
     const char *rest = step->text;
     for (; g_ascii_strncasecmp(rest, "try:", 4) == 0; rest += 4 + strspn(rest + 4, " "))
         step->optional = true;
@@ -28,6 +40,7 @@ WtStep *wt_step_parse(const char *text, GError **error)
     if (!grammar)
         return NULL;
     step->kind = (const WtStepKind *)grammar;
+    trim_end(step);
     step->argument += strspn(step->argument, " ");
     step->fields = wt_grammar_parse(grammar, step->argument, error);
     if (step->fields)

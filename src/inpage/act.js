@@ -1,13 +1,17 @@
 // Gets an element ready for real input, and checks that the input reached it.
 
-const CLICKABLE = 'button, a[href], [role=button], [role=link]';
 const POINTER_EVENTS = ['pointerdown', 'mousedown', 'touchstart', 'pointerup', 'mouseup', 'touchend', 'click', 'dblclick', 'auxclick', 'contextmenu'];
 const MOVING = /transform|translate|scale|rotate|top|left|right|bottom|inset|margin|width|height/i;
+const PUSHING = /width|height|size|margin|padding|flex|grid|gap/i;
+// A drag holds still for this long first, and for longer while the page times the hold.
+const HOLD_MS = { least: 150, most: 700 };
 
 /** @type {{ target: Element, state: 'waiting' | 'hit' | 'missed', clicked: boolean, drag: DragEvent | null } | null} */
 let guard = null;
 /** @type {{ tally: string, focus: Element | null, target: Element } | null} */
 let beforeAction = null;
+/** @type {DragEvent | null} */
+let lastDragOver = null;
 
 /** A label stands for its control. @param {any} element @returns {any} */
 function controlOf(element) {
@@ -20,21 +24,6 @@ function controlOf(element) {
 function isDisabled(element) {
   return controlOf(element).matches(':disabled')
     || lineageOf(element).some((above) => above.matches(':disabled:not(fieldset), [aria-disabled=true]'));
-}
-
-/** Whether input that lands on `hit` is input for `target`. @param {Element} hit @param {any} target */
-function standsFor(hit, target) {
-  const own = [target, target.closest(CLICKABLE), target.control, ...labelElementsOf(target)];
-  // Over slotted text, the hit is the host.
-  const slotted = hit.shadowRoot?.contains(target) && target.querySelector('slot');
-  return Boolean(slotted) || lineageOf(hit).some((above) => own.includes(above));
-}
-
-/** @param {number} x @param {number} y */
-function elementAt(x, y) {
-  let hit = document.elementFromPoint(x, y);
-  for (let inner; (inner = hit?.shadowRoot?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
-  return hit;
 }
 
 /** @param {Event} event */
@@ -52,10 +41,23 @@ function onDragStart(event) {
   if (guard) guard.drag = event;
 }
 
+/** @param {DragEvent} event */
+function onDragOver(event) {
+  lastDragOver = event;
+}
+
+/** Whether the page has said that it would take what is being dragged. */
+function acceptsDrop() {
+  const accepts = Boolean(lastDragOver?.defaultPrevented);
+  lastDragOver = null;
+  return accepts;
+}
+
 // Before the page's own listeners, so that a miss can be kept from them.
 function listenToPointer() {
   for (const type of POINTER_EVENTS) addEventListener(type, onPointerEvent, true);
   addEventListener('dragstart', onDragStart, true);
+  addEventListener('dragover', onDragOver, true);
 }
 listenToPointer();
 
@@ -73,95 +75,59 @@ async function dropGuard(awaitClick) {
   return state;
 }
 
+async function holdStill() {
+  const end = performance.now() + HOLD_MS.most;
+  for (let ms = HOLD_MS.least; performance.now() + ms <= end; ms = readTimers(HOLD_MS.most).awaited + 1) await new Promise((resolve) => setTimeout(resolve, ms));
+  await nextFrame();
+}
+
+/** Whether the browser drags it itself, and which way its destination lies. @param {Element} element @param {Point | null} at @param {number | null} to @param {Point | null} toAt */
+function planDrag(element, at, to, toAt) {
+  const [start, end] = [spotOf(element, at), to ? spotOf(elementOf(to), toAt) : null];
+  const angle = end ? Math.atan2(end.y - start.y, end.x - start.x) : 0;
+  return { native: lineageOf(element).some((above) => above.matches('[draggable=true]')), x: Math.cos(angle), y: Math.sin(angle) };
+}
+
 async function startedDrag() {
   await nextFrame();
   return Boolean(guard?.drag && !guard.drag.defaultPrevented);
 }
 
-/** Points of the element's part in view, the middle first. @param {Element} element */
-function pointsOf(element) {
-  const { offsetLeft, offsetTop, width, height } = visualViewport;
-  const rects = element.getClientRects().length ? [...element.getClientRects()] : [boxOf(element)];
-  const parts = rects.map((rect) => ({
-    left: Math.max(rect.left, offsetLeft), right: Math.min(rect.right, offsetLeft + width),
-    top: Math.max(rect.top, offsetTop), bottom: Math.min(rect.bottom, offsetTop + height),
-  })).filter(({ left, right, top, bottom }) => right - left > 0.9 && bottom - top > 0.9);
-  return [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]].flatMap(([across, down]) =>
-    parts.map(({ left, right, top, bottom }) => ({ x: left + (right - left) * across, y: top + (bottom - top) * down })));
-}
-
-const OUT_OF_VIEW = { obstacle: 'outside the viewport' };
-
-/** Names the outermost layer that holds `hit` and not `element`. @param {Element} hit @param {Element} element */
-function describeCover(hit, element) {
-  const own = lineageOf(element);
-  if (own.some((above) => above.hasAttribute('inert'))) return { obstacle: 'inert' };
-  if (own.includes(hit) && getComputedStyle(element).pointerEvents === 'none') return { obstacle: 'closed to the pointer (pointer-events: none)' };
-  if (own.includes(hit)) return { obstacle: `clipped or covered by ${describe(hit)}`, cover: describe(hit) };
-  const layer = lineageOf(hit).findLast((above) => !own.includes(above) && getComputedStyle(above).position !== 'static') ?? hit;
-  const text = clip(visibleText(layer), 40);
-  return { obstacle: `covered by ${describe(layer)}${text ? ` "${text}"` : ''}`, cover: describe(layer) };
-}
-
-/** A field's own decoration, such as a floating label, does not keep a person from typing. @param {Element} hit @param {Element} element */
-function blocksTyping(hit, element) {
-  const own = lineageOf(element);
-  if (own.some((above) => above.hasAttribute('inert'))) return true;
-  return lineageOf(hit).filter((above) => !own.includes(above)).some((above) => {
-    const { position } = getComputedStyle(above);
-    const { width, height } = above.getBoundingClientRect();
-    const veils = position === 'absolute' && width * height >= (innerWidth * innerHeight) / 2;
-    return position === 'fixed' || veils;
-  });
-}
-
-/** @param {Element} element @param {boolean} typing @param {boolean} anyPoint @returns {{ x?: number, y?: number, obstacle?: string }} */
-function findPoint(element, typing, anyPoint) {
-  const points = pointsOf(element).slice(0, anyPoint ? undefined : 1);
-  const reaches = (/** @type {Element} */ hit) => hit && (standsFor(hit, element) || (typing && !blocksTyping(hit, element)));
-  const point = points.find(({ x, y }) => reaches(elementAt(x, y)));
-  const hit = points[0] && elementAt(points[0].x, points[0].y);
-  return point ?? (hit ? describeCover(hit, element) : OUT_OF_VIEW);
-}
-
-/** Sticky bars hide one edge or another, so each alignment gets its turn. @param {Element} element @param {boolean} typing @param {boolean} inFrame */
-function scrollClear(element, typing, inFrame) {
-  if (inFrame) element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
-  let found = findPoint(element, typing, false);
-  for (const anyPoint of [false, true]) {
-    for (const block of /** @type {const} */ (['center', 'end', 'start'])) {
-      if (!found.obstacle) return found;
-      element.scrollIntoView({ block, inline: block === 'center' ? block : 'nearest', behavior: 'instant' });
-      found = findPoint(element, typing, anyPoint);
-    }
-  }
-  return found;
+/** Whether it is running towards an end, and changes such a property. @param {Animation} animation @param {RegExp} properties */
+function animates(animation, properties) {
+  return timeLeft(animation) > 0 && /** @type {KeyframeEffect} */ (animation.effect).getKeyframes().some((frame) => Object.keys(frame).some((name) => properties.test(name)));
 }
 
 /** @param {Element} element */
 function isAnimated(element) {
-  return lineageOf(element).some((above) => above.getAnimations().some((animation) =>
-    timeLeft(animation) && /** @type {KeyframeEffect} */ (animation.effect).getKeyframes().some((frame) => Object.keys(frame).some((name) => MOVING.test(name)))));
+  return lineageOf(element).some((above) => above.getAnimations().some((animation) => animates(animation, MOVING)));
 }
 
-/**
- * Returns the point for input, in the frame's viewport, or the obstacle.
- * @param {Element} element
- * @param {{ enabled: boolean, typing: boolean, clear: boolean, hydrated: boolean, guarded: boolean }} needs
- */
+/** Lets any animation that could push its neighbours get going, so that a push shows. Returns whether there is one. */
+async function awaitPushes() {
+  const pushes = observeRoots().flatMap((root) => root.getAnimations()).filter((animation) => animates(animation, PUSHING));
+  if (!pushes.length) return false;
+  const delays = pushes.map((animation) => animation.effect.getComputedTiming().delay - Number(animation.currentTime));
+  await nextFrame();
+  await new Promise((resolve) => setTimeout(resolve, 30 + Math.max(0, ...delays.filter((ms) => ms <= 500))));
+  return true;
+}
+
+/** Returns the point for input, in the frame's viewport, or the obstacle. @param {Element} element @param {Needs} needs */
 async function aim(element, needs) {
   if (needs.enabled && isDisabled(element)) return { obstacle: 'disabled' };
   if (needs.hydrated && askHook(element, 'hydration') === 'true') return { obstacle: 'not hydrated', hydrating: true };
   const place = () => JSON.stringify(boxOf(element));
   const first = place();
-  const found = needs.clear ? scrollClear(element, needs.typing, self !== top) : {};
+  const found = needs.clear ? scrollClear(element, needs) : {};
   const scrolled = place();
   // A frame has just passed with no change, so another would show none either.
   const calm = pulseState.calmAt === pulseState.changes && first === scrolled && self === top;
-  if (!needs.typing && !calm) await nextFrame();
+  if (!needs.typing && ((await awaitPushes()) || !calm)) await nextFrame();
   if (!element.isConnected) return { obstacle: 'replaced again and again' };
   if (needs.clear && (isAnimated(element) || place() !== scrolled)) return { obstacle: 'still moving' };
-  if (found.obstacle && !(needs.typing && found === OUT_OF_VIEW)) return found;
+  if (found.obstacle) return found;
+  wheelProgress.delete(element);
   if (needs.guarded) armGuard(element);
   noteAction(element);
   return found;
@@ -182,7 +148,7 @@ async function aimThrough(owner, x, y, guarded) {
   };
   const hit = elementAt(point.x, point.y);
   if (hit !== owner) {
-    scrollBy({ left: point.x - innerWidth / 2, top: point.y - innerHeight / 2, behavior: 'instant' });
+    bringIntoView(owner, 'center', { x: point.x - box.left, y: point.y - box.top });
     return hit ? describeCover(hit, owner) : OUT_OF_VIEW;
   }
   // Any event that this document gets has missed the frame.

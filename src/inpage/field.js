@@ -8,11 +8,24 @@ function announce(element, ...types) {
   for (const type of types) element.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
 }
 
+/** A code editor draws its own text, and takes keys through an EditContext or a stand-in textarea. @param {any} element */
+function isEditorInput(element) {
+  return Boolean(element.editContext) || (element.localName === 'textarea' && (element.role === 'textbox' || element.clientWidth < 2 || getComputedStyle(element).opacity === '0'));
+}
+
+/** What takes the keys that are meant for the element: its control, or the input of the editor that it wraps. @param {Element} element @returns {any} */
+function keyTargetOf(element) {
+  const field = controlOf(element);
+  if (field.matches('input, textarea, select, body, html') || field.isContentEditable || field.editContext) return field;
+  const inputs = allElements(field).filter((each) => isEditorInput(each) && each.ariaHidden !== 'true');
+  return inputs.length === 1 ? inputs[0] : field;
+}
+
 /** What kind of input the element takes. @param {Element} element */
 function describeField(element) {
-  const field = controlOf(element);
+  const field = keyTargetOf(element);
   const type = field.localName === 'input' ? field.type : field.localName;
-  const takesText = field.isContentEditable || field.localName === 'textarea' || (field.localName === 'input' && !NO_TEXT.test(type));
+  const takesText = field.isContentEditable || Boolean(field.editContext) || field.localName === 'textarea' || (field.localName === 'input' && !NO_TEXT.test(type));
   return {
     name: describe(field),
     takesText,
@@ -29,9 +42,9 @@ function obscure(element) {
   if (field.type !== 'password') field.style.setProperty('-webkit-text-security', 'disc', 'important');
 }
 
-/** Returns an obstacle, or nothing. @param {Element} element @param {boolean} needed */
-function focusField(element, needed) {
-  const field = controlOf(element);
+/** Returns an obstacle, or nothing. @param {Element} element */
+function focusField(element) {
+  const field = keyTargetOf(element);
   const focusable = field.isContentEditable ? lineageOf(field).findLast((above) => /** @type {any} */ (above).isContentEditable) : field;
   const hasFocus = () => lineageOf(focusedElement()).includes(focusable);
   if (!hasFocus()) {
@@ -42,14 +55,15 @@ function focusField(element, needed) {
   }
   if (self !== top && !document.hasFocus()) self.focus();
   noteAction(field);
-  return hasFocus() || !needed ? {} : { obstacle: `unable to take the focus, which stays on ${describe(focusedElement())}` };
+  return hasFocus() ? {} : { obstacle: `unable to take the focus, which stays on ${describe(focusedElement())}` };
 }
 
 /** Selects the old text for replacing, or sets a field that takes no keys. @param {Element} element @param {string} value */
 function prepareFill(element, value) {
-  const field = controlOf(element);
-  const focus = focusField(field, true);
+  const field = keyTargetOf(element);
+  const focus = focusField(field);
   if (focus.obstacle) return focus;
+  if (isEditorInput(field)) return { editor: true };
   if (field.type === 'number' && value.trim() && Number.isNaN(Number(value))) return { error: 'gave text to a field that takes only numbers' };
   if (field.localName === 'input' && SET_WHOLE.test(field.type)) {
     const old = field.value;
@@ -68,6 +82,13 @@ function prepareFill(element, value) {
   return {};
 }
 
+/** For an editor that leaves its selection to the EditContext, and so has ignored the keys that select all. @param {Element} element */
+function selectEditorText(element) {
+  const field = keyTargetOf(element);
+  const context = field.editContext;
+  if (context && context.selectionStart === context.selectionEnd) context.updateSelection(0, context.text.length);
+}
+
 /** This world's `value` is the native one, past any that a framework put on the element. @param {Element} element @param {string} value */
 function assignValue(element, value) {
   const field = controlOf(element);
@@ -82,9 +103,9 @@ function assignValue(element, value) {
 /** @param {Element} element @param {string} wanted */
 function selectOption(element, wanted) {
   const field = controlOf(element);
-  if (field.localName !== 'select') return { error: `found ${describe(field)}, which is no <select>; click it, then click the option` };
+  if (field.localName !== 'select') return { error: `found ${describe(field)}, which is no <select> or combobox; click it, then click the option` };
   /** @type {HTMLOptionElement[]} */
-  const options = [...field.options];
+  const options = [...field.options].filter((option) => [option, option.closest('optgroup') ?? option].every((each) => !each.hidden && getComputedStyle(each).display !== 'none'));
   const find = (/** @type {string} */ text) => options.find(({ value }) => value === text) ?? options.find(({ label }) => squeeze(label) === squeeze(text));
   const chosen = find(wanted) || !field.multiple ? [find(wanted)] : wanted.split(',').map((text) => find(text.trim()));
   if (chosen.includes(undefined)) {
@@ -93,7 +114,7 @@ function selectOption(element, wanted) {
   }
   if (chosen.some((option) => option.matches(':disabled'))) return { obstacle: 'without that option, which is disabled' };
   field.focus();
-  for (const option of options) option.selected = chosen.includes(option);
+  for (const option of field.options) option.selected = chosen.includes(option);
   announce(field, 'input', 'change');
   return {};
 }

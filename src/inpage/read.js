@@ -104,16 +104,6 @@ function readPage(withHtml, withStorage) {
   };
 }
 
-/** Scrolls the page, or its largest pane where the page itself does not scroll. @param {number} top -1 for the bottom. */
-function scrollPage(top) {
-  const scrolls = (/** @type {Element} */ element) => element.scrollHeight > element.clientHeight + 1;
-  const area = (/** @type {Element} */ element) => element.clientWidth * element.clientHeight;
-  const page = document.scrollingElement;
-  const panes = scrolls(page) ? [] : allElements().filter((element) => scrolls(element) && /auto|scroll/.test(getComputedStyle(element).overflowY));
-  const pane = panes.sort((a, b) => area(b) - area(a))[0] ?? page;
-  pane.scrollTo({ top: top < 0 ? pane.scrollHeight : top, behavior: 'instant' });
-}
-
 const caretSheet = new CSSStyleSheet();
 caretSheet.replaceSync(':focus, :focus-within { caret-color: transparent !important }');
 

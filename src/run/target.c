@@ -17,8 +17,8 @@ bool wt_attempt_point(WtAttempt *attempt, WtGesture gesture, GError **error)
 {
     WtPoint point;
     WtNeeds needs = attempt->needs | WT_NEEDS_CLEAR | (gesture == WT_HOVER ? 0 : WT_NEEDS_ENABLED);
-    if (!wt_element_point(&attempt->element, gesture, needs, &point, &attempt->obstacle,
-                          attempt->deadline, error))
+    if (!wt_element_point(&attempt->element, attempt->at, gesture, needs, &point,
+                          &attempt->obstacle, attempt->deadline, error))
         return false;
     if (!attempt->obstacle)
         wt_attempt_mark(attempt, &point);
@@ -51,6 +51,10 @@ static bool try_once(WtAttempt *attempt, const char *selector, const WtAction *a
                      GError **error)
 {
     WtRun *run = attempt->run;
+    if (action->find) {
+        *rivals = action->find(attempt, error);
+        return *rivals && action->attempt(attempt, error);
+    }
     g_autoptr(GArray) matches =
         wt_page_query(wt_run_get_page(run), selector, attempt->deadline, error);
     if (!matches)
@@ -68,9 +72,24 @@ static bool try_once(WtAttempt *attempt, const char *selector, const WtAction *a
     return !action->attempt || action->attempt(attempt, error);
 }
 
-static bool fail_miss(WtRun *run, const char *selector, const WtAction *action, GError **error)
+static bool fail_late(const WtDeadline *deadline, const char *when, GError **error)
 {
+    return wt_fail(error, WT_ERROR_FAILED, "ran out of time after %d ms, %s", deadline->limit_ms,
+                   when);
+}
+
+static bool fail_miss(WtRun *run, const char *selector, const WtAction *action,
+                      const WtDeadline *missed, GError **error)
+{
+    if (action->find)
+        return wt_fail(error, WT_ERROR_FAILED, "lost its element, which left the page");
     WtDeadline deadline = wt_deadline_in(WT_EXPLAIN_MS);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GArray) matches = wt_page_query(wt_run_get_page(run), selector, &deadline, &cause);
+    if (wt_error_is(cause, WT_ERROR_TIMEOUT))
+        return fail_late(missed, "while the page was too busy to answer", error);
+    if (matches && wt_elements_first_visible(matches) && !action->nth)
+        return fail_late(missed, "just as its element appeared", error);
     g_autofree char *what = wt_closest_describe_miss(run, selector, action->nth, &deadline);
     g_autofree char *hints =
         wt_closest_list(run, selector, run->step ? run->step->text : NULL, &deadline);
@@ -80,7 +99,8 @@ static bool fail_miss(WtRun *run, const char *selector, const WtAction *action, 
 bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAction *action,
                 const WtDeadline *deadline, GError **error)
 {
-    WtAttempt attempt = { run, step, deadline, .data = action->data };
+    WtAttempt attempt = { run, step, deadline, .at = step ? wt_json_get(step->fields, "at") : NULL,
+                          .data = action->data };
     WtDeadline hydration = wt_deadline_in(MIN(HYDRATION_MS, deadline->limit_ms / 2));
     WtIdleWatch idle = { 0 };
     g_autoptr(WtObstacle) obstacle = NULL;
@@ -89,6 +109,7 @@ bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAc
         int rivals = 0;
         attempt.needs = wt_deadline_passed(&hydration) ? 0 : WT_NEEDS_HYDRATED;
         bool tried = try_once(&attempt, selector, action, &rivals, &cause);
+        bool cut_short = rivals && wt_error_is(cause, WT_ERROR_TIMEOUT);
         if (tried && !attempt.obstacle) {
             if (rivals > 1 && step)
                 wt_run_warn(run, "ambiguous",
@@ -111,10 +132,14 @@ bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAc
                         : wt_run_await_change_or_idle(run, &idle, deadline, &cause))
                 continue;
         }
-        if (!wt_error_is(cause, WT_ERROR_TIMEOUT) || (!missed && !obstacle))
+        if (!wt_error_is(cause, WT_ERROR_TIMEOUT))
             return wt_fail_with(error, &cause);
+        if (!obstacle && (cut_short || !missed))
+            return fail_late(
+                deadline,
+                rivals ? "with its element found" : "while the page was too busy to answer", error);
         if (missed)
-            return fail_miss(run, selector, action, error);
+            return fail_miss(run, selector, action, deadline, error);
         wt_text_set(&run->cover, obstacle->cover);
         return wt_fail(error, WT_ERROR_FAILED, "found its element %s", obstacle->text);
     }

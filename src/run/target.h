@@ -12,6 +12,7 @@ struct WtAttempt {
     WtElement element;
     WtNeeds needs;        /* WT_NEEDS_HYDRATED, until that has been awaited for long enough */
     WtObstacle *obstacle; /* to set where the element is not ready, which means "try again" */
+    const cJSON *at;      /* the point that the step names, or NULL */
     void *data;
 };
 
@@ -21,9 +22,12 @@ typedef struct {
     bool takes_hidden; /* where no match is visible */
     int nth;           /* from 1, among all matches; 0 for the first visible one */
     void *data;
+    /* If not NULL, finds the element in place of a selector. A miss is WT_ERROR_NO_MATCH. */
+    bool (*find)(WtAttempt *attempt, GError **error);
 } WtAction;
 
-/* step may be NULL. A miss is WT_ERROR_NO_MATCH, and names the closest elements. */
+/* step may be NULL, and so may selector for an action that finds its own element. A miss is
+ * WT_ERROR_NO_MATCH, and names the closest elements. */
 bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAction *action,
                 const WtDeadline *deadline, GError **error);
 

@@ -96,6 +96,65 @@ async function typeInto(field: Locator, text: string) {
   await field.pressSequentially(text);
 }
 
+/** Options for a point from the element's corner. Playwright counts from inside the border. */
+async function at(element: Locator, point?: { x: number; y: number }) {
+  if (!point) return {};
+  const [left, top] = await element.evaluate((node) => [node.clientLeft, node.clientTop]);
+  return { position: { x: point.x - left, y: point.y - top } };
+}
+
+/** Holds still for a moment first, and moves in steps, as many pages require. */
+async function drag(from: Locator, to: Locator, start?: { x: number; y: number }, end?: { x: number; y: number }) {
+  const page = from.page();
+  await from.hover(await at(from, start));
+  await page.mouse.down();
+  await page.waitForTimeout(300);
+  await to.scrollIntoViewIfNeeded();
+  const box = (await to.boundingBox())!;
+  await page.mouse.move(box.x + (end?.x ?? box.width / 2), box.y + (end?.y ?? box.height / 2), { steps: 8 });
+  await page.mouse.up();
+}
+
+async function holdKeys(page: Page, way: 'down' | 'up', chord: string) {
+  for (const key of chord.split(/(?<=.)\+(?=.)/)) await page.keyboard[way](key);
+}
+
+/** Turns the wheel over the pane, down and then up, until the target is there. */
+async function scrollUntil(target: Locator, pane: Locator) {
+  const page = target.page();
+  const mark = () => first(pane).evaluate((node) => node.textContent + JSON.stringify([...node.querySelectorAll('*')].at(-1)?.getBoundingClientRect()));
+  for (const sign of [1, -1]) {
+    for (let still = 0; still < 5 && !(await visible(target).count()); ) {
+      const [box, before] = [(await first(pane).boundingBox())!, await mark()];
+      const [top, bottom] = [Math.max(box.y, 0), Math.min(box.y + box.height, page.viewportSize()!.height)];
+      if (bottom <= top) await first(pane).scrollIntoViewIfNeeded();
+      await page.mouse.move(box.x + box.width / 2, (top + bottom) / 2);
+      await page.mouse.wheel(0, sign * Math.max(bottom - top, 0) * 0.8);
+      await page.waitForTimeout(still ? 250 : 50);
+      still = (await mark()) === before ? still + 1 : 0;
+    }
+  }
+  await first(target).scrollIntoViewIfNeeded();
+}
+
+/** Chooses an option of a <select>, or of an ARIA combobox. */
+async function choose(field: Locator, label: string) {
+  const page = field.page();
+  const box = (await field.elementHandle())!;
+  if (await box.evaluate((node: any) => (node.control ?? node).matches('select'))) return void (await field.selectOption(label));
+  await field.click();
+  const id = (await box.getAttribute('aria-controls')) ?? (await box.getAttribute('aria-owns'));
+  const named = id ? page.locator(`[id="${inCss(id)}"]`) : first(page.getByRole('listbox'));
+  // A virtual list may name a stand-in of no size, and draw its rows beside that.
+  const list = visible(named.locator('xpath=. | ..')).last();
+  const option = list.getByText(label, { exact: true });
+  await list.waitFor();
+  await scrollUntil(option, list);
+  await first(option).click();
+  await page.waitForTimeout(100);
+  if ((await box.getAttribute('aria-expanded').catch(() => null)) === 'true') await page.keyboard.press('Escape');
+}
+
 async function screenshot(page: Page, name: string, fullPage = false) {
   await test.info().attach(name || 'screenshot', { contentType: 'image/png', body: await page.screenshot({ fullPage }) });
 }

@@ -8,7 +8,8 @@
  *   text      a string                                  number  a number
  *   finds     a RegExp that finds the text              ifinds  the same, in any case
  *   pattern   the arguments of getByText
- *   each      an array of every match of each {selector} */
+ *   point     an {x, y}, or undefined                   pane    the first part of a chain, or the
+ * body each      an array of every match of each {selector} */
 typedef struct {
     const char *name;
     const char *code;
@@ -25,6 +26,11 @@ static const Form step_forms[] = {
     { "reload", .code = "await page.reload();" },
     { "back", .code = "await page.goBack();" },
     { "forward", .code = "await page.goForward();" },
+    { "click:nth", "await <all selector>.nth(<number nth>).click(await at(<all selector>.nth(<number nth>), <point at>));", .field = "at" },
+    { "click", "await <first selector>.click(await at(<first selector>, <point at>));", .field = "at" },
+    { "dblclick", "await <first selector>.dblclick(await at(<first selector>, <point at>));", .field = "at" },
+    { "right-click", "await <first selector>.click({ button: 'right', ...(await at(<first selector>, <point at>)) });", .field = "at" },
+    { "hover", "await <first selector>.hover(await at(<first selector>, <point at>));", .field = "at" },
     { "click:nth", .code = "await <all selector>.nth(<number nth>).click();" },
     { "click", .code = "await <first selector>.click();" },
     { "force-click", "await <all selector>.nth(<number nth>).dispatchEvent('click');", .field = "nth" },
@@ -34,17 +40,23 @@ static const Form step_forms[] = {
     { "hover", .code = "await <first selector>.hover();" },
     { "check", .code = "await <first selector>.check();" },
     { "uncheck", .code = "await <first selector>.uncheck();" },
-    { "drag", .code = "await <first selector>.dragTo(<first to>);" },
+    { "drag", "await drag(<first selector>, <first to>, <point at>, <point toAt>);", .field = "toAt" },
+    { "drag", "await drag(<first selector>, <first to>, <point at>);", .field = "at" },
+    { "drag", .code = "await drag(<first selector>, <first to>);" },
     { "fill", .code = "await <first selector>.fill(<text value>);" },
     { "react-fill", .code = "await <first selector>.fill(<text value>);" },
     { "type", .code = "await typeInto(<first selector>, <text value>);" },
-    { "press", .code = "await <first selector>.press(<text key>);" },
-    { "select", .code = "await <first selector>.selectOption(<text value>);" },
+    { "press", "await <first selector>.press(<text key>);", .field = "selector" },
+    { "press", .code = "await page.keyboard.press(<text key>);" },
+    { "keydown", .code = "await holdKeys(page, 'down', <text key>);" },
+    { "keyup", .code = "await holdKeys(page, 'up', <text key>);" },
+    { "select", .code = "await choose(<first selector>, <text value>);" },
     { "upload", .code = "await upload(page, <all selector>, <text path>);" },
     { "download", .code = "await download(page, <first selector>);" },
     { "scroll", "await page.evaluate(() => scrollTo(0, 0));", "target", "top" },
     { "scroll", "await page.evaluate(() => scrollTo(0, document.documentElement.scrollHeight));", "target", "bottom" },
     { "scroll", "await page.evaluate(() => scrollTo(0, <number px>));", "target", "px" },
+    { "scroll-to", .code = "await scrollUntil(<all selector>, <pane selector>);" },
     { "screenshot", .code = "await screenshot(page, <text *>);" },
     { "screenshot-full", .code = "await screenshot(page, <text *>, true);" },
     { "eval", .code = "await evaluate(page, <text script>);" },
@@ -98,8 +110,9 @@ static const Form *find_form(const Form *form, const char *name, const cJSON *fi
 {
     for (; form->name; form++) {
         const cJSON *value = form->field ? wt_json_get(fields, form->field) : NULL;
-        bool set = cJSON_IsNumber(value) ? cJSON_GetNumberValue(value) != 0
-                                         : cJSON_IsString(value) || cJSON_IsTrue(value);
+        bool set = cJSON_IsNumber(value)
+                       ? cJSON_GetNumberValue(value) != 0
+                       : cJSON_IsString(value) || cJSON_IsTrue(value) || cJSON_IsObject(value);
         if (g_str_equal(form->name, name) &&
             (!form->field || (form->is ? wt_json_is(fields, form->field, form->is) : set)))
             return form;
@@ -119,10 +132,24 @@ static char *print_each(const WtScope *scope, const cJSON *items, GError **error
     return g_strdup_printf("[%s]", list->str);
 }
 
+static char *print_pane(const WtScope *scope, const char *selector, GError **error)
+{
+    g_autofree char *start = g_strdup(selector);
+    for (char *cut = start; (cut = strstr(cut, ">>")); *cut++ = '>') {
+        *cut = '\0';
+        char *locator = wt_ts_locator(scope, start, NULL);
+        if (locator)
+            return locator;
+    }
+    return wt_ts_locator(scope, "body", error);
+}
+
 static char *print_field(const WtScope *scope, const char *how, const cJSON *value, GError **error)
 {
     if (g_str_equal(how, "each"))
         return print_each(scope, value, error);
+    if (g_str_equal(how, "point"))
+        return value ? wt_json_print(value) : g_strdup("undefined");
     if (cJSON_IsNumber(value))
         return wt_json_print(value);
     if (!cJSON_IsString(value)) {
@@ -130,6 +157,8 @@ static char *print_field(const WtScope *scope, const char *how, const cJSON *val
         return NULL;
     }
     const char *text = value->valuestring;
+    if (g_str_equal(how, "pane"))
+        return print_pane(scope, text, error);
     if (g_str_equal(how, "pattern"))
         return wt_ts_pattern(scope, text, error);
     if (g_str_has_suffix(how, "finds"))

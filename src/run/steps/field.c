@@ -1,5 +1,6 @@
 #include "base/mask.h"
 #include "browser/keyboard.h"
+#include "run/combobox.h"
 #include "run/internal.h"
 #include "run/steps/steps.h"
 #include "run/target.h"
@@ -50,6 +51,16 @@ static bool is_ready(WtAttempt *attempt, WtNeeds needs, GError **error)
            !attempt->obstacle;
 }
 
+/* Only the editor knows its whole text, so it is asked to select that as a person would ask. */
+static bool select_editor_text(WtAttempt *attempt, GError **error)
+{
+    g_autoptr(cJSON) selected =
+        wt_keyboard_press(attempt->element.frame->page, "ControlOrMeta+a", attempt->deadline, error)
+            ? wt_attempt_call(attempt, "selectEditorText", NULL, error)
+            : NULL;
+    return selected != NULL;
+}
+
 static bool attempt_fill(WtAttempt *attempt, GError **error)
 {
     const char *value = wt_step_get(attempt->step, "value");
@@ -60,6 +71,8 @@ static bool attempt_fill(WtAttempt *attempt, GError **error)
     if (!prepared)
         return wt_attempt_paused(attempt);
     WtPage *page = attempt->element.frame->page;
+    if (wt_json_true(prepared, "editor") && !select_editor_text(attempt, error))
+        return false;
     /* Assigning .value would bypass a framework's input listeners. */
     return wt_json_true(prepared, "done") ||
            (*value ? wt_keyboard_insert(page, value, attempt->deadline, error)
@@ -70,7 +83,7 @@ static bool attempt_type(WtAttempt *attempt, GError **error)
 {
     g_autoptr(cJSON) focused =
         admit_text(attempt, false, error) && is_ready(attempt, WT_NEEDS_CLEAR, error)
-            ? wt_attempt_call(attempt, "focusField", "needed", error)
+            ? wt_attempt_call(attempt, "focusField", NULL, error)
             : NULL;
     if (!focused)
         return wt_attempt_paused(attempt);
@@ -90,51 +103,35 @@ static bool attempt_assign(WtAttempt *attempt, GError **error)
     return set || wt_attempt_paused(attempt);
 }
 
-static bool attempt_press(WtAttempt *attempt, GError **error)
-{
-    g_autoptr(cJSON) focused =
-        is_ready(attempt, 0, error) ? wt_attempt_call(attempt, "focusField", NULL, error) : NULL;
-    if (!focused)
-        return wt_attempt_paused(attempt);
-    attempt->run->target = attempt->element;
-    g_autoptr(GError) cause = NULL;
-    /* A key that closes its tab is never acknowledged, and must not be pressed again. */
-    return wt_keyboard_press(attempt->element.frame->page, wt_step_get(attempt->step, "key"),
-                             attempt->deadline, &cause) ||
-           wt_error_is(cause, WT_ERROR_STALE) || wt_fail_with(error, &cause);
-}
-
 static bool attempt_select(WtAttempt *attempt, GError **error)
 {
+    if (!is_ready(attempt, WT_NEEDS_CLEAR, error))
+        return wt_attempt_paused(attempt);
+    WtCombobox *combobox = attempt->data;
+    if (!wt_combobox_find(&attempt->element, combobox, attempt->deadline, error))
+        return false;
+    if (combobox->element.frame)
+        return true;
     g_autoptr(cJSON) chosen =
-        is_ready(attempt, WT_NEEDS_CLEAR, error)
-            ? wt_attempt_call(attempt, "selectOption", wt_step_get(attempt->step, "value"), error)
-            : NULL;
+        wt_attempt_call(attempt, "selectOption", wt_step_get(attempt->step, "value"), error);
     return chosen || wt_attempt_paused(attempt);
 }
 
-static bool parse_press(const char *argument G_GNUC_UNUSED, cJSON *fields, GError **error)
+static bool step_select(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
 {
-    const char *key = wt_json_text(fields, "key");
-    return strstr(key, "{{") || wt_keyboard_check(key, error);
+    WtCombobox combobox = { 0 };
+    return wt_run_act(run, step, wt_step_get(step, "selector"),
+                      &(WtAction){ attempt_select, .data = &combobox }, deadline, error) &&
+           (!combobox.element.frame ||
+            wt_combobox_choose(run, &combobox, wt_step_get(step, "value"), deadline, error));
 }
 
 static bool step_field(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
 {
-    static const struct {
-        const char *kind;
-        WtAction action;
-    } actions[] = {
-        { "fill", { .attempt = attempt_fill } },
-        { "type", { .attempt = attempt_type } },
-        { "reactFill", { attempt_assign, .takes_hidden = true } },
-        { "press", { .attempt = attempt_press } },
-        { "select", { .attempt = attempt_select } },
-    };
-    size_t row = 0;
-    while (!wt_json_is(step->fields, "kind", actions[row].kind))
-        row++;
-    WtAction action = actions[row].action;
+    WtAction action = { .attempt = wt_json_is(step->fields, "kind", "fill") ? attempt_fill
+                                                                            : attempt_type };
+    if (wt_json_is(step->fields, "kind", "reactFill"))
+        action = (WtAction){ attempt_assign, .takes_hidden = true };
     const char *selector = wt_step_get(step, "selector");
     /* Keys for the page as a whole, whose body may have no height. */
     action.takes_hidden |= g_str_equal(selector, "body");
@@ -146,10 +143,8 @@ const WtStepKind wt_field_steps[] = {
     { { "fill", "fill:SEL=VALUE", "Replace a field's text", .fields = { "selector", "value" } }, WT_STEP_ACTS, step_field },
     { { "type", "type:SEL=TEXT", "Type key by key, after any text that is there", .fields = { "selector", "value" } },
       WT_STEP_ACTS, step_field },
-    { { "press", "press:SEL=KEY", "Press a key or a chord, such as Enter or Control+a", .fields = { "selector", "key" },
-        .parse = parse_press }, WT_STEP_ACTS, step_field },
-    { { "select", "select:SEL=VALUE", "Choose an option of a <select> by its value or label", .fields = { "selector", "value" } },
-      WT_STEP_ACTS, step_field },
+    { { "select", "select:SEL=VALUE", "Choose an option of a <select> or a combobox by its value or label",
+        .fields = { "selector", "value" } }, WT_STEP_ACTS, step_select },
     { { "react-fill", "react-fill:SEL=VALUE", "Set a value by script, then send input, change and blur", "reactFill",
         .fields = { "selector", "value" } }, WT_STEP_ACTS, step_field },
     { .run = NULL },

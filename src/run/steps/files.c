@@ -1,5 +1,7 @@
 /* Steps that move files between the disk and the page. */
 #include "base/file.h"
+#include "browser/drag.h"
+#include "browser/quiet.h"
 #include "net/static_site.h"
 #include "run/internal.h"
 #include "run/recorders.h"
@@ -7,7 +9,8 @@
 #include "run/target.h"
 
 #define REMOTE_UPLOAD_LIMIT (50 << 20)
-#define CHOOSER_MS 3000
+#define CHOOSER_MS 200
+#define LATE_CHOOSER_MS 3000
 
 /* From the working folder, else from the project's root, where a journey's paths start. */
 static char *find_file(const WtRun *run, const char *typed, GError **error)
@@ -71,9 +74,16 @@ static bool give_files(WtFrame *frame, const char *input, const cJSON *paths,
     return wt_frame_set_input_files(frame, input, paths, deadline, error);
 }
 
+typedef struct {
+    const cJSON *paths;
+    WtPage *clicked;    /* set where there was no file input to give them to */
+    const char *opened; /* what that click opened, for the error */
+} Upload;
+
 static bool attempt_upload(WtAttempt *attempt, GError **error)
 {
-    const cJSON *paths = attempt->data;
+    Upload *upload = attempt->data;
+    const cJSON *paths = upload->paths;
     g_autoptr(cJSON) found = wt_attempt_call(attempt, "fileInputOf", NULL, error);
     if (!found)
         return false;
@@ -90,26 +100,76 @@ static bool attempt_upload(WtAttempt *attempt, GError **error)
         return attempt->obstacle ||
                (object && give_files(input.frame, object, paths, attempt->deadline, error));
     }
-    WtPage *page = input.frame->page;
-    wt_page_expect_chooser(page);
+    wt_page_expect_chooser(input.frame->page);
     if (!wt_attempt_point(attempt, WT_CLICK, error) || attempt->obstacle)
         return wt_attempt_paused(attempt);
-    g_autoptr(GError) cause = NULL;
-    WtDeadline soon = wt_deadline_within(attempt->deadline, CHOOSER_MS);
-    g_autofree char *chosen = wt_page_await_chooser(page, &input.frame, &soon, &cause);
-    if (chosen)
-        return give_files(input.frame, chosen, paths, attempt->deadline, error);
-    return wt_error_is(cause, WT_ERROR_TIMEOUT)
-               ? wt_fail(error, WT_ERROR_FAILED,
-                         "found no file input, and a click opened no file chooser")
-               : wt_fail_with(error, &cause);
+    upload->clicked = input.frame->page;
+    return true;
 }
 
+static bool attempt_drop_files(WtAttempt *attempt, GError **error)
+{
+    const Upload *upload = attempt->data;
+    bool accepted = false;
+    attempt->run->target = attempt->element;
+    if (!wt_element_drop_files(&attempt->element, upload->paths, &accepted, &attempt->obstacle,
+                               attempt->deadline, error))
+        return false;
+    return attempt->obstacle || accepted ||
+           wt_fail(error, WT_ERROR_FAILED,
+                   "found no file input, a click opened %s, and a drop was not accepted",
+                   upload->opened);
+}
+
+/* A page may open its chooser after a timer or a request. */
+static char *await_chooser(WtPage *page, WtFrame **frame, const WtDeadline *deadline,
+                           GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    WtDeadline soon = wt_deadline_within(deadline, CHOOSER_MS);
+    char *input = wt_page_await_chooser(page, frame, &soon, &cause);
+    if (!wt_error_is(cause, WT_ERROR_TIMEOUT)) {
+        if (cause)
+            wt_fail_with(error, &cause);
+        return input;
+    }
+    WtQuiet quiet = { .horizon_ms = LATE_CHOOSER_MS,
+                      .requests = WT_AWAIT_ALL,
+                      .patience_ms = LATE_CHOOSER_MS };
+    soon = wt_deadline_within(deadline, LATE_CHOOSER_MS);
+    wt_page_await_quiet(page, &quiet, &soon, NULL);
+    soon = wt_deadline_within(deadline, CHOOSER_MS);
+    return wt_page_await_chooser(page, frame, &soon, error);
+}
+
+/* What follows the click is outside the retry loop, so that there is never a second one. */
 static bool step_upload(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
 {
+    const char *selector = wt_step_get(step, "selector");
     g_autoptr(cJSON) paths = list_files(run, wt_step_get(step, "path"), error);
-    return paths && wt_run_act(run, step, wt_step_get(step, "selector"),
-                               &(WtAction){ attempt_upload, true, .data = paths }, deadline, error);
+    Upload upload = { .paths = paths };
+    if (!paths ||
+        !wt_run_act(run, step, selector, &(WtAction){ attempt_upload, true, .data = &upload },
+                    deadline, error))
+        return false;
+    if (!upload.clicked)
+        return true;
+    g_autoptr(GError) cause = NULL;
+    WtFrame *frame = NULL;
+    g_autofree char *input = await_chooser(upload.clicked, &frame, deadline, &cause);
+    if (input)
+        return give_files(frame, input, paths, deadline, error);
+    if (!wt_error_is(cause, WT_ERROR_TIMEOUT) && !wt_error_is(cause, WT_ERROR_NO_MATCH))
+        return wt_fail_with(error, &cause);
+    upload.opened = wt_error_is(cause, WT_ERROR_TIMEOUT)
+                        ? "no file chooser"
+                        : "a picker that takes no file from a test (showOpenFilePicker)";
+    if (!wt_browser_is_own(wt_context_get_browser(run->context)))
+        return wt_fail(error, WT_ERROR_FAILED,
+                       "found no file input, a click opened %s, and a remote browser takes no drop",
+                       upload.opened);
+    return wt_run_act(run, NULL, selector, &(WtAction){ attempt_drop_files, .data = &upload },
+                      deadline, error);
 }
 
 static bool attempt_click(WtAttempt *attempt, GError **error)
@@ -166,7 +226,7 @@ static bool step_mock(WtRun *run, const WtStep *step, const WtDeadline *deadline
 
 // clang-format off
 const WtStepKind wt_file_steps[] = {
-    { { "upload", "upload:SEL=PATH", "Give a file, or a comma list, to a file input or a file chooser",
+    { { "upload", "upload:SEL=PATH", "Give a file, or a comma list, to a file input, a file chooser or a drop zone",
         .fields = { "selector", "path" } }, WT_STEP_ACTS, step_upload },
     { { "download", "download:SEL", "Click, and keep the file in the run's downloads/", .fields = { "selector" } },
       WT_STEP_ACTS, step_download },

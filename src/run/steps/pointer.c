@@ -1,4 +1,6 @@
+#include "browser/drag.h"
 #include "browser/quiet.h"
+#include "run/closest.h"
 #include "run/internal.h"
 #include "run/settle.h"
 #include "run/steps/steps.h"
@@ -56,7 +58,7 @@ static bool step_gesture(WtRun *run, const WtStep *step, const WtDeadline *deadl
     bool counted = !g_str_has_prefix(step->argument, wt_step_get(step, "selector")) &&
                    g_str_has_prefix(step->argument, "nth=");
     WtAction action = { force ? attempt_forced_click : attempt_gesture, force,
-                        counted ? wt_json_int(step->fields, "nth") + 1 : 0, &gesture };
+                        counted ? wt_json_int(step->fields, "nth") + 1 : 0, .data = &gesture };
     return wt_run_act(run, step, wt_step_get(step, "selector"), &action, deadline, error);
 }
 
@@ -111,8 +113,15 @@ static bool step_check(WtRun *run, const WtStep *step, const WtDeadline *deadlin
 
 static bool attempt_grab(WtAttempt *attempt, GError **error)
 {
+    const WtStep *step = attempt->step;
+    g_autoptr(GArray) ends = wt_page_query(wt_run_get_page(attempt->run), wt_step_get(step, "to"),
+                                           attempt->deadline, error);
+    if (!ends)
+        return false;
+    WtDragPlan plan = { attempt->at, wt_json_get(step->fields, "toAt"),
+                        wt_elements_first_visible(ends) };
     WtPoint point = { 0 };
-    bool tried = wt_element_grab(&attempt->element, attempt->needs | WT_NEEDS_CLEAR, &point,
+    bool tried = wt_element_grab(&attempt->element, &plan, attempt->needs | WT_NEEDS_CLEAR, &point,
                                  &attempt->obstacle, attempt->deadline, error);
     if (tried && !attempt->obstacle)
         wt_attempt_mark(attempt, &point);
@@ -122,52 +131,40 @@ static bool attempt_grab(WtAttempt *attempt, GError **error)
 static bool attempt_drop(WtAttempt *attempt, GError **error)
 {
     attempt->run->target = attempt->element;
-    return wt_element_drop_on(&attempt->element, &attempt->obstacle, attempt->deadline, error);
+    return wt_element_drop_on(&attempt->element, attempt->data, &attempt->obstacle,
+                              attempt->deadline, error);
 }
 
 static bool step_drag(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
 {
-    return wt_run_act(run, step, wt_step_get(step, "selector"),
-                      &(WtAction){ .attempt = attempt_grab }, deadline, error) &&
-           wt_run_act(run, NULL, wt_step_get(step, "to"), &(WtAction){ .attempt = attempt_drop },
-                      deadline, error);
-}
-
-static bool parse_scroll(const char *argument, cJSON *fields, GError **error)
-{
-    g_autofree char *place = g_ascii_strdown(argument, -1);
-    int pixels;
-    if (g_str_equal(place, "top") || g_str_equal(place, "bottom"))
-        wt_json_set(fields, "{target:%s}", place);
-    else if (wt_text_to_int(place, 0, G_MAXINT, &pixels))
-        wt_json_set(fields, "{target:'px',px:%d}", pixels);
-    else
-        return wt_fail(error, WT_ERROR_USAGE, "it takes top, bottom or a number of pixels");
-    return true;
-}
-
-static bool step_scroll(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
-{
-    int top = wt_json_is(step->fields, "target", "bottom") ? -1 : wt_json_int(step->fields, "px");
-    g_autoptr(cJSON) done = wt_frame_call(wt_run_get_page(run)->main, "inpage/read.js",
-                                          "scrollPage", deadline, error, "[%d]", top);
-    return done != NULL;
+    if (!wt_run_act(run, step, wt_step_get(step, "selector"),
+                    &(WtAction){ .attempt = attempt_grab }, deadline, error))
+        return false;
+    if (wt_run_act(run, NULL, wt_step_get(step, "to"),
+                   &(WtAction){ attempt_drop, .data = wt_json_get(step->fields, "toAt") }, deadline,
+                   error))
+        return true;
+    /* Else the button would still be down in the steps that follow. */
+    WtDeadline soon = wt_deadline_in(WT_EXPLAIN_MS);
+    wt_page_cancel_drag(wt_run_get_page(run), &soon);
+    return false;
 }
 
 // clang-format off
 const WtStepKind wt_pointer_steps[] = {
-    { { "click", "click:SEL", "Click; on a touch device, tap", .parse = parse_click }, WT_STEP_ACTS, step_gesture },
+    { { "click", "click:SEL", "Click; on a touch device, tap", .parse = parse_click, .points = true }, WT_STEP_ACTS, step_gesture },
     { { "force-click", "force-click:SEL", "Send a DOM click, even to a hidden or covered element", .parse = parse_click },
       WT_STEP_ACTS, step_gesture },
-    { { "dblclick", "dblclick:SEL", "Double-click", .fields = { "selector" } }, WT_STEP_ACTS, step_gesture },
-    { { "right-click", "right-click:SEL", "Click the right button", "rightClick", .fields = { "selector" } },
+    { { "dblclick", "dblclick:SEL", "Double-click", .fields = { "selector" }, .points = true }, WT_STEP_ACTS, step_gesture },
+    { { "right-click", "right-click:SEL", "Click the right button", "rightClick", .fields = { "selector" }, .points = true },
       WT_STEP_ACTS, step_gesture },
-    { { "hover", "hover:SEL", "Move the pointer onto an element", .fields = { "selector" } }, WT_STEP_ACTS, step_gesture },
+    { { "hover", "hover:SEL", "Move the pointer onto an element", .fields = { "selector" }, .points = true },
+      WT_STEP_ACTS, step_gesture },
     { { "check", "check:SEL", "Tick a checkbox, radio button or switch, unless it is ticked", .fields = { "selector" } },
       WT_STEP_ACTS, step_check },
     { { "uncheck", "uncheck:SEL", "Clear one, unless it is clear", .fields = { "selector" } }, WT_STEP_ACTS, step_check },
-    { { "drag", "drag:SEL=SEL", "Drag one element onto another", .fields = { "selector", "to" } }, WT_STEP_ACTS, step_drag },
-    { { "scroll", "scroll:top|bottom|PX", "Scroll the page to a place", .parse = parse_scroll }, WT_STEP_ACTS, step_scroll },
+    { { "drag", "drag:SEL=SEL", "Drag one element onto another", .fields = { "selector", "to" }, .points = true },
+      WT_STEP_ACTS, step_drag },
     { .run = NULL },
 };
 // clang-format on

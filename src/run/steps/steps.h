@@ -4,7 +4,9 @@
 
 extern const WtStepKind wt_navigation_steps[];
 extern const WtStepKind wt_pointer_steps[];
+extern const WtStepKind wt_scroll_steps[];
 extern const WtStepKind wt_field_steps[];
+extern const WtStepKind wt_key_steps[];
 extern const WtStepKind wt_file_steps[];
 extern const WtStepKind wt_wait_steps[];
 extern const WtStepKind wt_page_steps[];
