@@ -8,11 +8,6 @@ function announce(element, ...types) {
   for (const type of types) element.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
 }
 
-/** A code editor draws its own text, and takes keys through an EditContext or a stand-in textarea. @param {any} element */
-function isEditorInput(element) {
-  return Boolean(element.editContext) || (element.localName === 'textarea' && (element.role === 'textbox' || element.clientWidth < 2 || getComputedStyle(element).opacity === '0'));
-}
-
 /** What takes the keys that are meant for the element: its control, or the input of the editor that it wraps. @param {Element} element @returns {any} */
 function keyTargetOf(element) {
   const field = controlOf(element);

@@ -102,10 +102,17 @@ function describeCover(hit, element) {
   return { obstacle: `covered by ${describe(layer)}${text ? ` "${text}"` : ''}`, cover: describe(layer) };
 }
 
+/** A code editor draws its own text, and takes keys through an EditContext or a stand-in textarea. @param {any} element */
+function isEditorInput(element) {
+  return Boolean(element.editContext) || (element.localName === 'textarea' && (element.role === 'textbox' || element.clientWidth < 2 || getComputedStyle(element).opacity === '0'));
+}
+
 /** A field's own decoration, such as a floating label, does not keep a person from typing. @param {Element} hit @param {Element} element */
 function blocksTyping(hit, element) {
   const own = lineageOf(element);
   if (own.some((above) => above.hasAttribute('inert'))) return true;
+  // An editor draws its text over its input.
+  if (isEditorInput(element) && parentOf(element) !== document.body && lineageOf(hit).includes(parentOf(element))) return false;
   return lineageOf(hit).filter((above) => !own.includes(above)).some((above) => {
     const { position } = getComputedStyle(above);
     const { width, height } = above.getBoundingClientRect();
