@@ -10,6 +10,8 @@ extern const WtCommand wt_command_inspect, wt_command_journey, wt_command_sweep,
     wt_command_export, wt_command_remote, wt_command_remote_pull, wt_command_remote_push,
     wt_command_remote_push_login, wt_command_mcp, wt_command_completion, wt_command_complete,
     wt_command_man, wt_command_help;
+extern const WtCommand wt_command_app_start, wt_command_app_stop, wt_command_app_restart,
+    wt_command_app_status, wt_command_app_logs, wt_command_app_run, wt_command_keep_app;
 
 const WtCommand *const wt_commands[] = {
     &wt_command_inspect,
@@ -20,6 +22,13 @@ const WtCommand *const wt_commands[] = {
     &wt_command_health,
     &wt_command_health_intended,
     &wt_command_author,
+    &wt_command_app_start,
+    &wt_command_app_stop,
+    &wt_command_app_restart,
+    &wt_command_app_status,
+    &wt_command_app_logs,
+    &wt_command_app_run,
+    &wt_command_keep_app,
     &wt_command_init,
     &wt_command_doctor,
     &wt_command_kb,

@@ -105,8 +105,10 @@ static const WtField account[] = {
 };
 
 static const WtField app[] = {
-    { "command", WT_FIELD_STRING, .required = true },
+    { "command", .types = WT_FIELD_STRING },
     { "url", WT_FIELD_STRING, .check = check_url },
+    { "log", .types = WT_FIELD_STRING },
+    { "probe", .types = WT_FIELD_BOOL },
     { "cwd", .types = WT_FIELD_STRING },
     { "env", WT_FIELD_OBJECT, .each = &wt_field_string },
     { "timeoutMs", WT_FIELD_INT, .min = 1, .max = WT_HOUR_MS },

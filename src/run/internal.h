@@ -46,6 +46,7 @@ struct WtRun {
     GHashTable *identities; /* each one's tab, by name */
     char *identity;
     cJSON *storage;
+    const char *probe_folder;
 
     const WtStep *step; /* as typed, while it runs */
     cJSON *entry;

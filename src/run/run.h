@@ -78,6 +78,11 @@ void wt_run_abort(WtRun *run, const char *why);
 /* Cookies and storage for the first tab (see browser/storage.h), copied. In run_start only. */
 void wt_run_set_storage(WtRun *run, const cJSON *state);
 
+/* The private folder of the server that the run uses, for server/probe.h; NULL if that has no
+ * probes. The first feature sets it in run_start, and it outlasts the run. */
+void wt_run_set_probe_folder(WtRun *run, const char *folder);
+const char *wt_run_get_probe_folder(const WtRun *run);
+
 /* Makes the tab of that identity the current one, as it was left; "" is the one that the run began
  * with. A new identity gets a blank tab with cookies of its own, from state if that is not NULL. */
 bool wt_run_switch_identity(WtRun *run, const char *name, const cJSON *state,

@@ -146,6 +146,16 @@ void wt_run_set_storage(WtRun *run, const cJSON *state)
     run->storage = cJSON_Duplicate(state, true);
 }
 
+void wt_run_set_probe_folder(WtRun *run, const char *folder)
+{
+    run->probe_folder = folder;
+}
+
+const char *wt_run_get_probe_folder(const WtRun *run)
+{
+    return run->probe_folder;
+}
+
 bool wt_run_has_identity(const WtRun *run, const char *name)
 {
     return g_str_equal(name, run->identity) || g_hash_table_contains(run->identities, name);

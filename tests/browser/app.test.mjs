@@ -52,7 +52,7 @@ test("the app is started, a failed step shows its lines, and the app's group is 
   assert.deepEqual([await listens(), project.grep('db-key-9'), project.grep('db-key-9', project.home)], [false, [], []]);
 });
 
-test('commands at once share one app, which stays until the last is done', async (t) => {
+test('commands at once share one app, which stays until the last is done, and none waits for another', async (t) => {
   const { project, origin, listens } = await setUp(t);
   const [one, two] = [await gate(t), await gate(t)];
   const owner = project.start(['inspect', '/', '--quick', '--step', one.step]);
@@ -60,7 +60,8 @@ test('commands at once share one app, which stays until the last is done', async
   const guest = project.start(['inspect', '/', '--quick', '--step', two.step, '--step', `goto:${origin}/`]);
   const releaseGuest = await two.asked;
   releaseOwner();
-  assert.match(String(await Promise.race([once(owner.stderr, 'data'), owner.done])), /Keeping the app up/);
+  await owner.done;
+  assert.equal((await project.run(['inspect', '/', '--quick'])).status, 0);
   releaseGuest();
   const runs = await Promise.all([owner.done, guest.done]);
   assert.deepEqual(runs.map(({ status }) => status), [0, 0], runs[1].output);

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-function listProcesses() {
+export function listProcesses() {
   return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,pgid=,stat=,args='], { encoding: 'utf8' }).trim().split('\n').map((line) => {
     const [, pid, parent, group, state, args] = line.match(/(\d+) +(\d+) +(\d+) +(\S+) +(.*)/);
     return { pid: Number(pid), parent: Number(parent), group: Number(group), args, alive: state[0] !== 'Z' };

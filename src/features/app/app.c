@@ -1,36 +1,41 @@
 #include "features/app/app.h"
 
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/mask.h"
 #include "base/progress.h"
-#include "base/text.h"
 #include "base/url.h"
-#include "features/app/job.h"
+#include "features/app/by_hand.h"
+#include "features/app/keep.h"
+#include "keeper/client.h"
 #include "net/http.h"
 #include "project/config.h"
 #include "project/lock.h"
+#include "run/run.h"
+#include "server/probe.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <gio/gio.h>
 #include <glib/gstdio.h>
-#include <unistd.h>
 
+#define KEEPER_NAME "app"
+#define LOG_NAME "app.log"
 #define START_MS 60000
-#define FIRST_LOOK_MS 1000
+#define ANSWER_MS 30000
 #define LOOK_EVERY_MS 25
 #define LAST_LINES_BYTES 1000
 
-/* Every command that uses the app shares `app-users.lock`. One that starts or stops it holds
- * `app-turn.lock`. The raw log may hold secrets, so it lies with those, outside the project. */
+/* The raw log may hold secrets, so it lies in the private folder, outside the project. */
 struct WtApp {
     const WtProject *project;
-    WtExpandSetting expand;
     const cJSON *config;
-    char *url;
-    WtLock *use;
-    int log;
-    GMutex lock;
-    WtJob *job;
+    char *url, *folder, *place, *log_path;
+    WtAppLog *log;
+    cJSON *state;
+    bool is_new;
+    char *earlier_ending;
+    GMutex lock; /* of what follows */
+    WtKeeperClient *keeper;
+    char *ending;
 };
 
 /* NULL where the config names no address. */
@@ -60,15 +65,26 @@ static bool same_server(const char *left, const char *right)
 
 bool wt_app_serves(const WtProject *project, const char *url)
 {
-    if (!wt_json_get(wt_project_get_config(project), "app.command"))
+    if (!wt_json_get(wt_project_get_config(project), "app"))
         return false;
     g_autofree char *own = find_url(project);
     g_autofree char *base = parse_configured(project, "baseUrl");
     return same_server(url, own) || (wt_url_is_loopback(base) && same_server(url, base));
 }
 
+/* A request would cost a page's rendering, and count as code that ran. */
+bool wt_app_listens(const WtApp *app)
+{
+    g_autoptr(GSocketClient) client = g_socket_client_new();
+    g_socket_client_set_enable_proxy(client, FALSE);
+    g_socket_client_set_timeout(client, 1);
+    g_autoptr(GSocketConnection) connection = g_socket_client_connect_to_uri(
+        client, app->url, g_str_has_prefix(app->url, "https:") ? 443 : 80, NULL, NULL);
+    return connection != NULL;
+}
+
 /* The status, or 0. */
-static int ask(const WtApp *app, const WtDeadline *deadline, GError **error)
+static int request_status(const WtApp *app, const WtDeadline *deadline, GError **error)
 {
     g_autoptr(WtHttpReply) reply =
         wt_http_send(&(WtHttpRequest){ .url = app->url, .any_certificate = true }, deadline, error);
@@ -78,36 +94,95 @@ static int ask(const WtApp *app, const WtDeadline *deadline, GError **error)
 /* A server that is slow to reply, as while it compiles, is there all the same. */
 static bool is_running(const WtApp *app)
 {
-    WtDeadline deadline = wt_deadline_in(FIRST_LOOK_MS);
+    WtDeadline deadline = wt_deadline_in(1000);
     g_autoptr(GError) error = NULL;
-    return ask(app, &deadline, &error) || wt_error_is(error, WT_ERROR_TIMEOUT);
+    return request_status(app, &deadline, &error) || wt_error_is(error, WT_ERROR_TIMEOUT);
+}
+
+static char *describe_with_log(const WtApp *app, const char *what)
+{
+    g_autofree char *command = wt_mask_text(wt_json_text(app->config, "command"));
+    g_autofree char *lines = wt_app_log_read_end(app->log, LAST_LINES_BYTES);
+    return g_strdup_printf("the app's command (%s) %s%s%s", command, what,
+                           *g_strchomp(lines) ? "; its last lines:\n" : "", lines);
+}
+
+void wt_app_note_lines(const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
+    for (char **line = lines; *line && (**line || line[1]); line++)
+        wt_progress_note("%s", *line);
 }
 
 static bool fail_with_log(const WtApp *app, const char *what, GError **error)
 {
-    g_autofree char *command = wt_mask_text(wt_json_text(app->config, "command"));
-    g_autofree char *lines = wt_app_read_log(app, 0, wt_app_get_log_size(app), LAST_LINES_BYTES);
-    return wt_fail(error, WT_ERROR_TOOL, "the app's command (%s) %s; %s%s", command, what,
-                   *g_strchomp(lines) ? "its last lines:\n" : "it wrote nothing", lines);
+    g_autofree char *message = describe_with_log(app, what);
+    return wt_fail(error, WT_ERROR_TOOL, "%s", message);
+}
+
+/* Takes over request, and returns the server's state. */
+static cJSON *ask(WtApp *app, cJSON *request, GError **error)
+{
+    g_autoptr(cJSON) sent = request;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&app->lock);
+    g_autoptr(GError) failure = NULL;
+    WtDeadline deadline = wt_deadline_in(ANSWER_MS);
+    cJSON *state = app->ending ? NULL : wt_keeper_ask(app->keeper, sent, &deadline, &failure);
+    if (wt_error_is(failure, WT_ERROR_STALE))
+        app->ending = wt_keeper_await_ending(app->keeper);
+    if (app->ending)
+        fail_with_log(app, app->ending, error);
+    else if (wt_error_is(failure, WT_ERROR_TIMEOUT))
+        wt_fail(error, WT_ERROR_TOOL, "%s", failure->message);
+    else if (failure)
+        wt_fail_with(error, &failure);
+    return state;
+}
+
+/* What a server must be restarted for. Secrets are still placeholders here. */
+static cJSON *list_settings(const WtApp *app)
+{
+    cJSON *settings = app->config ? cJSON_Duplicate(app->config, true) : cJSON_CreateObject();
+    cJSON_DeleteItemFromObjectCaseSensitive(settings, "timeoutMs");
+    cJSON_DeleteItemFromObjectCaseSensitive(settings, "log");
+    return settings;
+}
+
+static bool update(WtApp *app, cJSON *request, GError **error)
+{
+    cJSON *state = ask(app, request, error);
+    if (!state)
+        return false;
+    g_autoptr(cJSON) then = cJSON_DetachItemFromObjectCaseSensitive(state, "settings");
+    g_autoptr(cJSON) now = list_settings(app);
+    wt_json_set(state, "{keeperPid:%d,outdated:%b}", wt_keeper_client_get_pid(app->keeper),
+                !cJSON_Compare(then, now, true));
+    cJSON_Delete(app->state);
+    app->state = state;
+    return true;
 }
 
 bool wt_app_check(WtApp *app, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&app->lock);
-    const char *ending = app->job ? wt_job_get_ending(app->job) : NULL;
-    return !ending || fail_with_log(app, ending, error);
+    g_autoptr(cJSON) state = app->keeper ? ask(app, wt_json_new("{}"), error) : NULL;
+    return state || !app->keeper;
+}
+
+static int get_start_limit(const WtApp *app)
+{
+    int limit = wt_json_int(app->config, "timeoutMs");
+    return limit ? limit : START_MS;
 }
 
 static bool await_answer(WtApp *app, GError **error)
 {
-    int limit = wt_json_int(app->config, "timeoutMs");
-    WtDeadline deadline = wt_deadline_in(limit ? limit : START_MS);
+    WtDeadline deadline = wt_deadline_in(get_start_limit(app));
     while (!wt_deadline_passed(&deadline)) {
         /* These three come from a proxy or a health check that is not ready. Any other status, a
          * build error's 500 too, is for the run to judge. */
-        int status = ask(app, &deadline, NULL);
+        int status = request_status(app, &deadline, NULL);
         if (status && (status < 502 || status > 504))
-            return true;
+            return update(app, wt_json_new("{ready:true}"), error);
         WtDeadline pause = wt_deadline_within(&deadline, LOOK_EVERY_MS);
         if (!wt_app_check(app, error) || !wt_interrupt_wait(&pause, error))
             return false;
@@ -124,7 +199,8 @@ static GStrv make_environment(const WtApp *app, GError **error)
     g_auto(GStrv) variables = g_environ_setenv(g_get_environ(), "BROWSER", "none", TRUE);
     variables = g_environ_setenv(variables, "PYTHONUNBUFFERED", "1", FALSE);
     WT_JSON_EACH(entry, wt_json_get(app->config, "env")) {
-        g_autofree char *value = app->expand(app->project, entry->valuestring, error);
+        g_autofree char *value =
+            wt_variables_expand_settings(app->project, entry->valuestring, error);
         if (!value) {
             wt_json_file_blame(wt_project_get_config_file(app->project), entry, error);
             return NULL;
@@ -134,113 +210,200 @@ static GStrv make_environment(const WtApp *app, GError **error)
     return g_steal_pointer(&variables);
 }
 
-static bool start(WtApp *app, const char *log_path, GError **error)
+static void open_log(WtApp *app, const char *path)
 {
-    g_autofree char *folder = g_canonicalize_filename(wt_json_text(app->config, "cwd"),
-                                                      wt_project_get_root(app->project));
-    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+    g_clear_pointer(&app->log, wt_app_log_free);
+    app->log = path ? wt_app_log_new(path) : NULL;
+}
+
+static void open_configured_log(WtApp *app)
+{
+    const char *name = wt_json_string(app->config, "log");
+    g_autofree char *path =
+        name ? g_canonicalize_filename(name, wt_project_get_root(app->project)) : NULL;
+    open_log(app, path);
+}
+
+static bool start(WtApp *app, GError **error)
+{
+    if (!g_file_test(app->folder, G_FILE_TEST_IS_DIR))
         return wt_json_file_fail(wt_project_get_config_file(app->project),
                                  wt_json_get(app->config, "cwd"), error, "there is no folder %s",
-                                 folder);
+                                 app->folder);
     g_auto(GStrv) environment = make_environment(app, error);
-    if (!environment)
+    g_auto(WtKeeperFound) found = { 0 };
+    if (!environment || !wt_keeper_find(app->place, WT_APP_KEEPER_COMMAND, &found, error) ||
+        !wt_file_write_private(app->log_path, "", 0, error))
         return false;
-    g_unlink(log_path);
-    app->log = open(log_path, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
-    if (app->log < 0)
-        return wt_fail(error, WT_ERROR_TOOL, "cannot write %s: %s", log_path, g_strerror(errno));
+    app->keeper = g_steal_pointer(&found.client);
+    app->is_new = true;
+    if (!cJSON_IsFalse(wt_json_get(app->config, "probe")) &&
+        !wt_probe_environment(wt_keeper_client_get_folder(app->keeper),
+                              wt_project_get_root(app->project), &environment, error))
+        return false;
+    open_log(app, app->log_path);
     const char *command = wt_json_text(app->config, "command");
-    app->job = wt_job_start(command, folder, environment, app->log, error);
-    if (!app->job)
-        return false;
     g_autofree char *shown = wt_mask_text(command);
     wt_progress_note("Starting the app: %s", shown);
-    return await_answer(app, error);
+    cJSON *variables =
+        cJSON_CreateStringArray((const char *const *)environment, (int)g_strv_length(environment));
+    return update(app,
+                  wt_json_new("{start:{command:%s,folder:%s,environment:%J,log:%s,settings:%J}}",
+                              command, app->folder, variables, app->log_path, list_settings(app)),
+                  error);
 }
 
 static bool join(WtApp *app, GError **error)
 {
-    g_autofree char *turn_path = wt_project_private_path(app->project, "app-turn.lock");
-    g_autofree char *users_path = wt_project_private_path(app->project, "app-users.lock");
-    g_autofree char *log_path = wt_project_private_path(app->project, "app.log");
-    g_autoptr(WtLock) turn = wt_lock_take(turn_path, NULL, error);
-    if (!turn)
+    g_auto(WtKeeperFound) found = { 0 };
+    if (!wt_keeper_find(app->place, NULL, &found, error))
         return false;
-    /* With no other user, a log is what a killed command left behind. */
-    WtDeadline now = wt_deadline_in(0);
-    WtLock *alone = wt_lock_take(users_path, &now, NULL);
-    if (alone)
-        g_unlink(log_path);
-    wt_lock_free(alone);
-
-    app->use = wt_lock_share(users_path, NULL, error);
-    if (!app->use)
-        return false;
-    if (!is_running(app))
-        return wt_interrupt_check(error) && start(app, log_path, error);
-    app->log = open(log_path, O_RDONLY | O_CLOEXEC);
-    return true;
+    open_log(app, app->log_path);
+    app->keeper = g_steal_pointer(&found.client);
+    g_autofree char *ending = found.ending ? describe_with_log(app, found.ending) : NULL;
+    app->earlier_ending = ending ? g_strconcat("Since the last command, ", ending, NULL) : NULL;
+    if (!app->keeper && !wt_app_log_get_size(app->log))
+        open_configured_log(app);
+    return !app->keeper || update(app, wt_json_new("{}"), error);
 }
 
-WtApp *wt_app_open(const WtProject *project, WtExpandSetting expand, GError **error)
+static WtApp *app_new(const WtProject *project)
 {
-    g_autoptr(WtApp) app = g_new0(WtApp, 1);
+    WtApp *app = g_new0(WtApp, 1);
     app->project = project;
-    app->expand = expand;
     app->config = wt_json_get(wt_project_get_config(project), "app");
     app->url = find_url(project);
-    app->log = -1;
+    app->folder =
+        g_canonicalize_filename(wt_json_text(app->config, "cwd"), wt_project_get_root(project));
+    app->place = wt_project_private_path(project, KEEPER_NAME);
+    app->log_path = wt_project_private_path(project, LOG_NAME);
     g_mutex_init(&app->lock);
+    /* This makes the server's secrets known, so that they are masked in its log. */
+    WT_JSON_EACH(entry, wt_json_get(app->config, "env"))
+        g_free(wt_variables_expand_settings(project, entry->valuestring, NULL));
+    return app;
+}
+
+WtApp *wt_app_find(const WtProject *project, GError **error)
+{
+    g_autoptr(WtApp) app = app_new(project);
     return join(app, error) ? g_steal_pointer(&app) : NULL;
 }
 
-static void stop(WtApp *app)
+/* Whether a server that web-tester did not start answers, now or once it has come up. */
+static bool await_other_server(const WtApp *app)
 {
-    g_autofree char *turn_path = wt_project_private_path(app->project, "app-turn.lock");
-    g_autofree char *users_path = wt_project_private_path(app->project, "app-users.lock");
-    g_autofree char *log_path = wt_project_private_path(app->project, "app.log");
-    g_autoptr(WtLock) turn = NULL;
-    g_autoptr(WtLock) alone = NULL;
-    if (!wt_job_get_ending(app->job)) {
-        WtDeadline now = wt_deadline_in(0);
-        turn = wt_lock_take(turn_path, NULL, NULL);
-        alone = wt_lock_take(users_path, &now, NULL);
-        if (!alone) {
-            wt_progress_note("Keeping the app up for another web-tester command");
-            alone = wt_lock_take(users_path, NULL, NULL);
-        }
-        g_unlink(log_path);
+    const char *command = wt_json_text(app->config, "command");
+    WtDeadline deadline = wt_deadline_in(get_start_limit(app));
+    for (bool told = false; !is_running(app); told = true) {
+        WtDeadline pause = wt_deadline_in(4 * LOOK_EVERY_MS);
+        if (wt_deadline_passed(&deadline) ||
+            !wt_app_is_starting_by_hand(command, app->folder, deadline.limit_ms))
+            return false;
+        if (!told)
+            wt_progress_note("Waiting for the server that is starting at %s", app->url);
+        if (!wt_interrupt_wait(&pause, NULL))
+            return false;
     }
-    wt_job_stop(app->job);
+    return true;
+}
+
+/* One command at a time decides whether to start the server. */
+static bool join_or_start(WtApp *app, GError **error)
+{
+    g_autofree char *path = wt_project_private_path(app->project, "app-start.lock");
+    WtDeadline deadline = wt_deadline_in(get_start_limit(app) + START_MS);
+    g_autoptr(WtLock) turn = wt_lock_take(path, &deadline, error);
+    if (!turn || !join(app, error))
+        return false;
+    if (app->earlier_ending)
+        wt_app_note_lines(app->earlier_ending);
+    if (app->keeper)
+        return true;
+    open_configured_log(app);
+    g_unlink(app->log_path);
+    return await_other_server(app) || (wt_interrupt_check(error) && start(app, error));
+}
+
+WtApp *wt_app_open(const WtProject *project, GError **error)
+{
+    g_autoptr(WtApp) app = app_new(project);
+    if (!wt_json_get(app->config, "command"))
+        open_configured_log(app);
+    else if (!join_or_start(app, error))
+        return NULL;
+    if (app->keeper && !wt_json_true(app->state, "ready") && !await_answer(app, error))
+        return NULL;
+    return g_steal_pointer(&app);
+}
+
+bool wt_app_stay(WtApp *app, GError **error)
+{
+    return update(app, wt_json_new("{stay:true}"), error);
+}
+
+bool wt_app_stop(const WtProject *project, bool *stopped, GError **error)
+{
+    g_autofree char *place = wt_project_private_path(project, KEEPER_NAME);
+    g_autofree char *log_path = wt_project_private_path(project, LOG_NAME);
+    g_auto(WtKeeperFound) found = { 0 };
+    if (!wt_keeper_find(place, NULL, &found, error))
+        return false;
+    if (found.ending)
+        wt_progress_note("Since the last command, the app %s", found.ending);
+    *stopped = found.client != NULL;
+    if (!found.client)
+        g_unlink(log_path);
+    return !found.client || wt_keeper_stop(found.client, error);
 }
 
 void wt_app_close(WtApp *app)
 {
-    wt_lock_free(app->use);
-    if (app->job)
-        stop(app);
-    if (app->log >= 0)
-        close(app->log);
+    g_clear_pointer(&app->keeper, wt_keeper_client_close);
+    g_clear_pointer(&app->log, wt_app_log_free);
     g_mutex_clear(&app->lock);
+    cJSON_Delete(app->state);
+    g_free(app->ending);
+    g_free(app->earlier_ending);
+    g_free(app->log_path);
+    g_free(app->place);
+    g_free(app->folder);
     g_free(app->url);
     g_free(app);
 }
 
-gint64 wt_app_get_log_size(const WtApp *app)
+const char *wt_app_get_url(const WtApp *app)
 {
-    struct stat status;
-    return app->log >= 0 && fstat(app->log, &status) == 0 ? status.st_size : -1;
+    return app->url;
 }
 
-char *wt_app_read_log(const WtApp *app, gint64 from, gint64 to, size_t limit)
+const char *wt_app_get_folder(const WtApp *app)
 {
-    gint64 begin = MAX(from, to - (gint64)limit);
-    g_autofree char *bytes = g_malloc0(MAX(to - begin, 0) + 1);
-    gssize size = to > begin ? pread(app->log, bytes, to - begin, begin) : 0;
-    /* A line that lost its start could hold the end of a secret, which no mask would find. */
-    const char *line_end = begin > from ? memchr(bytes, '\n', MAX(size, 0)) : NULL;
-    gssize skip = line_end ? line_end + 1 - bytes : begin > from ? size : 0;
-    g_autofree char *valid = g_utf8_make_valid(bytes + MAX(skip, 0), MAX(size - skip, 0));
-    g_autofree char *plain = wt_text_printable(valid);
-    return wt_mask_text(plain);
+    return app->folder;
+}
+
+const cJSON *wt_app_get_state(const WtApp *app)
+{
+    return app->state;
+}
+
+bool wt_app_is_new(const WtApp *app)
+{
+    return app->is_new;
+}
+
+const char *wt_app_get_ending(const WtApp *app)
+{
+    return app->earlier_ending;
+}
+
+const char *wt_app_get_probe_folder(const WtApp *app)
+{
+    const char *folder = app->keeper ? wt_keeper_client_get_folder(app->keeper) : NULL;
+    return wt_probe_is_installed(folder) ? folder : NULL;
+}
+
+WtAppLog *wt_app_get_log(const WtApp *app)
+{
+    return app->log;
 }

@@ -36,7 +36,7 @@ extern const WtFeature wt_feature_app;
 
 static bool start_engine(WtEngine *engine, void **state, GError **error G_GNUC_UNUSED)
 {
-    if (wt_json_get(wt_project_get_config(wt_engine_get_project(engine)), "app.command")) {
+    if (wt_json_get(wt_project_get_config(wt_engine_get_project(engine)), "app")) {
         Shared *shared = *state = g_new0(Shared, 1);
         g_mutex_init(&shared->lock);
     }
@@ -64,18 +64,20 @@ static bool start_run(WtRun *run, void **state, GError **error)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
     bool first = !shared->app && !shared->failure;
     if (first)
-        shared->app = wt_app_open(wt_engine_get_project(engine), wt_variables_expand_settings,
-                                  &shared->failure);
+        shared->app = wt_app_open(wt_engine_get_project(engine), &shared->failure);
     if (shared->failure) {
         g_propagate_error(error, g_error_copy(shared->failure));
         return false;
     }
     if (!wt_app_check(shared->app, error))
         return false;
-    gint64 size = wt_app_get_log_size(shared->app);
-    if (size >= 0) {
+    wt_run_set_probe_folder(run, wt_app_get_probe_folder(shared->app));
+    if (first && wt_json_true(wt_app_get_state(shared->app), "outdated"))
+        wt_run_warn(run, "app", WT_APP_OUTDATED);
+    gint64 size = wt_app_log_get_size(wt_app_get_log(shared->app));
+    if (wt_app_get_log(shared->app)) {
         Watch *watch = *state = g_new0(Watch, 1);
-        *watch = (Watch){ shared->app, first ? 0 : size, size,
+        *watch = (Watch){ shared->app, first && wt_app_is_new(shared->app) ? 0 : size, size,
                           .spans = g_array_new(FALSE, TRUE, sizeof(Span)) };
     }
     return true;
@@ -96,7 +98,7 @@ static void end_step(WtRun *run, const WtStep *step G_GNUC_UNUSED, cJSON *entry,
     watch->latest = wt_json_int(entry, "index");
     Span *span = get_span(watch, watch->latest);
     span->from = watch->mark;
-    span->to = watch->mark = wt_app_get_log_size(watch->app);
+    span->to = watch->mark = wt_app_log_get_size(wt_app_get_log(watch->app));
 }
 
 /* What comes while the expectations wait is the last step's doing. */
@@ -106,7 +108,8 @@ static void end_flow(WtRun *run)
     if (!watch)
         return;
     watch->outcome = watch->latest;
-    get_span(watch, watch->latest)->to = watch->mark = wt_app_get_log_size(watch->app);
+    get_span(watch, watch->latest)->to = watch->mark =
+        wt_app_log_get_size(wt_app_get_log(watch->app));
 }
 
 static void finish_run(WtRun *run)
@@ -122,7 +125,8 @@ static void finish_run(WtRun *run)
 static GPtrArray *read_lines(Watch *watch, int number)
 {
     const Span *span = get_span(watch, number);
-    g_autofree char *text = wt_app_read_log(watch->app, span->from, span->to, STEP_BYTES);
+    g_autofree char *text =
+        wt_app_log_read(wt_app_get_log(watch->app), span->from, span->to, STEP_BYTES);
     g_auto(GStrv) all = g_strsplit(text, "\n", 0);
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     for (char **line = all; *line; line++)
@@ -164,8 +168,8 @@ static bool keep_log(WtRun *run, GError **error)
     cJSON *result = wt_run_get_result(run);
     add_lines(watch, wt_draft_get_findings(wt_run_get_draft(run)));
     if (wt_run_get_options(run)->evidence & WT_EVIDENCE_FILES) {
-        char *text =
-            wt_app_read_log(watch->app, watch->begin, wt_app_get_log_size(watch->app), LOG_BYTES);
+        char *text = wt_app_log_read(wt_app_get_log(watch->app), watch->begin,
+                                     wt_app_log_get_size(wt_app_get_log(watch->app)), LOG_BYTES);
         g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
         if (!wt_run_save(run, LOG_FILE, bytes, error))
             return false;
