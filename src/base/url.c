@@ -92,3 +92,37 @@ const char *wt_url_shorten(const char *url, const char *base)
     const char *rest = origin ? wt_text_after(url, origin) : NULL;
     return rest && *rest == '/' ? rest : url;
 }
+
+static bool starts_with_decoded(const char *at, const char *part)
+{
+    for (; *part; part++) {
+        bool escaped = *at == '%' && g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2]);
+        int letter = escaped ? g_ascii_xdigit_value(at[1]) * 16 + g_ascii_xdigit_value(at[2]) : *at;
+        if ((char)letter != *part)
+            return false;
+        at += escaped ? 3 : 1;
+    }
+    return true;
+}
+
+bool wt_url_is_at(const char *url, const char *part)
+{
+    /* A parameter carries an address if its name says so, or its value starts as one does. */
+    g_autoptr(GRegex) carried =
+        g_regex_new("[?&#](?:(?:next|continue|redirect|return|callback)[\\w-]*=|"
+                    "[^=&#?/]*=(?=\\.*(?:/|%2F|%252F)|https?(?::|%3A)))\\K[^&#]+",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    size_t length = strlen(part);
+    g_regex_match(carried, url, 0, &match);
+    for (int at = 0, start, end; url[at]; at++) {
+        if (g_match_info_matches(match) && g_match_info_fetch_pos(match, 0, &start, &end) &&
+            at == start) {
+            at = end - 1;
+            g_match_info_next(match, NULL);
+        } else if (strncmp(url + at, part, length) == 0 || starts_with_decoded(url + at, part)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -17,3 +17,7 @@ bool wt_url_is_loopback(const char *url);
 
 /* url from its path on if it has base's origin, else all of it. Borrowed from url. */
 const char *wt_url_shorten(const char *url, const char *base);
+
+/* Whether url contains part, as it is or decoded. A match that begins in another address which url
+ * only carries, as in "/login?next=/cart", does not count. */
+bool wt_url_is_at(const char *url, const char *part);

@@ -111,6 +111,9 @@ cJSON *wt_frame_query_role(WtFrame *frame, const cJSON *part, const cJSON *scope
             handles = query_role(frame, aliases[i][1], part, scopes, deadline, error);
         }
     }
+    if (handles && wt_json_true(part, "includeHidden"))
+        return wt_frame_call(frame, "inpage/hidden-roles.js", "addHiddenRoles", deadline, error,
+                             "[%J,%j,%j]", handles, part, scopes);
     return handles;
 }
 

@@ -53,15 +53,31 @@ static bool query_frame(const Query *query, WtFrame *frame, int next, const cJSO
     return true;
 }
 
-GArray *wt_page_query(WtPage *page, const char *selector, const WtDeadline *deadline,
-                      GError **error)
+static GArray *query_page(WtPage *page, const cJSON *parts, const WtDeadline *deadline,
+                          GError **error)
 {
-    g_autoptr(cJSON) parts = wt_selector_parse(selector, error);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(WtElement));
     if (!parts ||
         !query_frame(&(Query){ parts, found, deadline }, page->main, 0, NULL, true, error))
         return NULL;
     return g_steal_pointer(&found);
+}
+
+GArray *wt_page_query(WtPage *page, const char *selector, const WtDeadline *deadline,
+                      GError **error)
+{
+    g_autoptr(cJSON) parts = wt_selector_parse(selector, error);
+    return query_page(page, parts, deadline, error);
+}
+
+GArray *wt_page_query_markup(WtPage *page, const char *selector, const WtDeadline *deadline,
+                             GError **error)
+{
+    g_autoptr(cJSON) parts = wt_selector_parse(selector, error);
+    WT_JSON_EACH(part, parts)
+        if (wt_json_is(part, "engine", "role") && !wt_json_get(part, "includeHidden"))
+            wt_json_set(part, "{includeHidden:true}");
+    return query_page(page, parts, deadline, error);
 }
 
 int wt_elements_count_visible(const GArray *elements)

@@ -15,6 +15,10 @@ typedef struct {
 GArray *wt_page_query(WtPage *page, const char *selector, const WtDeadline *deadline,
                       GError **error);
 
+/* The same, where role= too matches what is hidden from assistive technology. */
+GArray *wt_page_query_markup(WtPage *page, const char *selector, const WtDeadline *deadline,
+                             GError **error);
+
 int wt_elements_count_visible(const GArray *elements);
 
 /* The first visible one, else NULL. Borrowed. */

@@ -12,16 +12,35 @@ static GBytes *decode(const cJSON *reply)
     return g_bytes_new_take(bytes, size);
 }
 
+/* In CSS pixels. */
+static int limit_height(const WtPage *page, double width)
+{
+    double scale = page->context->device.scale;
+    return (int)(PIXEL_LIMIT / (width * scale * scale));
+}
+
+bool wt_page_check_picture_fits(WtPage *page, const WtDeadline *deadline, GError **error)
+{
+    g_autoptr(cJSON) size = wt_frame_call(page->main, READ, "measurePage", deadline, error, NULL);
+    if (!size)
+        return false;
+    int limit = limit_height(page, MAX(wt_json_number(size, "width"), 1));
+    if (wt_json_int(size, "height") <= limit)
+        return true;
+    return wt_fail(error, WT_ERROR_FAILED,
+                   "cannot see the whole page: it is %d px high, and a picture ends at %d px",
+                   wt_json_int(size, "height"), limit);
+}
+
 /* NULL where the viewport shows it all. */
 static cJSON *clip_whole(const WtPage *page, const cJSON *size)
 {
     double width = wt_json_number(size, "width");
     double height = wt_json_number(size, "height");
-    double scale = page->context->device.scale;
     if (width <= page->width && height <= page->height)
         return NULL;
     return wt_json_new("{x:0,y:0,width:%f,height:%f,scale:1}", width,
-                       MIN(height, (double)(int)(PIXEL_LIMIT / (width * scale * scale))));
+                       MIN(height, (double)limit_height(page, width)));
 }
 
 static void begin(WtPage *page, const char *format, const cJSON *clip)

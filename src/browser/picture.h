@@ -7,6 +7,9 @@
 GBytes *wt_page_screenshot(WtPage *page, bool full_page, const WtDeadline *deadline,
                            GError **error);
 
+/* WT_ERROR_FAILED if the page is so large that a picture of all of it would be cut off. */
+bool wt_page_check_picture_fits(WtPage *page, const WtDeadline *deadline, GError **error);
+
 /* A JPEG of the viewport, which is cheaper. */
 GBytes *wt_page_snapshot(WtPage *page, const WtDeadline *deadline, GError **error);
 

@@ -127,6 +127,14 @@ static cJSON *call_on(WtFrame *frame, const cJSON *remote, const char *declarati
                        error);
 }
 
+/* Whether script is the text of that function, perhaps in parentheses. */
+static bool is_function_literal(const char *script, const cJSON *remote)
+{
+    const char *found = strstr(script, wt_json_text(remote, "description"));
+    return wt_json_is(remote, "type", "function") && found &&
+           found <= script + strspn(script, "( \t\r\n");
+}
+
 static cJSON *evaluate(WtFrame *frame, const char *script, const WtDeadline *deadline,
                        GError **error)
 {
@@ -143,8 +151,7 @@ static cJSON *evaluate(WtFrame *frame, const char *script, const WtDeadline *dea
         return call_on(frame, remote, "function () { return this; }", false, deadline, error);
     /* Else `js=() => false` would hold, a function being truthy. A function that a script merely
      * assigns or names is left alone. */
-    if (wt_json_is(remote, "type", "function") &&
-        g_str_has_prefix(script + strspn(script, " "), wt_json_text(remote, "description")))
+    if (is_function_literal(script, remote))
         return call_on(frame, remote, "function () { return this(); }", false, deadline, error);
     return g_steal_pointer(&remote);
 }
@@ -173,7 +180,10 @@ bool wt_frame_test(WtFrame *frame, const char *script, bool *truthy, char **show
         return false;
     static const char *const falsy[] = { "false", "0",    "-0",        "0n", "NaN",
                                          "\"\"",  "null", "undefined", NULL };
-    *shown = describe_value(remote);
-    *truthy = wt_json_get(remote, "objectId") || !g_strv_contains(falsy, *shown);
+    /* `form.checkValidity` without its call would hold for every form. */
+    bool is_function = wt_json_is(remote, "type", "function");
+    *shown = is_function ? g_strdup("a function; call it, or test it with typeof")
+                         : describe_value(remote);
+    *truthy = !is_function && (wt_json_get(remote, "objectId") || !g_strv_contains(falsy, *shown));
     return true;
 }

@@ -14,7 +14,8 @@ typedef struct {
     WtGrammar grammar;
     WtTiming timing;
     /* Takes one look. WT_ERROR_FAILED means "not now", and says what was there; the engine looks
-     * again until its time is up. fields have their placeholders filled. */
+     * again until its time is up. fields have their placeholders filled; with `passive` among them,
+     * the look must not scroll the page. */
     bool (*check)(WtRun *run, const cJSON *fields, const WtDeadline *deadline, GError **error);
     /* Optional: costlier lines about a check that failed for good. The caller frees. */
     char *(*explain)(WtRun *run, const cJSON *fields, const WtDeadline *deadline);

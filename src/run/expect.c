@@ -14,6 +14,7 @@ typedef struct {
     const WtExpectationKind *kind;
     cJSON *fields;   /* with their placeholders filled */
     GError *failure; /* what the latest look found instead; NULL if it held */
+    bool has_held;   /* at any look */
 } Check;
 
 static Check *check_new(const WtExpectationKind *kind, const cJSON *fields)
@@ -56,8 +57,10 @@ static bool look(WtRun *run, const GPtrArray *checks, GError **error)
     WtDeadline deadline = wt_deadline_in(MAX(LOOK_MS, run->engine->timeouts.step_ms));
     WT_EACH(Check, check, checks) {
         g_clear_error(&check->failure);
-        if (check->kind->check(run, check->fields, &deadline, &check->failure))
+        if (check->kind->check(run, check->fields, &deadline, &check->failure)) {
+            check->has_held = true;
             continue;
+        }
         bool not_yet = wt_error_is(check->failure, WT_ERROR_FAILED) ||
                        wt_error_is(check->failure, WT_ERROR_STALE);
         if (!not_yet)
@@ -144,6 +147,17 @@ static bool keep_looking(WtRun *run, const GPtrArray *checks, GError **error)
     return true;
 }
 
+/* While one check was awaited in vain, a message that another had seen may have timed out. */
+static void excuse_those_that_held(const GPtrArray *checks)
+{
+    bool one_never_held = false;
+    WT_EACH(const Check, check, checks)
+        one_never_held = one_never_held || !check->has_held;
+    WT_EACH(Check, check, checks)
+        if (one_never_held && check->has_held)
+            g_clear_error(&check->failure);
+}
+
 /* The end of a flow, in three stages. */
 static bool judge_checks(WtRun *run, const GPtrArray *all, GError **error)
 {
@@ -155,6 +169,7 @@ static bool judge_checks(WtRun *run, const GPtrArray *all, GError **error)
     if (all->len && !look_on_quiet_page(run, checks, WT_HORIZON_PRESENT_MS, limit_ms, error))
         return false;
     bool held = all_hold(checks);
+    excuse_those_that_held(checks);
 
     /* Second, with --persist, they must go on holding. */
     if (held && run->flow->persist_ms && !keep_looking(run, checks, error))

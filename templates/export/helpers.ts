@@ -27,6 +27,24 @@ function inRegExp(value: string) {
   return value.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 
+/** Finds text that does not begin inside a word, nor begin or end inside a number. */
+function words(text: string) {
+  const [plain, letter] = [text.trim(), '[A-Za-zÀ-ÖØ-öø-ԯ]'];
+  const start = /^\d/.test(plain) ? '(?<!\\d[.,]?)' : new RegExp(`^${letter}`).test(plain) ? `(?<!${letter})` : '';
+  const end = /\d$/.test(plain) ? '(?!\\d|[.,](?!00?(?!\\d))\\d)' : '';
+  return new RegExp(start + inRegExp(plain).replace(/\s+/g, '\\s+') + end, 'i');
+}
+
+/** Accepts a URL with that part, unless the part begins in an address that the URL only carries. */
+function urlWith(part: string) {
+  const carried = /([?&#](?:(?:next|continue|redirect|return|callback)[\w-]*=|[^=&#?/]*=(?=\.*(?:\/|%2F|%252F)|https?(?::|%3A))))[^&#]+/gi;
+  const decode = (text: string) => text.replace(/(%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replace(/%/g, ''), 'hex').toString());
+  return ({ href }: URL) => {
+    const own = href.replace(carried, (all, name) => name.padEnd(all.length, '\0'));
+    return own.split('').some((letter, at) => letter !== '\0' && [href.slice(at), decode(href.slice(at))].some((rest) => rest.startsWith(part)));
+  };
+}
+
 function inScript(value: string) {
   return value.replace(/\W/g, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
@@ -84,6 +102,16 @@ function evaluate(page: Page, script: string) {
     const value = (0, eval)(source);
     return typeof value === 'function' ? value() : value;
   }, script);
+}
+
+/** Whether a script gives a true value. A function that it spells out is called; any other is not true. */
+function holds(page: Page, script: string) {
+  return page.evaluate(async (source) => {
+    const given = await (0, eval)(source);
+    const isSpelledOut = typeof given === 'function' && /^[\s(]*$/.test(source.split(String(given))[0]);
+    const value = isSpelledOut ? await given() : given;
+    return typeof value !== 'function' && Boolean(value);
+  }, script).catch(() => false);
 }
 
 /** A field's value, or any other element's text. */
@@ -221,10 +249,11 @@ async function waitUntil(page: Page, done: Locator, failures: Locator[], seconds
   for (const failure of failures) expect(await visible(failure).count(), `the process failed: ${failure}`).toBe(0);
 }
 
-/** How many requests match "[METHOD ]PART[ STATUS]". */
-function countRequests(description: string) {
-  const [, method, part, status] = description.match(/^(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\s+)?(.*?)(?:\s+(\d{3}))?$/i)!;
-  return requests.filter((seen) => seen.url.includes(part) && (!method || seen.method === method.toUpperCase()) && (!status || seen.status === Number(status))).length;
+/** How many requests match "[METHOD ]PART[ STATUS]". With no status, they may have to have succeeded. */
+function countRequests(description: string, succeeded = false) {
+  const [, method, part, status] = description.match(/^(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\s+)?(.*?)(?:\s+(\d{3}|any))?$/i)!;
+  const fits = (got = 0) => (status ? !Number(status) || got === Number(status) : !succeeded || (got > 0 && got < 400));
+  return requests.filter((seen) => seen.url.includes(part) && (!method || seen.method === method.toUpperCase()) && fits(seen.status)).length;
 }
 
 /** Waits for the checks to pass, then repeats them for that long. */

@@ -142,8 +142,8 @@ static bool declare_captures(WtRun *run, void **state G_GNUC_UNUSED, GError **er
 
 static bool check_gone(WtRun *run, const cJSON *fields, const WtDeadline *deadline, GError **error)
 {
-    g_autoptr(GArray) elements =
-        wt_page_query(wt_run_get_page(run), wt_json_text(fields, "selector"), deadline, error);
+    g_autoptr(GArray) elements = wt_page_query_markup(
+        wt_run_get_page(run), wt_json_text(fields, "selector"), deadline, error);
     if (!elements || !elements->len)
         return elements != NULL;
     return wt_fail(error, WT_ERROR_FAILED, "the page still has %u, %d of them visible",

@@ -99,6 +99,8 @@ static Shot *find_shot(WtRun *run, const cJSON *fields, GError **error)
 
 static bool look(WtRun *run, Shot *shot, const WtDeadline *deadline, GError **error)
 {
+    if (shot->whole_page && !wt_page_check_picture_fits(wt_run_get_page(run), deadline, error))
+        return false;
     g_autoptr(cJSON) inventory = wt_inventory_take(run, false, shot->whole_page, deadline, error);
     g_autoptr(GBytes) png =
         inventory ? wt_page_screenshot(wt_run_get_page(run), shot->whole_page, deadline, error)

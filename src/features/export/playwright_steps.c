@@ -6,10 +6,12 @@
  * is "*":
  *   first     the first visible match of a selector     all     every match
  *   text      a string                                  number  a number
- *   finds     a RegExp that finds the text              ifinds  the same, in any case
- *   pattern   the arguments of getByText
- *   point     an {x, y}, or undefined                   pane    the first part of a chain, or the
- * body each      an array of every match of each {selector} */
+ *   finds     a RegExp that finds the text, in any case
+ *   pattern   the arguments of getByText                words   the same, from a word's start
+ *   markup    every match, with hidden roles too
+ *   point     an {x, y}, or undefined
+ *   pane      the first part of a chain, or the body
+ *   each      an array of every match of each {selector} */
 typedef struct {
     const char *name;
     const char *code;
@@ -17,7 +19,7 @@ typedef struct {
 } Form;
 
 #define CHECK_SCRIPT(field)                                                                        \
-    "await expect.poll(() => evaluate(page, <text " field ">).then(Boolean, () => false))"         \
+    "await expect.poll(() => holds(page, <text " field ">))"                                       \
     ".toBe(true);"
 
 // clang-format off
@@ -64,11 +66,11 @@ static const Form step_forms[] = {
     { "wait", "await settle(page);", "target.state", "networkidle" },
     { "wait", "await page.waitForLoadState(<text target.state>);", "target.kind", "loadState" },
     { "wait", "await page.waitForTimeout(<number target.ms>);", "target.kind", "ms" },
-    { "wait", "await first(page.getByText(<pattern target.text>)).waitFor();", "target.kind", "text" },
+    { "wait", "await first(page.getByText(<words target.text>)).waitFor();", "target.kind", "text" },
     { "wait", "await <first target.selector>.waitFor();", "target.kind", "selector" },
     { "wait", CHECK_SCRIPT("target.expression"), "target.kind", "predicate" },
     { "wait", "await urlStable(page, <number target.quietMs>);", "target.kind", "urlStable" },
-    { "wait", "await page.waitForURL(<finds target.substring>, { timeout: <number target.timeoutMs> });", "target.kind", "urlContains" },
+    { "wait", "await page.waitForURL(urlWith(<text target.substring>), { timeout: <number target.timeoutMs> });", "target.kind", "urlContains" },
     { "wait-until", "await waitUntil(page, <all selector>, <each stopOn>, <number deadlineS>, <number everyS>);", .field = "reload" },
     { "wait-until", .code = "await waitUntil(page, <all selector>, <each stopOn>, <number deadlineS>);" },
     { "clear-state", .code = "await clearState(page);" },
@@ -89,18 +91,18 @@ static const Form step_forms[] = {
 };
 
 static const Form expectation_forms[] = {
-    { "text", .code = "await expect(first(page.getByText(<pattern text>))).toBeVisible();" },
+    { "text", .code = "await expect(first(page.getByText(<words text>))).toBeVisible();" },
     { "no-text", .code = "await expect(visible(page.getByText(<pattern text>))).toHaveCount(0);" },
     { "selector", .code = "await expect(<first selector>).toBeVisible();" },
     { "no-selector", .code = "await expect(visible(<all selector>)).toHaveCount(0);" },
-    { "gone", .code = "await expect(<all selector>).toHaveCount(0);" },
+    { "gone", .code = "await expect(<markup selector>).toHaveCount(0);" },
     { "count", .code = "await expect(visible(<all selector>)).toHaveCount(<number count>);" },
     { "value", .code = "await expect(<first selector>).toHaveValue(<text value>);" },
-    { "url", .code = "await expect(page).toHaveURL(<finds *>);" },
-    { "title", .code = "await expect(page).toHaveTitle(<ifinds *>);" },
+    { "url", .code = "await expect(page).toHaveURL(urlWith(<text *>));" },
+    { "title", .code = "await expect(page).toHaveTitle(<finds *>);" },
     { "js", .code = CHECK_SCRIPT("expression") },
     { "attr", .code = "await expect.poll(() => selectedAttr(page, <text name>)).toContain(<text value>);" },
-    { "request", .code = "await expect.poll(() => countRequests(<text *>)).toBeGreaterThan(0);" },
+    { "request", .code = "await expect.poll(() => countRequests(<text *>, true)).toBeGreaterThan(0);" },
     { "no-request", .code = "expect(countRequests(<text *>)).toBe(0);" },
     { 0 },
 };
@@ -159,10 +161,12 @@ static char *print_field(const WtScope *scope, const char *how, const cJSON *val
     const char *text = value->valuestring;
     if (g_str_equal(how, "pane"))
         return print_pane(scope, text, error);
-    if (g_str_equal(how, "pattern"))
-        return wt_ts_pattern(scope, text, error);
-    if (g_str_has_suffix(how, "finds"))
-        return wt_ts_finder(scope, text, *how == 'i');
+    if (g_str_equal(how, "pattern") || g_str_equal(how, "words"))
+        return wt_ts_pattern(scope, text, *how == 'w', error);
+    if (g_str_equal(how, "markup"))
+        return wt_ts_markup_locator(scope, text, error);
+    if (g_str_equal(how, "finds"))
+        return wt_ts_finder(scope, text);
     bool selects = g_str_equal(how, "all") || g_str_equal(how, "first");
     g_autofree char *code =
         selects ? wt_ts_locator(scope, text, error)

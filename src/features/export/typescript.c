@@ -10,6 +10,7 @@
 typedef struct {
     const WtScope *scope;
     GPtrArray *slots; /* expressions */
+    bool hidden_roles;
 } Writer;
 
 static bool fill_slot(const char *name, char **value, void *data, GError **error G_GNUC_UNUSED)
@@ -86,7 +87,7 @@ char *wt_ts_quote(const char *text)
 char *wt_ts_string(const WtScope *scope, const char *text, WtPlace place, GError **error)
 {
     g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
-    Writer writer = { scope, slots };
+    Writer writer = { scope, .slots = slots };
     bool bare_host = place == WT_PLACE_URL && wt_url_is_absolute(text) &&
                      !g_regex_match_simple("^([a-z]+://|about:|data:)", text, G_REGEX_CASELESS, 0);
     g_autofree char *whole = g_strconcat(bare_host ? "http://" : "", text, NULL);
@@ -119,12 +120,12 @@ static char *print_match(const Writer *writer, const char *text, const char *op,
     return print_regex(writer, source, ignore_case ? "i" : "");
 }
 
-char *wt_ts_finder(const WtScope *scope, const char *text, bool ignore_case)
+char *wt_ts_finder(const WtScope *scope, const char *text)
 {
     g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
-    Writer writer = { scope, slots };
+    Writer writer = { scope, .slots = slots };
     g_autofree char *marked = mark_slots(&writer, text, WT_PLACE_TEXT);
-    return print_match(&writer, marked, "*=", ignore_case);
+    return print_match(&writer, marked, "*=", true);
 }
 
 /* A getBy… takes a string as a part in any case, or with `exact` as the whole in its own. */
@@ -140,14 +141,16 @@ static char *print_pattern(const Writer *writer, const cJSON *pattern, bool *exa
                                                  : print_match(writer, text, op, ignore_case);
 }
 
-char *wt_ts_pattern(const WtScope *scope, const char *text, GError **error)
+char *wt_ts_pattern(const WtScope *scope, const char *text, bool as_words, GError **error)
 {
     g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
-    Writer writer = { scope, slots };
+    Writer writer = { scope, .slots = slots };
     g_autofree char *marked = mark_slots(&writer, text, WT_PLACE_TEXT);
     g_autoptr(cJSON) pattern = wt_pattern_parse(marked, error);
     bool exact;
     g_autofree char *printed = pattern ? print_pattern(&writer, pattern, &exact) : NULL;
+    if (as_words && wt_json_is(pattern, "op", "*="))
+        return g_strdup_printf("words(%s)", printed);
     return printed ? g_strconcat(printed, exact ? ", { exact: true }" : "", NULL) : NULL;
 }
 
@@ -162,7 +165,7 @@ static void append_role(GString *out, const Writer *writer, const cJSON *part)
     WT_JSON_EACH(state, wt_json_get(part, "states"))
         g_string_append_printf(options, ", %s: %s", state->string,
                                *state->valuestring == 'm' ? "'mixed' as any" : state->valuestring);
-    if (wt_json_true(part, "includeHidden"))
+    if (wt_json_true(part, "includeHidden") || writer->hidden_roles)
         g_string_append(options, ", includeHidden: true");
     g_string_append_printf(out, ".getByRole('%s'", wt_json_text(part, "role"));
     if (options->len)
@@ -229,10 +232,11 @@ static bool names_frame(const cJSON *part)
     return g_regex_match_simple("^i?frame(?![\\w-])", wt_json_text(last, "css"), 0, 0);
 }
 
-char *wt_ts_locator(const WtScope *scope, const char *selector, GError **error)
+static char *print_locator(const WtScope *scope, const char *selector, bool hidden_roles,
+                           GError **error)
 {
     g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
-    Writer writer = { scope, slots };
+    Writer writer = { scope, slots, hidden_roles };
     g_autofree char *marked = mark_slots(&writer, selector, WT_PLACE_TEXT);
     g_autoptr(cJSON) parts = wt_selector_parse(marked, error);
     if (!parts)
@@ -249,4 +253,14 @@ char *wt_ts_locator(const WtScope *scope, const char *selector, GError **error)
         at_frame = narrows ? at_frame : names_frame(part);
     }
     return g_string_free(out, FALSE);
+}
+
+char *wt_ts_locator(const WtScope *scope, const char *selector, GError **error)
+{
+    return print_locator(scope, selector, false, error);
+}
+
+char *wt_ts_markup_locator(const WtScope *scope, const char *selector, GError **error)
+{
+    return print_locator(scope, selector, true, error);
 }

@@ -7,7 +7,7 @@
 #include "run/recorders.h"
 #include "run/steps/steps.h"
 
-#define READ "inpage/read.js"
+#define READ "inpage/read.js inpage/words.js"
 #define SHOWN_LIMIT 120
 
 static bool fail_showing(GError **error, const char *before, const char *text)
@@ -45,10 +45,11 @@ static cJSON *ask_frames(WtRun *run, const char *function, const cJSON *fields,
 
 static bool check_text(WtRun *run, const cJSON *fields, const WtDeadline *deadline, GError **error)
 {
-    g_autoptr(cJSON) found = ask_frames(run, "findText", fields, deadline, error);
+    g_autoptr(cJSON) found = ask_frames(run, "findWords", fields, deadline, error);
     if (!cJSON_IsNull(found))
         return found != NULL;
-    cJSON_Delete(ask_frames(run, "revealText", fields, deadline, NULL));
+    if (!wt_json_true(fields, "passive"))
+        cJSON_Delete(ask_frames(run, "revealText", fields, deadline, NULL));
     return wt_fail(error, WT_ERROR_FAILED, "is not on the page");
 }
 
@@ -61,6 +62,11 @@ static bool check_no_text(WtRun *run, const cJSON *fields, const WtDeadline *dea
 
 static char *explain_text(WtRun *run, const cJSON *fields, const WtDeadline *deadline)
 {
+    g_autoptr(cJSON) part = ask_frames(run, "findText", fields, deadline, NULL);
+    if (cJSON_IsString(part)) {
+        g_autofree char *whole = wt_mask_clip(part->valuestring, SHOWN_LIMIT);
+        return g_strdup_printf("it is only a part of a word or number: \"%s\"", whole);
+    }
     g_autoptr(cJSON) around = ask_frames(run, "surroundText", fields, deadline, NULL);
     if (wt_json_string(around, "hidden"))
         return g_strconcat("it is in ", wt_json_text(around, "hidden"), NULL);
@@ -222,7 +228,8 @@ static bool check_url(WtRun *run, const cJSON *fields, const WtDeadline *deadlin
                       GError **error)
 {
     const char *url = wt_page_get_url(wt_run_get_page(run));
-    return url_has(url, wt_json_text(fields, "substring")) || fail_showing(error, "found", url);
+    return wt_url_is_at(url, wt_json_text(fields, "substring")) ||
+           fail_showing(error, "found", url);
 }
 
 static bool check_title(WtRun *run, const cJSON *fields, const WtDeadline *deadline, GError **error)
@@ -250,7 +257,7 @@ static bool check_js(WtRun *run, const cJSON *fields, const WtDeadline *deadline
 static bool parse_request(const char *argument, cJSON *fields, GError **error)
 {
     g_autoptr(GRegex) form = g_regex_new(
-        "^(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\\s+)?(\\S+)(?:\\s+([1-5]\\d\\d))?$",
+        "^(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\\s+)?(\\S+)(?:\\s+([1-5]\\d\\d|any))?$",
         G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(form, argument, 0, &match))
@@ -258,21 +265,43 @@ static bool parse_request(const char *argument, cJSON *fields, GError **error)
     g_auto(GStrv) parts = g_match_info_fetch_all(match);
     g_autofree char *method = *parts[1] ? g_ascii_strup(parts[1], -1) : NULL;
     wt_json_set(fields, "{method?:%s,substring:%s}", method, parts[2]);
-    if (parts[3])
+    if (parts[3] && !g_ascii_isdigit(*parts[3]))
+        wt_json_set(fields, "{anyOutcome:true}");
+    else if (parts[3])
         wt_json_set(fields, "{status:%d}", (int)strtol(parts[3], NULL, 10));
     return true;
 }
 
-/* The last request that fits, as "METHOD URL STATUS"; with loosely, by its URL alone. */
-static char *find_request(const WtRun *run, const cJSON *fields, bool loosely)
+/* How much of what an expectation says a request must fit. Each includes those before it. */
+typedef enum {
+    FIT_URL,
+    FIT_METHOD,
+    FIT_STATUS,  /* if the expectation gives one */
+    FIT_SUCCESS, /* if it gives none */
+} Fit;
+
+static Fit measure_fit(const cJSON *fields, const char *method, int status)
+{
+    bool has_method = wt_json_get(fields, "method") != NULL;
+    if (has_method && !wt_json_is(fields, "method", method))
+        return FIT_URL;
+    if (wt_json_get(fields, "status"))
+        return wt_json_int(fields, "status") == status ? FIT_SUCCESS : FIT_METHOD;
+    /* A preflight succeeds even where the request that follows it fails. */
+    bool is_preflight = !has_method && g_str_equal(method, "OPTIONS");
+    bool succeeded = status > 0 && status < 400 && !is_preflight;
+    return succeeded || wt_json_true(fields, "anyOutcome") ? FIT_SUCCESS : FIT_STATUS;
+}
+
+/* The last request that fits so well, as "METHOD URL STATUS". */
+static char *find_request(const WtRun *run, const cJSON *fields, Fit least)
 {
     const GPtrArray *seen = wt_traffic_list(run->traffic);
     for (guint i = seen->len; i > 0; i--) {
         g_auto(GStrv) parts = g_strsplit(seen->pdata[i - 1], " ", 3);
         int status = (int)strtol(parts[2], NULL, 10);
-        bool fits = (!wt_json_get(fields, "method") || wt_json_is(fields, "method", parts[0])) &&
-                    (!wt_json_get(fields, "status") || wt_json_int(fields, "status") == status);
-        if ((fits || loosely) && url_has(parts[1], wt_json_text(fields, "substring")))
+        if (measure_fit(fields, parts[0], status) >= least &&
+            url_has(parts[1], wt_json_text(fields, "substring")))
             return g_strjoin(" ", parts[0], wt_url_shorten(parts[1], run->url),
                              status ? parts[2] : NULL, NULL);
     }
@@ -282,24 +311,28 @@ static char *find_request(const WtRun *run, const cJSON *fields, bool loosely)
 static bool check_request(WtRun *run, const cJSON *fields, const WtDeadline *deadline G_GNUC_UNUSED,
                           GError **error)
 {
-    g_autofree char *found = find_request(run, fields, false);
-    g_autofree char *near = found ? NULL : find_request(run, fields, true);
-    return found || (near ? fail_showing(error, "found only", near)
-                          : wt_fail(error, WT_ERROR_FAILED, "was not sent"));
+    for (int fit = FIT_SUCCESS; fit >= FIT_URL; fit--) {
+        g_autofree char *found = find_request(run, fields, fit);
+        if (found)
+            return fit == FIT_SUCCESS ||
+                   fail_showing(error, fit == FIT_STATUS ? "did not succeed:" : "found only",
+                                found);
+    }
+    return wt_fail(error, WT_ERROR_FAILED, "was not sent");
 }
 
 static bool check_no_request(WtRun *run, const cJSON *fields,
                              const WtDeadline *deadline G_GNUC_UNUSED, GError **error)
 {
-    g_autofree char *found = find_request(run, fields, false);
+    g_autofree char *found = find_request(run, fields, FIT_STATUS);
     return !found || fail_showing(error, "found", found);
 }
 
 // clang-format off
 const WtExpectationKind wt_built_in_expectations[] = {
-    { { "text", "text=TEXT", "A person can see this text, in any case", .fields = { "text" }, .parse = parse_text },
+    { { "text", "text=TEXT", "A person can see this text, in any case, from the start of a word", .fields = { "text" }, .parse = parse_text },
       WT_WHEN_SEEN, check_text, explain_text, .by_page = true },
-    { { "no-text", "no-text=TEXT", "Nobody can", .fields = { "text" }, .parse = parse_text },
+    { { "no-text", "no-text=TEXT", "Nobody can, not even inside a word", .fields = { "text" }, .parse = parse_text },
       WT_WHEN_ABSENT, check_no_text, .by_page = true },
     { { "selector", "selector=SEL", "A match is visible", .fields = { "selector" } },
       WT_WHEN_SEEN, check_selector, explain_selector, .by_page = true },
@@ -309,13 +342,13 @@ const WtExpectationKind wt_built_in_expectations[] = {
       WT_WHEN_QUIET, check_count, .by_page = true },
     { { "value", "value=SEL=VALUE", "A field has exactly this value", .fields = { "selector", "value" } },
       WT_WHEN_QUIET, check_value, explain_selector, .by_page = true },
-    { { "url", "url=PART", "The URL contains this", .fields = { "substring" } }, WT_WHEN_SEEN, check_url, .by_page = true },
+    { { "url", "url=PART", "The URL contains this, not counting an address in its query", .fields = { "substring" } }, WT_WHEN_SEEN, check_url, .by_page = true },
     { { "title", "title=PART", "The title contains this, in any case", .fields = { "substring" } },
       WT_WHEN_SEEN, check_title, .by_page = true },
     { { "js", "js=EXPR", "The expression is truthy", .fields = { "expression" } }, WT_WHEN_QUIET, .check = check_js },
-    { { "request", "request=[METHOD ]PART[ STATUS]", "The run sent such a request", .parse = parse_request },
+    { { "request", "request=[METHOD ]PART[ STATUS]", "Such a request succeeded, or got STATUS, which may be \"any\"", .parse = parse_request },
       WT_WHEN_SEEN, check_request, .by_page = true },
-    { { "no-request", "no-request=[METHOD ]PART[ STATUS]", "It sent none", .parse = parse_request },
+    { { "no-request", "no-request=[METHOD ]PART[ STATUS]", "None was sent, not even one that failed", .parse = parse_request },
       WT_WHEN_ABSENT, check_no_request, .by_page = true },
     { { "attr", "attr=NAME:VALUE", "The element with that data-attr-name has this selected value or label", .parse = parse_attr },
       WT_WHEN_SEEN, check_attr, .by_page = true },
