@@ -2,20 +2,29 @@
 
 #include "base/glob.h"
 #include "base/list.h"
+#include "base/private.h"
 #include "base/text.h"
 
-static GRWLock lock;
-static GPtrArray *forms;
-static bool starts_a_form[256];
+/* A page can issue tokens without end, and each one that is remembered slows all masking down. */
+#define TOKENS_REMEMBERED 500
+#define SHORTEST_REMEMBERED 12
+#define CLIP_MARGIN 16384
 
-static void add_form(char *form)
+static GRWLock lock;
+static GPtrArray *forms[256]; /* by their first byte */
+static int token_count;
+
+/* Takes over form, and says whether it is new. */
+static bool add_form(char *form)
 {
-    if (!*form || g_ptr_array_find_with_equal_func(forms, form, g_str_equal, NULL)) {
+    GPtrArray **list = &forms[(guchar)*form];
+    if (!*form || (*list && g_ptr_array_find_with_equal_func(*list, form, g_str_equal, NULL))) {
         g_free(form);
-        return;
+        return false;
     }
-    starts_a_form[(guchar)*form] = true;
-    g_ptr_array_add(forms, form);
+    *list = *list ? *list : g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(*list, form);
+    return true;
 }
 
 static char *replaced(const char *text, const char *from, const char *to)
@@ -69,7 +78,6 @@ static void add_html_forms(const char *secret)
 void wt_mask_add(const char *secret)
 {
     g_autoptr(GRWLockWriterLocker) locker = g_rw_lock_writer_locker_new(&lock);
-    forms = forms ? forms : g_ptr_array_new();
     add_form(g_strdup(secret));
     /* What strict encoders, encodeURIComponent, forms, encodeURI and the address bar leave. */
     static const char *const unescaped[] = { "", "!*'()", "*", "!*'();/?:@&=+$,#",
@@ -85,6 +93,19 @@ void wt_mask_add(const char *secret)
     add_html_forms(secret);
 }
 
+/* A token that showed in one place, such as a URL, is then masked where it stands alone too. */
+static void remember_token(const char *token)
+{
+    g_autoptr(GRWLockWriterLocker) locker = g_rw_lock_writer_locker_new(&lock);
+    if (strlen(token) < SHORTEST_REMEMBERED || token_count >= TOKENS_REMEMBERED ||
+        !add_form(g_strdup(token)))
+        return;
+    token_count++;
+    char *decoded = g_uri_unescape_string(token, NULL);
+    if (decoded)
+        add_form(decoded);
+}
+
 /* A script in the page may have clipped the text in the middle of a secret. */
 static size_t match_form(const char *text, const char *form)
 {
@@ -97,38 +118,64 @@ static size_t match_form(const char *text, const char *form)
 void wt_mask_reset(void)
 {
     g_autoptr(GRWLockWriterLocker) locker = g_rw_lock_writer_locker_new(&lock);
-    WT_EACH(char, form, forms)
-        g_free(form);
-    g_clear_pointer(&forms, g_ptr_array_unref);
-    memset(starts_a_form, 0, sizeof starts_a_form);
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        g_clear_pointer(&forms[i], g_ptr_array_unref);
+    token_count = 0;
 }
 
-/* The length of the longest secret that text starts with. */
+/* The length of the longest known secret that text starts with. */
 static size_t secret_at(const char *text)
 {
     size_t longest = 0;
-    if (starts_a_form[(guchar)*text])
-        WT_EACH(const char, form, forms)
-            longest = MAX(longest, match_form(text, form));
+    WT_EACH(const char, form, forms[(guchar)*text])
+        longest = MAX(longest, match_form(text, form));
     return longest;
+}
+
+/* The spans of wt_find_private_spans, whose tokens are remembered. */
+static GArray *find_tokens(const char *text)
+{
+    GArray *spans = wt_find_private_spans(text);
+    for (guint i = 0; spans && i < spans->len; i++) {
+        const WtPrivateSpan *span = &g_array_index(spans, WtPrivateSpan, i);
+        g_autofree char *token = g_strndup(text + span->start, span->end - span->start);
+        if (span->is_distinct)
+            remember_token(token);
+    }
+    return spans;
+}
+
+/* Where what is private from `at` on ends, or else `at`. *next is the first span not yet passed. */
+static size_t find_private_end(const char *text, size_t at, const GArray *spans, guint *next)
+{
+    size_t end = at + secret_at(text + at);
+    for (; spans && *next < spans->len; ++*next) {
+        const WtPrivateSpan *span = &g_array_index(spans, WtPrivateSpan, *next);
+        if ((size_t)span->start > at)
+            break;
+        end = MAX(end, (size_t)span->end);
+    }
+    return end;
 }
 
 static char *mask_prefix(const char *text, size_t limit)
 {
+    g_autoptr(GArray) spans = find_tokens(text);
     g_autoptr(GRWLockReaderLocker) locker = g_rw_lock_reader_locker_new(&lock);
     GString *masked = g_string_new(NULL);
-    while (*text && masked->len <= limit) {
-        size_t length = secret_at(text);
+    guint next = 0;
+    for (size_t at = 0; text[at] && masked->len <= limit;) {
+        size_t end = find_private_end(text, at, spans, &next);
         /* Another secret may start inside this one and end after it. */
-        for (size_t i = 1; i < length; i++) {
-            size_t end = i + secret_at(text + i);
-            length = MAX(length, end);
+        for (size_t inside = at + 1; inside < end; inside++) {
+            size_t later_end = find_private_end(text, inside, spans, &next);
+            end = MAX(end, later_end);
         }
-        if (length)
+        if (end > at)
             g_string_append(masked, WT_MASK);
         else
-            g_string_append_c(masked, *text);
-        text += MAX(length, 1);
+            g_string_append_c(masked, text[at]);
+        at = MAX(end, at + 1);
     }
     return g_string_free(masked, FALSE);
 }
@@ -138,19 +185,45 @@ char *wt_mask_text(const char *text)
     return mask_prefix(text, G_MAXSIZE);
 }
 
+char *wt_mask_tokens(const char *text)
+{
+    g_autoptr(GArray) spans = find_tokens(text);
+    return spans ? wt_mask_text(text) : g_strdup(text);
+}
+
 char *wt_mask_clip(const char *text, size_t limit)
 {
-    g_autofree char *masked = mask_prefix(text, limit);
+    /* The search for tokens need not read all of a huge text, only well past the cut. */
+    g_autofree char *start = strnlen(text, limit + CLIP_MARGIN) == limit + CLIP_MARGIN
+                                 ? wt_text_clip(text, limit + CLIP_MARGIN)
+                                 : NULL;
+    g_autofree char *masked = mask_prefix(start ? start : text, limit);
     return wt_text_clip(masked, limit);
+}
+
+char *wt_mask_named(const char *name, const char *value)
+{
+    if (!wt_is_token(name, value))
+        return wt_mask_text(value);
+    /* What only looks random may be an id, which other places should go on showing. */
+    if (wt_is_token_member(name, value))
+        remember_token(value);
+    return g_strdup(WT_MASK);
+}
+
+static bool has_known_secret(const char *text)
+{
+    g_autoptr(GRWLockReaderLocker) locker = g_rw_lock_reader_locker_new(&lock);
+    for (; *text; text++)
+        if (secret_at(text))
+            return true;
+    return false;
 }
 
 bool wt_mask_finds(const char *text)
 {
-    g_autoptr(GRWLockReaderLocker) locker = g_rw_lock_reader_locker_new(&lock);
-    for (; forms && *text; text++)
-        if (secret_at(text))
-            return true;
-    return false;
+    g_autoptr(GArray) spans = find_tokens(text);
+    return spans || has_known_secret(text);
 }
 
 static bool is_kept(const char *path, const char *const *kept)
@@ -160,17 +233,36 @@ static bool is_kept(const char *path, const char *const *kept)
     return kept && *kept;
 }
 
-static void mask_value(cJSON *json, GString *path, const char *const *kept)
+static bool is_token_member(const cJSON *json)
 {
-    if (cJSON_IsString(json) && wt_mask_finds(json->valuestring) && !is_kept(path->str, kept)) {
-        g_autofree char *masked = wt_mask_text(json->valuestring);
+    return json->string && wt_is_token_member(json->string, json->valuestring);
+}
+
+static bool has_token(const cJSON *json)
+{
+    g_autoptr(GArray) spans = wt_find_private_spans(json->valuestring);
+    return spans || is_token_member(json);
+}
+
+static bool has_secret(const cJSON *json)
+{
+    return has_known_secret(json->valuestring);
+}
+
+static void mask_value(cJSON *json, GString *path, const char *const *kept,
+                       bool (*needs_mask)(const cJSON *))
+{
+    if (cJSON_IsString(json) && needs_mask(json) && !is_kept(path->str, kept)) {
+        g_autofree char *masked = is_token_member(json)
+                                      ? wt_mask_named(json->string, json->valuestring)
+                                      : wt_mask_text(json->valuestring);
         cJSON_SetValuestring(json, masked);
     }
     gsize length = path->len;
     WT_JSON_EACH(member, json) {
         if (cJSON_IsObject(json))
             g_string_append(length ? g_string_append_c(path, '/') : path, member->string);
-        mask_value(member, path, kept);
+        mask_value(member, path, kept, needs_mask);
         g_string_truncate(path, length);
     }
 }
@@ -178,5 +270,7 @@ static void mask_value(cJSON *json, GString *path, const char *const *kept)
 void wt_mask_json(cJSON *json, const char *const *kept)
 {
     g_autoptr(GString) path = g_string_new(NULL);
-    mask_value(json, path, kept);
+    /* The first pass learns tokens, which the second then finds in earlier values too. */
+    mask_value(json, path, kept, has_token);
+    mask_value(json, path, kept, has_secret);
 }

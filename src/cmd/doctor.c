@@ -1,3 +1,4 @@
+#include "base/mask.h"
 #include "browser/locate.h"
 #include "cmd/command.h"
 #include "net/http.h"
@@ -15,8 +16,9 @@ static void add_check(WtOutcome *outcome, const char *state, const char *name, c
 {
     va_list values;
     va_start(values, format);
-    g_autofree char *detail = g_strdup_vprintf(format, values);
+    g_autofree char *plain = g_strdup_vprintf(format, values);
     va_end(values);
+    g_autofree char *detail = wt_mask_text(plain);
     wt_json_push(wt_json_get(outcome->json, "checks"), "{name:%s,state:%s,detail:%s}", name, state,
                  detail);
     g_string_append_printf(outcome->text, "%-7s %-9s %s\n", state, name, detail);

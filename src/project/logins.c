@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/mask.h"
+#include "base/private.h"
 #include "project/lock.h"
 
-#define CREDENTIAL "token|auth|sess|jwt|sid|login|credential|csrf|xsrf|oidc|msal"
 #define PREFERENCE "^(?!.*(sess|token)).*(lang|locale|theme|mode|cart|basket|consent|pref|currency)"
 #define TOKEN_LENGTH 16
 
@@ -70,8 +70,7 @@ char *wt_login_path(const WtProject *project, const char *account)
 
 static bool is_credential(const cJSON *entry)
 {
-    return wt_json_true(entry, "httpOnly") ||
-           g_regex_match_simple(CREDENTIAL, wt_json_text(entry, "name"), G_REGEX_CASELESS, 0);
+    return wt_json_true(entry, "httpOnly") || wt_names_credential(wt_json_text(entry, "name"));
 }
 
 static void mask_tokens(const cJSON *entries)

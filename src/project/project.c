@@ -6,6 +6,7 @@
 #include "project/config.h"
 #include "project/dotenv.h"
 #include "project/ini.h"
+#include "project/private_variables.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -254,6 +255,18 @@ static bool choose_base_url(WtProject *project, const char *flag, GError **error
     return true;
 }
 
+static void mask_private_variables(const WtProject *project, const char *here)
+{
+    const char *app = wt_json_text(project->config->json, "app.cwd");
+    g_autofree char *app_folder = g_canonicalize_filename(app, project->root);
+    wt_mask_environment();
+    wt_mask_dotenv_files(project->root);
+    if (!g_str_equal(here, project->root))
+        wt_mask_dotenv_files(here);
+    if (*app)
+        wt_mask_dotenv_files(app_folder);
+}
+
 WtProject *wt_project_open(const WtArgs *args, GError **error)
 {
     g_autoptr(WtProject) project = wt_project_find();
@@ -263,6 +276,7 @@ WtProject *wt_project_open(const WtArgs *args, GError **error)
         !choose_environment(project, args ? wt_args_string(args, "env") : NULL, error) ||
         !choose_base_url(project, args ? wt_args_string(args, "base-url") : NULL, error))
         return NULL;
+    mask_private_variables(project, here);
     return g_steal_pointer(&project);
 }
 

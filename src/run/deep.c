@@ -1,6 +1,7 @@
 /* --deep: the variables at each throw. Frameworks catch an error and report it later, so every
  * throw is looked at, and those that nobody heard of are dropped at the end. */
 #include "base/mask.h"
+#include "base/private.h"
 #include "browser/devtools.h"
 #include "browser/remote_value.h"
 #include "run/internal.h"
@@ -41,7 +42,11 @@ static void on_variable(const char *name, const char *value, void *variables)
 {
     if (cJSON_GetArraySize(variables) >= VARIABLES_READ)
         return;
-    g_autofree char *shown = wt_mask_clip(value, VALUE_LIMIT);
+    /* A string comes in quotes. */
+    size_t length = strlen(value);
+    g_autofree char *string = *value == '"' && length > 1 ? g_strndup(value + 1, length - 2) : NULL;
+    g_autofree char *shown = string && wt_is_token(name, string) ? wt_mask_named(name, string)
+                                                                 : wt_mask_clip(value, VALUE_LIMIT);
     cJSON_AddStringToObject(variables, name, shown);
 }
 

@@ -81,11 +81,8 @@ static bool check_flags(const WtEngine *engine, GError **error)
 
 static void mask_password_of(const char *url)
 {
-    g_autofree char *password = NULL;
-    if (url &&
-        g_uri_split_with_user(url, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_PARSE_RELAXED, NULL, NULL,
-                              &password, NULL, NULL, NULL, NULL, NULL, NULL, NULL) &&
-        password && *password)
+    g_autofree char *password = url ? wt_find_url_password(url) : NULL;
+    if (password)
         wt_mask_add(password);
 }
 

@@ -74,11 +74,25 @@ static cJSON *list_cookies(WtPage *page, const WtDeadline *deadline)
 {
     g_autoptr(cJSON) jar = wt_storage_list_cookies(page, deadline, NULL);
     cJSON *cookies = cJSON_CreateArray();
-    WT_JSON_EACH(cookie, jar)
-        wt_json_push(cookies, "{name:%s,value:%s,domain:%s,path:%s}", wt_json_text(cookie, "name"),
-                     wt_json_true(cookie, "httpOnly") ? WT_MASK : wt_json_text(cookie, "value"),
+    WT_JSON_EACH(cookie, jar) {
+        const char *name = wt_json_text(cookie, "name");
+        g_autofree char *value = wt_mask_named(name, wt_json_text(cookie, "value"));
+        wt_json_push(cookies, "{name:%s,value:%s,domain:%s,path:%s}", name,
+                     wt_json_true(cookie, "httpOnly") ? WT_MASK : value,
                      wt_json_text(cookie, "domain"), wt_json_text(cookie, "path"));
+    }
     return cookies;
+}
+
+static void mask_stored_tokens(const cJSON *stores)
+{
+    WT_JSON_EACH(store, stores)
+        WT_JSON_EACH(item, store) {
+            g_autofree char *masked =
+                cJSON_IsString(item) ? wt_mask_named(item->string, item->valuestring) : NULL;
+            if (masked)
+                cJSON_SetValuestring(item, masked);
+        }
 }
 
 /* For a page whose viewport shows all of it. */
@@ -112,6 +126,7 @@ void wt_evidence_snapshot(WtRun *run, const char *name)
     if (evidence & WT_EVIDENCE_FULL_PAGES &&
         !(wt_json_true(state, "fits") && link_picture(run, snapshot, full)))
         wt_evidence_try_picture(run, WT_PICTURE_FULL_PNG, full, snapshot, "screenshotFull");
+    mask_stored_tokens(wt_json_get(state, "storage"));
     wt_json_set(snapshot, "{attrs?:%j,storage?:%j}", wt_json_get(state, "attrs"),
                 wt_json_get(state, "storage"));
     if (wt_json_get(snapshot, "storage"))

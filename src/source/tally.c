@@ -154,6 +154,14 @@ static bool has_server_code(const WtLines *lines)
         lines->text, 0, 0);
 }
 
+bool wt_tally_may_show(const WtCoverage *coverage, const char *path)
+{
+    const WtFileCoverage *file = g_hash_table_lookup(coverage->files, path);
+    const WtChange *change = wt_changes_load(coverage->changes, path);
+    return file && file->whole && !has_server_code(file->text) &&
+           !(change && has_server_code(change->old));
+}
+
 /* Unless whole, only lines that the browser is known to have got. */
 static cJSON *list_diff(const WtChange *change, const LineState *states, bool whole)
 {
@@ -198,7 +206,7 @@ static void add_ranges(cJSON *entry, const WtChange *change, const LineState *st
     }
 }
 
-static void add_lines(cJSON *entry, const WtChange *change, const WtFileCoverage *file)
+static void add_lines(cJSON *entry, const WtChange *change, const WtFileCoverage *file, bool whole)
 {
     g_autofree LineState *states = judge_lines(change, file);
     cJSON *lists[G_N_ELEMENTS(state_names)] = { NULL };
@@ -215,10 +223,7 @@ static void add_lines(cJSON *entry, const WtChange *change, const WtFileCoverage
     if (file && file->stale)
         wt_json_set(entry, "{stale:true}");
     if (file)
-        wt_json_set(entry, "{diff:%J}",
-                    list_diff(change, states,
-                              file->whole && !has_server_code(change->new) &&
-                                  !has_server_code(change->old)));
+        wt_json_set(entry, "{diff:%J}", list_diff(change, states, whole));
 }
 
 static const char *why_unobservable(const WtChange *change)
@@ -250,7 +255,8 @@ cJSON *wt_tally(WtCoverage *coverage, const char *base, WtIsClient is_client, vo
         if (file)
             wt_file_coverage_sort(file);
         if (observable)
-            add_lines(entry, wt_changes_load(changes, change->path), file);
+            add_lines(entry, wt_changes_load(changes, change->path), file,
+                      wt_tally_may_show(coverage, change->path));
         else
             wt_json_set(entry, "{reason:%s}", why_unobservable(change));
         ran += cJSON_GetArraySize(wt_json_get(entry, "ran"));

@@ -13,3 +13,7 @@ cJSON *wt_tally(WtCoverage *coverage, const char *base, WtIsClient is_client, vo
 /* [{message, source?{file,line}}] for each range that did not run and each stale file of
  * that JSON. The caller frees. */
 cJSON *wt_tally_list_findings(const cJSON *tally);
+
+/* Whether any line of that file may be shown, since the browser got all of its source. Other files
+ * can hold a server's keys. */
+bool wt_tally_may_show(const WtCoverage *coverage, const char *path);

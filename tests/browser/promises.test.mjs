@@ -8,6 +8,8 @@ import { Project } from '../support/project.mjs';
 import { serve } from '../support/server.mjs';
 
 const PASSWORD = 'c0rrect horse&battery';
+const TOKEN = 'zebra-1a2b3c4d5e6f7g';
+const APP_KEY = 'zebra-2';
 const LIMIT = { timeout: 120_000 };
 
 // The field's name does not give it away, so the password is learned only as it is typed.
@@ -42,6 +44,10 @@ const PAGES = {
   // Whoever is signed in sees their password, and the page fails so that all evidence is kept.
   echoes: (request) => `${ECHO}<h1>${decodeURIComponent(request.headers.cookie ?? '').replace('&', '&amp;')}</h1>
     <script>document.title = document.querySelector('h1').textContent; throw new Error('boom ' + document.title)</script>`,
+  // The page spreads a token that it was given, and a key from .env.
+  issues: () => `<h1>Shop</h1><a href="/" id=link>More</a><script>const issued = atob('${btoa(TOKEN)}'); link.search = 'token=' + issued;
+    history.replaceState(null, '', '/?access_token=' + issued + '#id_token=' + issued); fetch('/reply?status=500&api_key=' + issued);
+    throw new Error('boom ' + issued + atob('${btoa(APP_KEY)}'))</script>`,
   throws: () => `<h1>Shop</h1><script>throw new Error('boom')</script>`,
   hangs: () => `<h1>Shop</h1><script>fetch('/hang', { method: 'POST' })</script>`,
 };
@@ -51,6 +57,7 @@ async function start(t, command, page, typing = false) {
   const site = await serve(t, { '/': (request, response) => response.end(`<!doctype html>${page(request)}`), '/login': `<!doctype html>${ECHO}` });
   const project = new Repository(t, {
     'app.js': '',
+    '.env': `PAYMENT_KEY=${APP_KEY}\n`,
     '.web-tester/config.json': { accounts: { me: { login: 'login', probe: { url: '/login', expect: 'selector=input' } } } },
     '.web-tester/impact-rules.json': { rules: [{ name: 'All', when_changed_any: ['app.js'], journey: 'plain' }] },
     '.web-tester/journeys/plain.json': { url: '/', steps: [] },
@@ -87,6 +94,13 @@ const PROMISES = {
     const { output } = await done;
     assert.doesNotMatch(output, /horse/);
     assert.deepEqual(project.grep('horse'), []);
+    assert.match(JSON.stringify(readResults(project, command.result)), /•••/);
+  },
+
+  async 'a token in a URL and a key from .env are in no output or file'(t, command) {
+    const { project, done } = await start(t, command, PAGES.issues);
+    assert.doesNotMatch((await done).output, /zebra/);
+    assert.deepEqual(project.grep('zebra'), [project.path('.env')]);
     assert.match(JSON.stringify(readResults(project, command.result)), /•••/);
   },
 

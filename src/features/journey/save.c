@@ -4,6 +4,7 @@
 #include "base/mask.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "features/journey/url_secrets.h"
 #include "flow/route.h"
 #include "login/login.h"
 #include "project/journey.h"
@@ -202,7 +203,7 @@ static bool move_passwords(WtRun *run, cJSON *flow, const char *name, GString *n
         if (!strstr(note->str, placeholder))
             g_string_append_printf(note, "; the password is %s", placeholder);
     }
-    return true;
+    return wt_move_url_secrets(project, flow, wanted, note, error);
 }
 
 /* Flags that shaped the run, and that a journey has no field for. */

@@ -20,7 +20,7 @@ bool wt_errors_blame_maker(const WtSourceLookup *lookup, const cJSON *query, cJS
                            const char *lead);
 
 /* Points the problems of failed steps and expectations at the edit that explains them. */
-void wt_hints_add(const WtSourceLookup *lookup);
+void wt_hints_add(const WtSourceLookup *lookup, const WtCoverage *coverage);
 
 /* Gives result.overflow the CSS rule that widens its element. */
 void wt_overflow_locate(const WtSourceLookup *lookup);

@@ -284,7 +284,7 @@ static bool run_judged(WtRun *run, GError **error G_GNUC_UNUSED)
         return true;
     wt_builds_drop_echoes(watch->builds);
     if (!wt_builds_failed(watch->builds))
-        wt_hints_add(&watch->lookup);
+        wt_hints_add(&watch->lookup, watch->sight.coverage);
     if (watch->learns && watch->sight.coverage)
         learn(watch);
     /* The tab may serve another run. */

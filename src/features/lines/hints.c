@@ -2,6 +2,7 @@
 #include "base/list.h"
 #include "base/text.h"
 #include "features/lines/errors.h"
+#include "source/tally.h"
 
 #define FILE_LIMIT 200
 
@@ -51,12 +52,13 @@ static bool find_edit(WtRepo *repo, const char *text, bool added, WtSourcePlace 
     return false;
 }
 
-/* The lines of wt_repo_blame go after the engine's own, and a server's code is only named. */
-static void append_blame(WtFinding *problem, const cJSON *blamed)
+/* The lines of wt_repo_blame go after the engine's own. A file that the browser did not get is only
+ * named, whatever its kind: components and templates are a server's code too. */
+static void append_blame(WtFinding *problem, const cJSON *blamed, const WtCoverage *coverage)
 {
     const char *path = wt_json_text(blamed, "source.file");
-    bool shown = wt_file_kind(path) & (WT_FILE_COMPONENT | WT_FILE_STYLE) ||
-                 g_str_has_suffix(path, "sx") || g_str_has_suffix(path, ".html");
+    bool shown =
+        wt_file_kind(path) == WT_FILE_STYLE || (coverage && wt_tally_may_show(coverage, path));
     WT_JSON_EACH(line, wt_json_get(blamed, "details"))
         if (shown || line->valuestring[0] != '>')
             g_ptr_array_add(problem->details, g_strdup(line->valuestring));
@@ -109,7 +111,7 @@ static bool is_failed_check(const WtFinding *finding)
             finding->cause == WT_CAUSE_EXPECTATION);
 }
 
-void wt_hints_add(const WtSourceLookup *lookup)
+void wt_hints_add(const WtSourceLookup *lookup, const WtCoverage *coverage)
 {
     int left = 5;
     WT_EACH(WtFinding, problem, wt_draft_get_findings(wt_run_get_draft(lookup->run))) {
@@ -119,6 +121,6 @@ void wt_hints_add(const WtSourceLookup *lookup)
         if (problem->cause == WT_CAUSE_COVERED
                 ? blame_cover(lookup, problem->cover, blamed)
                 : blame_removal(lookup->repo, problem->subject, blamed))
-            append_blame(problem, blamed);
+            append_blame(problem, blamed, coverage);
     }
 }

@@ -1,6 +1,7 @@
 #include "features/map/kit.h"
 
 #include "base/file.h"
+#include "base/mask.h"
 #include "base/text.h"
 #include "project/presets.h"
 #include "project/section.h"
@@ -34,7 +35,10 @@ static char *print_preset(WtEngine *engine, const cJSON *groups)
             g_string_append_printf(text, "\n# %s\n", broken ? "These did not load" : type);
         }
         g_autoptr(GString) line = g_string_new(NULL);
-        g_string_printf(line, "%s%-*s", broken ? "# " : "", PATH_COLUMN, target_of(engine, group));
+        /* An address is of no use without its token, so it is only a comment. */
+        g_autofree char *target = wt_mask_tokens(target_of(engine, group));
+        bool is_usable = !broken && !strstr(target, WT_MASK);
+        g_string_printf(line, "%s%-*s", is_usable ? "" : "# ", PATH_COLUMN, target);
         if (wt_json_string(group, "pack"))
             g_string_append_printf(line, " #pack=%s", wt_json_text(group, "pack"));
         if (wt_json_int(group, "count") > 1)

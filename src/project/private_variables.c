@@ -1,0 +1,50 @@
+#include "project/private_variables.h"
+
+#include "base/file.h"
+#include "base/mask.h"
+#include "base/private.h"
+#include "project/dotenv.h"
+
+static void mask_variable(void *name, void *value, void *data G_GNUC_UNUSED)
+{
+    if (wt_is_private_variable(name, value))
+        wt_mask_add(value);
+    /* A driver may log the parts of its URL one by one. */
+    g_autofree char *password = wt_find_url_password(value);
+    if (password && wt_is_private_variable("PASSWORD", password))
+        wt_mask_add(password);
+}
+
+void wt_mask_environment(void)
+{
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++) {
+        const char *value = g_getenv(*name);
+        if (value && g_utf8_validate(value, -1, NULL) && g_utf8_validate(*name, -1, NULL))
+            mask_variable(*name, (char *)value, NULL);
+    }
+}
+
+/* ".env.example" holds no real values. */
+static bool is_dotenv_file(const char *name)
+{
+    return g_regex_match_simple(
+        "^(\\.env(?!.*\\.(example|sample|template|dist)$)(\\..+)?|\\.dev\\.vars)$", name,
+        G_REGEX_RAW, 0);
+}
+
+void wt_mask_dotenv_files(const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (*name != '.' || !is_dotenv_file(name))
+            continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *text =
+            g_file_test(path, G_FILE_TEST_IS_REGULAR) ? wt_file_read_text(path, NULL) : NULL;
+        g_autoptr(GHashTable) variables =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        wt_dotenv_parse(text ? text : "", variables);
+        g_hash_table_foreach(variables, mask_variable, NULL);
+    }
+}

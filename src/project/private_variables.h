@@ -1,0 +1,8 @@
+/* project/private_variables.h: the secrets that an app gets from its environment, and may log. */
+#pragma once
+
+/* Has the private values of this process's environment masked. */
+void wt_mask_environment(void);
+
+/* The same for a folder's .env, .env.local and the like. A file that cannot be read has none. */
+void wt_mask_dotenv_files(const char *folder);
