@@ -69,7 +69,7 @@ cases([
   },
   {
     name: 'one expectation that the steps bring about is enough',
-    html: '<p>Settings</p><button onclick="after(`Saved`)">Update</button>',
+    html: '<p>Settings</p><button onclick="this.after(`Saved`)">Update</button>',
     steps: ['click:button'], expect: ['text=Settings', 'text=Saved'],
     check: kinds([]),
   },
