@@ -84,7 +84,7 @@ static void mask_tokens(const cJSON *entries)
 static void mask_records(const cJSON *node, const char *name)
 {
     if (cJSON_IsString(node) && strlen(node->valuestring) >= TOKEN_LENGTH &&
-        g_regex_match_simple(CREDENTIAL, name, G_REGEX_CASELESS, 0))
+        wt_names_credential(name))
         wt_mask_add(node->valuestring);
     WT_JSON_EACH(child, node) {
         const char *member = child->string ? child->string : name;
