@@ -8,8 +8,23 @@ typedef struct {
     void *data;
 } Subscriber;
 
+static void on_caught(const Subscriber *subscriber, const cJSON *call)
+{
+    const cJSON *catcher = cJSON_GetArrayItem(wt_json_get(call, "args"), 1);
+    const cJSON *thrown = cJSON_GetArrayItem(wt_json_get(call, "args"), 2);
+    g_autofree char *text = wt_remote_describe(thrown, false);
+    g_autoptr(cJSON) frames = wt_remote_list_frames(wt_json_get(call, "stackTrace.callFrames"));
+    WtPageError error = { text, wt_json_text(thrown, "description"), .frames = frames };
+    if (subscriber->observer->caught)
+        subscriber->observer->caught(&error, wt_json_text(catcher, "value"), subscriber->data);
+}
+
 static void on_console_call(const Subscriber *subscriber, const cJSON *call)
 {
+    if (wt_json_is(wt_json_first(wt_json_get(call, "args")), "value", "web-tester-crash")) {
+        on_caught(subscriber, call);
+        return;
+    }
     g_autofree char *text = wt_remote_format(wt_json_get(call, "args"));
     g_autoptr(cJSON) frames = wt_remote_list_frames(wt_json_get(call, "stackTrace.callFrames"));
     WtConsoleMessage message = {
@@ -18,6 +33,25 @@ static void on_console_call(const Subscriber *subscriber, const cJSON *call)
         .frames = frames,
     };
     subscriber->observer->message(&message, subscriber->data);
+}
+
+/* The network says nothing against code of the wrong type, or with the wrong digest. */
+static char *find_refused_code(const cJSON *entry)
+{
+    static const char *const refusals[] = {
+        "Refused to apply style from '",
+        "Refused to execute script from '",
+        "Failed to find a valid digest in the 'integrity' attribute for resource '",
+    };
+    const char *text = wt_json_text(entry, "text");
+    if (g_str_has_prefix(text, "Failed to load module script"))
+        return g_strdup(wt_json_string(entry, "url"));
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
+        const char *url = wt_text_after(text, refusals[i]);
+        if (url)
+            return g_strndup(url, strcspn(url, "'"));
+    }
+    return NULL;
 }
 
 /* A log entry is a message from the browser itself, such as a blocked request. */
@@ -31,11 +65,13 @@ static void on_log_entry(const Subscriber *subscriber, const cJSON *entry)
         wt_json_push(frames, "{functionName:'',url:%s,line:%d,column:1}",
                      wt_json_text(entry, "url"), wt_json_int(entry, "lineNumber") + 1);
     const char *text = wt_json_text(entry, "text");
+    g_autofree char *refused_url = find_refused_code(entry);
     bool is_verbose = wt_json_is(entry, "level", "verbose");
     WtConsoleMessage message = {
         .type = is_verbose ? "debug" : wt_json_text(entry, "level"),
         .text = text,
         .frames = frames,
+        .refused_url = refused_url,
         /* The network log already has the failed requests, and it is our own scripts that are
          * blocked in a frame that allows none. */
         .is_noise = g_str_has_prefix(text, "Failed to load resource") ||

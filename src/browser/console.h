@@ -7,6 +7,7 @@ typedef struct {
     const char *type; /* "log", "warning", "error", … */
     const char *text;
     const cJSON *frames;
+    const char *refused_url; /* of a script or a style sheet that the browser would not use */
     bool is_noise;   /* The browser wrote it about a failed request, or about our own scripts. */
     bool is_verbose; /* The browser wrote it at a level that its own console hides. */
 } WtConsoleMessage;
@@ -24,6 +25,9 @@ typedef struct {
 typedef struct {
     void (*message)(const WtConsoleMessage *message, void *data);
     void (*error)(const WtPageError *error, void *data);
+    /* A crash that inpage/main-crashes.js saw. catcher names what caught it, and is "" for an
+     * uncaught error during a look-ahead. */
+    void (*caught)(const WtPageError *error, const char *catcher, void *data);
     /* The page has now handled a rejection that was reported as an error. */
     void (*rejection_handled)(const char *rejection_id, void *data);
     void (*dialog_opened)(const char *type, const char *message, void *data);

@@ -101,6 +101,7 @@ static void commit(WtSession *session, WtFrame *frame, const cJSON *params)
     frame->document++;
     frame->parsed = frame->loaded = restored;
     frame->refresh_due = false;
+    frame->state->refresh_at = 0;
     wt_network_drop_frame(frame);
     wt_frame_end_navigation(frame);
 
@@ -167,6 +168,11 @@ static void handle_progress(WtFrame *frame, const char *event, const cJSON *para
     } else if (g_str_equal(event, "frameScheduledNavigation")) {
         double delay = wt_json_number(params, "delay");
         frame->refresh_due |= delay > 0 && delay <= REFRESH_LIMIT_S;
+        /* A page that refreshes itself is a poll, and would never be quiet. */
+        if (delay > 0 && delay <= REFRESH_LIMIT_S && !wt_json_is(params, "url", frame->url)) {
+            frame->state->refresh_ms = (int)(delay * 1000);
+            frame->state->refresh_at = wt_now_ms() + delay * 1000;
+        }
     } else if (g_str_equal(event, "navigatedWithinDocument")) {
         set_url(frame, wt_json_text(params, "url"), "");
         /* A page may tidy its address just after asking to leave. */

@@ -15,6 +15,7 @@ struct WtIntercept {
     cJSON *headers;
     GPtrArray *mocks;
     bool (*refuses)(const char *url);
+    bool cut_off;
 };
 
 static void mock_free(void *data)
@@ -44,7 +45,8 @@ void wt_intercept_free(struct WtIntercept *intercept)
 void wt_intercept_apply(WtSession *session, bool fresh)
 {
     const struct WtIntercept *intercept = session->context->intercept;
-    bool all = intercept->mocks->len || (session->page && session->page->state->stub_url);
+    bool all = intercept->cut_off || intercept->mocks->len ||
+               (session->page && session->page->state->stub_url);
     g_autofree char *pattern =
         all ? g_strdup("*")
             : (intercept->headers ? g_strconcat(intercept->origin, "/*", NULL) : NULL);
@@ -70,8 +72,8 @@ static void apply_everywhere(WtContext *context)
 
 void wt_intercept_set_headers(WtContext *context, const char *origin, const cJSON *headers)
 {
-    bool had_any = context->intercept->headers || context->intercept->mocks->len ||
-                   context->intercept->refuses;
+    bool had_any = context->intercept->cut_off || context->intercept->headers ||
+                   context->intercept->mocks->len || context->intercept->refuses;
     wt_intercept_free(context->intercept);
     context->intercept = wt_intercept_new();
     if (origin && wt_json_first(headers)) {
@@ -103,6 +105,21 @@ void wt_intercept_refuse_documents(WtContext *context, bool (*refuses)(const cha
 {
     context->intercept->refuses = refuses;
     apply_everywhere(context);
+}
+
+bool wt_intercept_cut_off(WtContext *context, bool cut_off, const WtDeadline *deadline)
+{
+    context->intercept->cut_off = cut_off;
+    apply_everywhere(context);
+    /* Calls are carried out in order, so an answer means that the requests are being held. */
+    g_autoptr(GPtrArray) sessions = g_ptr_array_new();
+    g_ptr_array_extend(sessions, context->sessions, NULL, NULL);
+    WT_EACH(WtSession, session, sessions)
+        if (!session->gone && session->has_frames &&
+            !wt_context_confirm(context, wt_session_start(session, "Runtime.getIsolateId", NULL),
+                                deadline, NULL))
+            return false;
+    return true;
 }
 
 /* A glob may name the whole URL or its path, with or without the query. */
@@ -175,6 +192,12 @@ void wt_intercept_handle(WtSession *session, const char *method, const cJSON *pa
         return;
     }
     const struct WtIntercept *intercept = session->context->intercept;
+    if (intercept->cut_off) {
+        /* An aborted navigation leaves the page where it is. */
+        wt_session_send(session, "Fetch.failRequest", "{requestId:%s,errorReason:'Aborted'}",
+                        wt_json_text(params, "requestId"));
+        return;
+    }
     if (intercept->refuses && wt_json_is(params, "resourceType", "Document") &&
         intercept->refuses(url)) {
         answer(session, params, &(Mock){ 0 });

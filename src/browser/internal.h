@@ -62,6 +62,8 @@ struct WtFrameState {
     GHashTable *modules;
     gint64 requested_at; /* of a navigation that has not reached the browser yet, else 0 */
     char *pending_url;
+    double refresh_at; /* when a refresh will lead to another page, as wt_now_ms; else 0 */
+    int refresh_ms;    /* its whole delay */
 };
 
 /* context.c */
@@ -84,6 +86,10 @@ void wt_pauses_handle(WtSession *session, const char *method);
 
 /* targets.c */
 void wt_page_destroy(WtPage *page);
+
+/* user_agent.c. product is the browser's name and version, and may be NULL. */
+void wt_user_agent_adopt_version(WtContext *context, const char *product);
+void wt_user_agent_apply(WtSession *session);
 
 /* frames.c */
 WtFrame *wt_frame_new(WtPage *page, WtFrame *parent, const char *id, WtSession *session);

@@ -185,6 +185,8 @@ static void start(WtSession *session, const cJSON *params)
     request->post_data = g_strdup(wt_json_string(params, "request.postData"));
     request->type = g_ascii_strdown(wt_json_text(params, "type"), -1);
     request->started_ms = wt_now_ms();
+    request->sent_at = wt_json_number(params, "timestamp") * 1000;
+    request->has_unread_body = wt_json_true(params, "request.hasPostData") && !request->post_data;
     /* A service worker may pass it on under another id. */
     request->mocked = wt_intercept_mocks(context, url);
     request->main_document =
@@ -215,6 +217,7 @@ static void fail(WtRequest *request, const cJSON *params)
         request->status = status;
         tell(request, WT_REQUEST_ANSWERED);
     }
+    request->answered_at = wt_json_number(params, "timestamp") * 1000;
     const char *cors = wt_json_string(params, "corsErrorStatus.corsError");
     const char *blocked = wt_json_string(params, "blockedReason");
     request->failure = cors      ? g_strconcat("blocked by CORS: ", cors, NULL)
@@ -260,6 +263,9 @@ void wt_network_handle(WtSession *session, const char *method, const cJSON *para
         return;
     } else if (g_str_equal(event, "responseReceived")) {
         request->session = session;
+        request->answered_at = wt_json_number(params, "timestamp") * 1000;
+        request->server_ms = wt_json_number(params, "response.timing.receiveHeadersEnd") -
+                             wt_json_number(params, "response.timing.sendEnd");
         answer(request, wt_json_get(params, "response"));
     } else if (g_str_equal(event, "dataReceived")) {
         request->deaf_at = 0;

@@ -16,7 +16,10 @@ typedef struct {
     char *status_text, *mime_type;
     char *failure; /* Chromium's code, or NULL */
     double started_ms;
+    double sent_at, answered_at; /* in ms by the browser's clock, which load here does not skew */
+    double server_ms;            /* how long the server took to answer */
     double size;
+    bool has_unread_body; /* it sends a file or a stream, which post_data lacks */
     bool from_cache, mocked, redirected;
     bool canceled;      /* by the page, or by leaving it */
     bool main_document; /* of a tab */
@@ -105,3 +108,7 @@ void wt_intercept_add_mock(WtContext *context, const char *glob, int status,
 
 /* Fails the documents whose URL it refuses, redirects too, as a mock would and for as long. */
 void wt_intercept_refuse_documents(WtContext *context, bool (*refuses)(const char *url));
+
+/* Lets no request out, until it is called with false or the headers are set again. False if that
+ * could not be confirmed. */
+bool wt_intercept_cut_off(WtContext *context, bool cut_off, const WtDeadline *deadline);

@@ -30,8 +30,15 @@ const char *wt_net_error_describe(const char *code)
     return code;
 }
 
+static void on_version(const char *product, void *context)
+{
+    wt_user_agent_adopt_version(context, product);
+}
+
 static const char *add_profile(WtContext *context, const WtDeadline *deadline, GError **error)
 {
+    wt_session_ask_text(context->root, "Browser.getVersion", cJSON_CreateObject(), "product",
+                        on_version, context);
     g_autoptr(cJSON) made = wt_session_call(
         context->root, deadline, error, "Target.createBrowserContext", "{disposeOnDetach:true}");
     if (!made)
@@ -41,6 +48,10 @@ static const char *add_profile(WtContext *context, const WtDeadline *deadline, G
     profile->origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_ptr_array_add(context->profiles, profile);
     wt_mailbox_claim(context->mailbox, profile->id);
+    /* An ordinary browser lets a click write to the clipboard without asking. */
+    wt_session_send(context->root, "Browser.setPermission",
+                    "{permission:{name:'clipboard-write'},setting:'granted',browserContextId:%s}",
+                    profile->id);
     return profile->id;
 }
 

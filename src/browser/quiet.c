@@ -5,6 +5,8 @@
 
 /* How often a state that raises no event is looked at again. */
 #define GLANCE_MS 50
+/* A refresh that is this late has been called off, or gave no page. */
+#define REFRESH_GRACE_MS 1000
 
 typedef struct {
     WtContext *context;
@@ -67,6 +69,12 @@ static bool take_pulse(WtPage *page, const WtQuiet *quiet, int *busy_ms, const W
         }
         if (cause)
             return wt_fail_with(error, &cause);
+        const struct WtFrameState *state = frame->state;
+        if (state->refresh_ms <= quiet->horizon_ms &&
+            wt_now_ms() < state->refresh_at + REFRESH_GRACE_MS) {
+            *busy_ms = GLANCE_MS;
+            return true;
+        }
     }
     return true;
 }

@@ -1,8 +1,10 @@
 /* Tabs, out-of-process frames and workers: each is set up while it is paused. */
 #include "browser/internal.h"
 
-static const char *const scripts[] = { "inpage/main-hook.js", "inpage/dom.js", "inpage/select.js",
-                                       "inpage/reach.js",     "inpage/act.js", "inpage/pulse.js" };
+static const char *const scripts[] = { "inpage/main-hook.js", "inpage/main-crashes.js",
+                                       "inpage/dom.js",       "inpage/select.js",
+                                       "inpage/reach.js",     "inpage/act.js",
+                                       "inpage/pulse.js" };
 
 static void send_metrics(WtPage *page)
 {
@@ -28,12 +30,7 @@ void wt_page_resize(WtPage *page, int width, int height)
 static void emulate(WtSession *session)
 {
     const WtContext *context = session->context;
-    if (context->device.user_agent || context->locale)
-        wt_session_send(
-            session,
-            session->has_frames ? "Emulation.setUserAgentOverride" : "Network.setUserAgentOverride",
-            "{userAgent:%s,acceptLanguage?:%s}",
-            context->device.user_agent ? context->device.user_agent : "", context->locale);
+    wt_user_agent_apply(session);
     if (!session->has_frames)
         return;
     if (context->any_certificate)

@@ -2,14 +2,23 @@
 
 #include "base/text.h"
 
-#define SAFARI(device, system)                                                                     \
-    "Mozilla/5.0 (" device " " system "_0 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like "       \
-    "Gecko) Version/" system ".0 Mobile/15E148 Safari/604.1"
-#define IPHONE(system) SAFARI("iPhone; CPU iPhone OS", system)
-#define IPAD(system) SAFARI("iPad; CPU OS", system)
-#define ANDROID(model, form)                                                                       \
-    "Mozilla/5.0 (Linux; Android " model ") AppleWebKit/537.36 (KHTML, like Gecko) "               \
-    "Chrome/140.0.0.0 " form "Safari/537.36"
+/* Every model claims a current Safari, since apps turn old browsers away. Safari 26 gives the
+ * system's version as 18.6, whatever it is. */
+#define SAFARI(device)                                                                             \
+    "Mozilla/5.0 (" device " 18_6 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) "        \
+    "Version/26.0 Mobile/15E148 Safari/604.1"
+#define IPHONE SAFARI("iPhone; CPU iPhone OS")
+#define IPAD SAFARI("iPad; CPU OS")
+#define CHROME(system, form)                                                                       \
+    "Mozilla/5.0 (" system ") AppleWebKit/537.36 (KHTML, like Gecko) " WT_DEVICE_CHROME " " form   \
+    "Safari/537.36"
+#define ANDROID(model, form) CHROME("Linux; Android " model, form)
+/* Editors choose between Control and Meta by the system, so this must be the real one. */
+#ifdef __APPLE__
+#define DESKTOP CHROME("Macintosh; Intel Mac OS X 10_15_7", "")
+#else
+#define DESKTOP CHROME("X11; Linux x86_64", "")
+#endif
 #define PHONE(model) ANDROID(model, "Mobile ")
 #define TABLET(model) ANDROID(model, "")
 
@@ -23,57 +32,57 @@ typedef struct {
 
 /* Sizes leave out the browser's own bars, as Playwright's do. */
 static const Screen screens[] = {
-    { "desktop", 1280, 900, 1, "Mozilla/5.0 (compatible; web-tester)", 0, 0 },
-    { "tablet", 834, 1112, 2, IPAD("17"), 1112, 834 },
+    { "desktop", 1280, 900, 1, DESKTOP, 0, 0 },
+    { "tablet", 834, 1112, 2, IPAD, 1112, 834 },
     { "mobile", 412, 915, 2.625, PHONE("14; Pixel 7"), 915, 412 },
-    { "Desktop Chrome", 1280, 720, 1, NULL, 0, 0 },
-    { "Desktop Chrome HiDPI", 1280, 720, 2, NULL, 0, 0 },
+    { "Desktop Chrome", 1280, 720, 1, DESKTOP, 0, 0 },
+    { "Desktop Chrome HiDPI", 1280, 720, 2, DESKTOP, 0, 0 },
     { "Galaxy S8", 360, 740, 3, PHONE("7.0; SM-G950U"), 740, 360 },
     { "Galaxy S9+", 320, 658, 4.5, PHONE("8.0.0; SM-G965U"), 658, 320 },
     { "Galaxy S24", 360, 780, 3, PHONE("14; SM-S921U"), 780, 360 },
     { "Galaxy A55", 480, 1040, 2.25, PHONE("14; SM-A556B"), 1040, 480 },
     { "Galaxy Tab S4", 712, 1138, 2.25, TABLET("8.1.0; SM-T837A"), 1138, 712 },
     { "Galaxy Tab S9", 640, 1024, 2.5, TABLET("14; SM-X710"), 1024, 640 },
-    { "iPad (gen 5)", 768, 1024, 2, IPAD("12"), 1024, 768 },
-    { "iPad (gen 6)", 768, 1024, 2, IPAD("12"), 1024, 768 },
-    { "iPad (gen 7)", 810, 1080, 2, IPAD("12"), 1080, 810 },
-    { "iPad (gen 11)", 656, 944, 2.5, IPAD("18"), 944, 656 },
-    { "iPad Mini", 768, 1024, 2, IPAD("12"), 1024, 768 },
-    { "iPad Pro 11", 834, 1194, 2, IPAD("12"), 1194, 834 },
-    { "iPhone 8", 375, 667, 2, IPHONE("11"), 667, 375 },
-    { "iPhone 8 Plus", 414, 736, 3, IPHONE("11"), 736, 414 },
-    { "iPhone SE", 320, 568, 2, IPHONE("10"), 568, 320 },
-    { "iPhone SE (3rd gen)", 375, 667, 2, IPHONE("18"), 667, 375 },
-    { "iPhone X", 375, 812, 3, IPHONE("11"), 812, 375 },
-    { "iPhone XR", 414, 896, 3, IPHONE("12"), 896, 414 },
-    { "iPhone 11", 414, 715, 2, IPHONE("12"), 800, 364 },
-    { "iPhone 11 Pro", 375, 635, 3, IPHONE("12"), 724, 325 },
-    { "iPhone 11 Pro Max", 414, 715, 3, IPHONE("12"), 808, 364 },
-    { "iPhone 12", 390, 664, 3, IPHONE("14"), 750, 340 },
-    { "iPhone 12 Pro", 390, 664, 3, IPHONE("14"), 750, 340 },
-    { "iPhone 12 Pro Max", 428, 746, 3, IPHONE("14"), 832, 378 },
-    { "iPhone 12 Mini", 375, 629, 3, IPHONE("14"), 712, 325 },
-    { "iPhone 13", 390, 664, 3, IPHONE("15"), 750, 342 },
-    { "iPhone 13 Pro", 390, 664, 3, IPHONE("15"), 750, 342 },
-    { "iPhone 13 Pro Max", 428, 746, 3, IPHONE("15"), 832, 380 },
-    { "iPhone 13 Mini", 375, 629, 3, IPHONE("15"), 712, 327 },
-    { "iPhone 14", 390, 664, 3, IPHONE("16"), 750, 340 },
-    { "iPhone 14 Plus", 428, 746, 3, IPHONE("16"), 832, 378 },
-    { "iPhone 14 Pro", 393, 660, 3, IPHONE("16"), 734, 343 },
-    { "iPhone 14 Pro Max", 430, 740, 3, IPHONE("16"), 814, 380 },
-    { "iPhone 15", 393, 659, 3, IPHONE("17"), 734, 343 },
-    { "iPhone 15 Plus", 430, 739, 3, IPHONE("17"), 814, 380 },
-    { "iPhone 15 Pro", 393, 659, 3, IPHONE("17"), 734, 343 },
-    { "iPhone 15 Pro Max", 430, 739, 3, IPHONE("17"), 814, 380 },
-    { "iPhone 16", 393, 659, 3, IPHONE("18"), 734, 343 },
-    { "iPhone 16 Plus", 430, 739, 3, IPHONE("18"), 814, 380 },
-    { "iPhone 16 Pro", 402, 681, 3, IPHONE("18"), 756, 352 },
-    { "iPhone 16 Pro Max", 440, 763, 3, IPHONE("18"), 838, 390 },
-    { "iPhone 16e", 390, 651, 3, IPHONE("18"), 726, 340 },
-    { "iPhone 17", 402, 681, 3, IPHONE("18"), 756, 352 },
-    { "iPhone 17 Pro", 402, 681, 3, IPHONE("18"), 756, 352 },
-    { "iPhone 17 Pro Max", 440, 763, 3, IPHONE("18"), 838, 390 },
-    { "iPhone 17e", 390, 651, 3, IPHONE("18"), 726, 340 },
+    { "iPad (gen 5)", 768, 1024, 2, IPAD, 1024, 768 },
+    { "iPad (gen 6)", 768, 1024, 2, IPAD, 1024, 768 },
+    { "iPad (gen 7)", 810, 1080, 2, IPAD, 1080, 810 },
+    { "iPad (gen 11)", 656, 944, 2.5, IPAD, 944, 656 },
+    { "iPad Mini", 768, 1024, 2, IPAD, 1024, 768 },
+    { "iPad Pro 11", 834, 1194, 2, IPAD, 1194, 834 },
+    { "iPhone 8", 375, 667, 2, IPHONE, 667, 375 },
+    { "iPhone 8 Plus", 414, 736, 3, IPHONE, 736, 414 },
+    { "iPhone SE", 320, 568, 2, IPHONE, 568, 320 },
+    { "iPhone SE (3rd gen)", 375, 667, 2, IPHONE, 667, 375 },
+    { "iPhone X", 375, 812, 3, IPHONE, 812, 375 },
+    { "iPhone XR", 414, 896, 3, IPHONE, 896, 414 },
+    { "iPhone 11", 414, 715, 2, IPHONE, 800, 364 },
+    { "iPhone 11 Pro", 375, 635, 3, IPHONE, 724, 325 },
+    { "iPhone 11 Pro Max", 414, 715, 3, IPHONE, 808, 364 },
+    { "iPhone 12", 390, 664, 3, IPHONE, 750, 340 },
+    { "iPhone 12 Pro", 390, 664, 3, IPHONE, 750, 340 },
+    { "iPhone 12 Pro Max", 428, 746, 3, IPHONE, 832, 378 },
+    { "iPhone 12 Mini", 375, 629, 3, IPHONE, 712, 325 },
+    { "iPhone 13", 390, 664, 3, IPHONE, 750, 342 },
+    { "iPhone 13 Pro", 390, 664, 3, IPHONE, 750, 342 },
+    { "iPhone 13 Pro Max", 428, 746, 3, IPHONE, 832, 380 },
+    { "iPhone 13 Mini", 375, 629, 3, IPHONE, 712, 327 },
+    { "iPhone 14", 390, 664, 3, IPHONE, 750, 340 },
+    { "iPhone 14 Plus", 428, 746, 3, IPHONE, 832, 378 },
+    { "iPhone 14 Pro", 393, 660, 3, IPHONE, 734, 343 },
+    { "iPhone 14 Pro Max", 430, 740, 3, IPHONE, 814, 380 },
+    { "iPhone 15", 393, 659, 3, IPHONE, 734, 343 },
+    { "iPhone 15 Plus", 430, 739, 3, IPHONE, 814, 380 },
+    { "iPhone 15 Pro", 393, 659, 3, IPHONE, 734, 343 },
+    { "iPhone 15 Pro Max", 430, 739, 3, IPHONE, 814, 380 },
+    { "iPhone 16", 393, 659, 3, IPHONE, 734, 343 },
+    { "iPhone 16 Plus", 430, 739, 3, IPHONE, 814, 380 },
+    { "iPhone 16 Pro", 402, 681, 3, IPHONE, 756, 352 },
+    { "iPhone 16 Pro Max", 440, 763, 3, IPHONE, 838, 390 },
+    { "iPhone 16e", 390, 651, 3, IPHONE, 726, 340 },
+    { "iPhone 17", 402, 681, 3, IPHONE, 756, 352 },
+    { "iPhone 17 Pro", 402, 681, 3, IPHONE, 756, 352 },
+    { "iPhone 17 Pro Max", 440, 763, 3, IPHONE, 838, 390 },
+    { "iPhone 17e", 390, 651, 3, IPHONE, 726, 340 },
     { "Pixel 2", 411, 731, 2.625, PHONE("8.0; Pixel 2"), 731, 411 },
     { "Pixel 2 XL", 411, 823, 3.5, PHONE("8.0.0; Pixel 2 XL"), 823, 411 },
     { "Pixel 3", 393, 786, 2.75, PHONE("9; Pixel 3"), 786, 393 },
@@ -130,7 +139,8 @@ static WtDevice *from_screen(const Screen *screen, const char *name, bool turned
                         .scale = screen->scale,
                         .mobile = screen->landscape_width > 0,
                         .touch = screen->landscape_width > 0,
-                        .user_agent = g_strdup(screen->user_agent) };
+                        .user_agent = g_strdup(screen->user_agent),
+                        .claims_own_version = true };
     return g_memdup2(&device, sizeof device);
 }
 

@@ -2,12 +2,16 @@
 #pragma once
 #include "base/json.h"
 
+/* The version in the user agents of the built-in devices, until the browser's own is known. */
+#define WT_DEVICE_CHROME "Chrome/140.0.0.0"
+
 typedef struct {
     char *name;
     int width, height; /* CSS pixels */
     double scale;
     bool mobile, touch;
-    char *user_agent; /* NULL keeps the browser's own */
+    char *user_agent;        /* NULL keeps the browser's own */
+    bool claims_own_version; /* the browser's version replaces WT_DEVICE_CHROME */
 } WtDevice;
 
 /* Looks in custom (the config's `devices`; may be NULL), then the built-in names, in any case. */

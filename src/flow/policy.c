@@ -8,6 +8,14 @@ const WtKindInfo wt_kinds[WT_KIND_COUNT] = {
     [WT_KIND_STALE_CODE] = { "stale-code", "stale file(s)", true },
     [WT_KIND_DOCUMENT_4XX] = { "document-4xx", "4xx document(s)", true },
     [WT_KIND_PAGE_ERRORS] = { "page-errors", "uncaught page error(s)", true },
+    [WT_KIND_WRONG_PAGE] = { "wrong-page", "wrong page(s)", true },
+    [WT_KIND_MISSING_CODE] = { "missing-code", "missing script(s) or style sheet(s)", true },
+    [WT_KIND_CAUGHT_ERRORS] = { "caught-errors", "caught crash(es)", true },
+    [WT_KIND_LATE_ERRORS] = { "late-errors", "late error(s)", true },
+    [WT_KIND_LOOPS] = { "loops", "loop(s)", true },
+    [WT_KIND_LOST_WRITES] = { "lost-writes", "lost write(s)", true },
+    [WT_KIND_BROKEN_DOWNLOADS] = { "broken-downloads", "broken download(s)", true },
+    [WT_KIND_BLANK_PAGE] = { "blank-page", "blank page(s)", true },
     [WT_KIND_HTTP_5XX] = { "http-5xx", "5xx response(s)", true },
     [WT_KIND_PENDING_REQUESTS] = { "pending-requests", "unanswered request(s)", true },
     [WT_KIND_ERROR_BODIES] = { "error-bodies", "error body(ies)", false },
@@ -103,6 +111,23 @@ bool wt_policy_excuses(const WtPolicy *policy, WtKind kind, const char *entry)
         if (strstr(entry, text))
             return true;
     return false;
+}
+
+bool wt_policy_names(const WtPolicy *policy, WtKind kind, const char *entry)
+{
+    WT_EACH(const char, text, policy->excused[kind])
+        if (*text && strstr(entry, text))
+            return true;
+    return false;
+}
+
+WtKind wt_policy_choose(const WtPolicy *policy, WtKind narrow, WtKind wide, const char *entry)
+{
+    if (wt_policy_names(policy, wide, entry))
+        return wide;
+    bool wide_fails = policy->fails[wide] && !wt_policy_excuses(policy, wide, entry);
+    bool narrow_fails = policy->fails[narrow] && !wt_policy_excuses(policy, narrow, entry);
+    return narrow_fails && !wide_fails ? narrow : wide;
 }
 
 cJSON *wt_policy_list_failing(const WtPolicy *policy)

@@ -5,15 +5,25 @@
   const PERIODIC_MS = 900;
   const PERIODIC_FRAMES_MS = 200;
   const STREAK_GAP_MS = 500;
+  // A socket message this soon after input was sent for it, and its reply is worth a short wait.
+  const INPUT_ECHO_MS = 1500;
+  const REPLY_MS = 1000;
+  const MORE_REPLIES_MS = 200;
+  // A look-ahead gives timers that repeat this much real time, and all timers that much.
+  const REPEATS_BUDGET_MS = 100;
+  const AHEAD_BUDGET_MS = 2000;
 
-  const { Map, Proxy, CustomEvent } = window;
+  const { Map, Proxy, CustomEvent, Promise, MessageChannel, setTimeout } = window;
   const { apply, construct, ownKeys } = Reflect;
-  const now = performance.now.bind(performance);
+  const realNow = performance.now.bind(performance);
+  let skew = 0;
+  const now = () => realNow() + skew;
   const dispatch = window.dispatchEvent.bind(window);
   const sourceOf = Function.prototype.toString;
 
   /** @typedef {{ source: string, since: number, firedAt: number, periodic: boolean }} Streak */
-  /** @type {Map<string, { due: number, delay: number, periodic: boolean }>} */
+  /** @typedef {{ due: number, delay: number, periodic: boolean, repeats?: boolean, callback?: Function, fire?: () => void }} Timer */
+  /** @type {Map<string, Timer>} */
   const timers = new Map();
   /** @type {Map<string, Streak>} */
   const streaks = new Map();
@@ -23,6 +33,8 @@
   let ticks = 0;
   let unseenWork = false;
   let hadInput = false;
+  let inputAt = -Infinity;
+  let isAhead = false;
 
   /** @param {any} owner @param {string} name @param {(call: Function, self: any, values: any[]) => any} around */
   function wrap(owner, name, around) {
@@ -57,9 +69,10 @@
       const delay = kind === 'timer' ? Math.max(Number(values[1]) || 0, 0) : 0;
       const streak = repeats ? null : joinStreak(callback, delay, kind === 'timer' ? PERIODIC_MS : PERIODIC_FRAMES_MS);
       // An interval that answers input is awaited once, since it may be a timeout in disguise.
-      const timer = { due: now() + delay, delay, periodic: streak?.periodic ?? !hadInput };
+      /** @type {Timer} */
+      const timer = { due: now() + delay, delay, periodic: streak?.periodic ?? !hadInput, repeats, callback };
       /** @this {any} @param {any[]} given */
-      values[0] = function (...given) {
+      const run = function (...given) {
         if (streak) {
           timers.delete(kind + id);
           streak.firedAt = now();
@@ -72,6 +85,11 @@
         running = null;
         return result;
       };
+      /** @this {any} @param {any[]} given */
+      values[0] = function (...given) {
+        return isAhead && timer.fire ? undefined : apply(run, this, given);
+      };
+      if (kind === 'timer') timer.fire = () => apply(run, window, values.slice(2));
       const id = apply(call, self, values);
       timers.set(kind + id, timer);
       if (!streak?.periodic) begun++;
@@ -94,6 +112,7 @@
     addEventListener(type, () => {
       running = null;
       hadInput = true;
+      inputAt = now();
       streaks.forEach((streak, key) => streak.periodic || streaks.delete(key));
     }, true);
   }
@@ -110,6 +129,7 @@
   const noted = (use) => (call, self, values) => {
     unseenWork = true;
     begun++;
+    if (isAhead) distrust('names');
     return use(call, self, values);
   };
   for (const [type, names] of Object.entries(UNSEEN)) for (const name of names) wrap(scope[type]?.prototype, name, noted(apply));
@@ -121,7 +141,7 @@
 
   // Chromium does not read an uncacheable body that the page ignores, so its request would never
   // end and its error message never be seen.
-  wrap(window, 'fetch', (call, self, values) => apply(call, self, values).then((/** @type {Response} */ reply) => {
+  wrap(window, 'fetch', (call, self, values) => (isAhead ? holdRequest(values[1]?.method ?? values[0]?.method) : apply(call, self, values)).then((/** @type {Response} */ reply) => {
     const { headers } = reply;
     const type = headers.get('content-type') ?? '';
     const ends = (/json/.test(type) || headers.has('content-length')) && !/stream|ndjson|jsonl/.test(type);
@@ -130,6 +150,153 @@
     }
     return reply;
   }));
+
+  /** Waits for the reply as for a timer. @param {WebSocket} socket */
+  function awaitReply(socket) {
+    const key = `reply ${++begun}`;
+    const end = () => timers.delete(key);
+    timers.set(key, { due: now() + REPLY_MS, delay: REPLY_MS, periodic: false });
+    setTimeout(end, REPLY_MS);
+    // The first message may be only a receipt, or news that was on its way.
+    socket.addEventListener('message', () => setTimeout(end, MORE_REPLIES_MS), { once: true });
+  }
+
+  wrap(WebSocket.prototype, 'send', (call, socket, values) => {
+    if (isAhead) return distrust('slips');
+    const isDevServers = socket.protocol === 'vite-hmr' || /\/_next\/(webpack-)?hmr/.test(socket.url);
+    if (now() - inputAt < INPUT_ECHO_MS && !running?.periodic && !isDevServers) awaitReply(socket);
+    return apply(call, socket, values);
+  });
+
+  // The look-ahead runs pending timers early, to see whether they throw. The page gets no answers
+  // meanwhile, so the more it asks for, the fewer of its errors can be believed: at first any,
+  // then only slips in the code, then only undefined names. main-crashes.js reports them.
+  const TRUST = ['all', 'slips', 'names', 'nothing'];
+  let doubt = 0;
+  let isPolling = false;
+
+  /** @param {string} trust */
+  function distrust(trust) {
+    doubt = Math.max(doubt, TRUST.indexOf(trust));
+    dispatch(new CustomEvent('web-tester-trust', { detail: TRUST[doubt] }));
+  }
+
+  /** Later code may rely on what a first read brings, but a poll has been answered before. @param {string} [method] */
+  function holdRequest(method = 'GET') {
+    distrust(isPolling || method.toUpperCase() !== 'GET' ? 'slips' : 'names');
+    return new Promise(() => {});
+  }
+
+  // The browser lets no HTTP request out during a look-ahead, but it would let these connect.
+  for (const name of ['WebSocket', 'WebTransport']) {
+    if (!scope[name]) continue;
+    scope[name] = new Proxy(scope[name], {
+      construct(type, values, target) {
+        if (!isAhead) return construct(type, values, target);
+        distrust('nothing');
+        throw new Error('The page is cut off');
+      },
+    });
+  }
+
+  /** Keeps the page from reaching anything that outlasts it, and moves its clocks with `skew`. */
+  function isolate() {
+    const ignore = (/** @type {string} */ trust) => () => distrust(trust);
+    const refuse = () => {
+      distrust('nothing');
+      throw new Error('The page is cut off');
+    };
+    wrap(XMLHttpRequest.prototype, 'send', () => void holdRequest());
+    wrap(Navigator.prototype, 'sendBeacon', () => true);
+    wrap(WebSocket.prototype, 'close', ignore('names'));
+    wrap(scope.RTCDataChannel?.prototype, 'send', ignore('slips'));
+    for (const type of ['Worker', 'ServiceWorker', 'BroadcastChannel']) wrap(scope[type]?.prototype, 'postMessage', ignore('names'));
+    for (const name of ['open', 'close', 'print', 'confirm', 'prompt']) wrap(window, name, ignore('nothing'));
+    wrap(window, 'alert', () => {});
+    for (const name of ['add', 'put', 'delete', 'clear']) wrap(IDBObjectStore.prototype, name, refuse);
+    wrap(IDBFactory.prototype, 'deleteDatabase', refuse);
+    for (const name of ['set', 'delete']) wrap(scope.CookieStore?.prototype, name, refuse);
+    for (const name of ['write', 'writeText']) wrap(scope.Clipboard?.prototype, name, refuse);
+    const cookie = Reflect.getOwnPropertyDescriptor(Document.prototype, 'cookie');
+    Reflect.defineProperty(Document.prototype, 'cookie', { ...cookie, set: ignore('names') });
+    // Once the page means to leave, its other timers would never have run.
+    scope.navigation?.addEventListener('navigate', (/** @type {any} */ event) => {
+      if (event.destination.sameDocument) return;
+      event.preventDefault();
+      distrust('nothing');
+    });
+    new MutationObserver((records) => {
+      const added = records.flatMap((record) => [...record.addedNodes]);
+      if (added.some((node) => /^(SCRIPT|LINK|IFRAME)$/.test(node.nodeName))) distrust('nothing');
+    }).observe(document, { childList: true, subtree: true });
+
+    const dateNow = Date.now;
+    Date.now = () => dateNow() + Math.round(skew);
+    performance.now = now;
+    scope.Date = new Proxy(Date, { construct: (type, values, target) => construct(type, values.length ? values : [Date.now()], target) });
+  }
+
+  /** Returns a function that puts local and session storage back, since a login may yet be saved. */
+  function rememberStorage() {
+    try {
+      const stores = [localStorage, sessionStorage].map((store) => ({ store, items: Object.entries(store) }));
+      return () => stores.forEach(({ store, items }) => {
+        if (JSON.stringify(Object.entries(store)) === JSON.stringify(items)) return;
+        store.clear();
+        for (const [key, value] of items) store.setItem(key, value);
+      });
+    } catch {
+      return () => {}; // A sandboxed frame has no storage.
+    }
+  }
+
+  /** Runs work in a task of its own, where a throw is an uncaught error. @param {() => void} work */
+  function inTask(work) {
+    return new Promise((resolve) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => {
+        port1.onmessage = () => resolve(port1.close());
+        port2.postMessage(0);
+        work();
+      };
+      port2.postMessage(0);
+    });
+  }
+
+  /** @param {number} end @returns {Timer | undefined} */
+  const nextTimer = (end) => [...timers.values()].filter(({ fire, due }) => fire && due <= end).sort((a, b) => a.due - b.due)[0];
+
+  /** @param {number} ms @param {boolean} isWaiting A server, a worker or a frame may yet call off a timer. */
+  async function lookAhead(ms, isWaiting) {
+    const restoreStorage = rememberStorage();
+    const began = realNow();
+    const fired = new Set();
+    isAhead = true;
+    distrust(isWaiting ? 'slips' : 'all');
+    try {
+      isolate();
+      for (let timer; (timer = nextTimer(began + ms)) && TRUST[doubt] !== 'nothing' && realNow() - began < AHEAD_BUDGET_MS;) {
+        const { fire, due } = timer;
+        const source = apply(sourceOf, timer.callback, []);
+        if (fired.has(source) && timer.delay < 250 && realNow() - began > REPEATS_BUDGET_MS) {
+          timer.due = Infinity;
+          distrust('slips');
+          continue;
+        }
+        fired.add(source);
+        isPolling = Boolean(timer.repeats) || timer.periodic;
+        skew = Math.max(skew, due - realNow());
+        await inTask(fire);
+        if (/\bimport\(/.test(source)) distrust('names');
+      }
+      // The last timer's rejections are announced in a later task.
+      await new Promise((resolve) => setTimeout(resolve));
+    } finally {
+      distrust('nothing');
+      restoreStorage();
+      dispatch(new CustomEvent('web-tester-looked-ahead'));
+    }
+  }
 
   /** @param {any} node @param {string} prefix */
   const reactKey = (node, prefix) => ownKeys(node).find((key) => typeof key === 'string' && key.startsWith(prefix));
@@ -162,6 +329,8 @@
   const answer = (text) => dispatch(new CustomEvent('web-tester-answer', { detail: text }));
 
   addEventListener('web-tester-hydration', (event) => answer(String(awaitsHydration(event.composedPath()[0]))), true);
+  addEventListener('web-tester-pending', (/** @type {any} */ event) => answer(nextTimer(now() + event.detail) ? 'yes' : ''), true);
+  addEventListener('web-tester-look-ahead', (/** @type {any} */ event) => lookAhead(event.detail[0], event.detail[1]), true);
   addEventListener('web-tester-timers', (event) => {
     let awaited = Infinity;
     let any = Infinity;

@@ -148,3 +148,16 @@ function markPicture() {
 function isAsPictured() {
   return pulseState.picturedAt === pulseState.changes;
 }
+
+/** @param {number} ms */
+function hasTimersWithin(ms) {
+  return Boolean(askHook(window, 'pending', ms));
+}
+
+/** Has main-hook.js run the timers of the next ms. @param {number} ms @param {boolean} isWaiting */
+function lookAhead(ms, isWaiting) {
+  return new Promise((resolve) => {
+    addEventListener('web-tester-looked-ahead', () => resolve(null), { once: true });
+    askHook(window, 'look-ahead', [ms, isWaiting]);
+  });
+}

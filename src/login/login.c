@@ -6,6 +6,7 @@
 #include "browser/storage.h"
 #include "login/accounts.h"
 #include "project/logins.h"
+#include "run/arrival.h"
 #include "run/feature.h"
 
 #define SERVED_ORIGIN "http://served.invalid"
@@ -199,20 +200,15 @@ static void refresh(WtRun *run, const Login *login)
         wt_run_warn(run, "session", "the saved login was not refreshed: %s", error->message);
 }
 
-static bool is_login_page(const char *url)
-{
-    return g_regex_match_simple("^[^?]*[^/]/(log|sign)[-_]?(in|on)\\b", url, G_REGEX_CASELESS, 0);
-}
-
 /* A saved login has no probe, and changes what a flow sees without being named in the call. */
 static void explain(WtRun *run, const WtArgs *args)
 {
     const cJSON *result = wt_run_get_result(run);
-    bool asked = is_login_page(wt_json_text(result, "requestedUrl"));
+    bool asked = wt_url_names_sign_in(wt_json_text(result, "requestedUrl"));
     bool failed = !wt_json_true(result, "ok");
     if (failed && (asked || wt_args_has(args, "save-session")))
         wt_run_warn(run, "session", "it began with a saved login; --no-session starts signed out");
-    else if (!asked && is_login_page(wt_json_text(result, "finalUrl")) &&
+    else if (!asked && wt_url_names_sign_in(wt_json_text(result, "finalUrl")) &&
              (failed || wt_run_get_flow(run)->steps->len == 0))
         wt_run_warn(run, "session",
                     "it ended on a sign-in page; if the saved login has expired, sign in again "

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "flow/policy.h"
 
 #define FAILURE_BYTES 1500
@@ -36,6 +37,12 @@ char *wt_terminal_describe_finding(const WtResult *result, const cJSON *finding)
     if (g_str_equal(kind, wt_kinds[WT_KIND_PAGE_ERRORS].name))
         return step ? g_strdup_printf("step %d %s threw %s", number, action, message)
                     : g_strconcat("the page threw ", message, NULL);
+    if (g_str_equal(kind, wt_kinds[WT_KIND_CAUGHT_ERRORS].name))
+        return step ? g_strdup_printf("step %d %s crashed, and the page caught it: %s", number,
+                                      action, message)
+                    : g_strconcat("the page caught a crash: ", message, NULL);
+    if (g_str_equal(kind, wt_kinds[WT_KIND_LATE_ERRORS].name))
+        return g_strconcat("a timer that was still pending threw ", message, NULL);
     if (cause == WT_CAUSE_EXPECTATION)
         return g_strconcat("expectation ", message, NULL);
     const char *label =
@@ -116,6 +123,12 @@ static void print_verdict(GString *text, const cJSON *result)
     g_autofree char *device = wt_text_line(wt_json_text(result, "device"), 20);
     bool ok = wt_json_true(result, "ok");
     g_string_append_printf(text, "%s %s", ok ? "PASS" : "FAIL", target);
+    const char *landed = wt_json_string(result, "landedUrl");
+    if (landed) {
+        g_autofree char *shown = wt_text_line(
+            wt_url_shorten(landed, wt_json_text(result, "requestedUrl")), TARGET_BYTES);
+        g_string_append_printf(text, " -> %s", shown);
+    }
     if (g_str_equal(device, "custom"))
         g_string_append_printf(text, " at %dx%d", wt_json_int(result, "viewport.width"),
                                wt_json_int(result, "viewport.height"));

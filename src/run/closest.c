@@ -3,6 +3,7 @@
 #include "base/mask.h"
 #include "browser/survey.h"
 #include "flow/selector.h"
+#include "run/arrival.h"
 #include "run/internal.h"
 
 #define MOST_HINTS 3
@@ -230,7 +231,7 @@ static void quote_page(const Hints *hints)
     if (start && *start)
         g_string_append_printf(hints->lines, "the page says: \"%s\"", start);
     else if (start)
-        g_string_append(hints->lines, "the page is blank");
+        g_string_append(hints->lines, wt_describe_textless_page(hints->page, hints->deadline));
 }
 
 char *wt_closest_list(WtRun *run, const char *selector, const char *usage,

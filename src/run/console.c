@@ -11,6 +11,11 @@
 #define SHORT_LIMIT 200
 #define DIALOG_LIMIT 1000
 
+/* How React, Vue, Svelte and Angular say that rendering never ends, in production builds too. */
+#define RENDER_LOOP                                                                                \
+    "Maximum update depth exceeded|Too many re-renders|React error #(185|301)\\b|"                 \
+    "Maximum recursive updates|infinite update loop|effect_update_depth_exceeded|NG0103"
+
 typedef struct {
     cJSON *entry;
     WtFinding *finding;
@@ -25,6 +30,8 @@ struct WtConsole {
     cJSON *dialog;
     int events;
     bool finished;
+    bool hears_late_errors;
+    char *caught; /* the first line of the latest caught crash, which is often logged next */
 };
 
 static WtFinding *report(WtRun *run, WtKind kind, const char *message, const char *about,
@@ -40,6 +47,25 @@ static WtFinding *report(WtRun *run, WtKind kind, const char *message, const cha
         finding->step = run->step_number;
     wt_finding_follow(finding, entry);
     return finding;
+}
+
+static void report_logged(struct WtConsole *console, const WtConsoleMessage *message,
+                          const char *kept, const cJSON *entry)
+{
+    WtRun *run = console->run;
+    g_autofree char *location = wt_remote_name_location(message->frames);
+    g_autofree char *about = g_strjoin(" ", message->text, location, NULL);
+    g_autofree char *caught = g_steal_pointer(&console->caught);
+    const char *refused = message->refused_url;
+    if (refused && wt_traffic_report_refused_code(run->traffic, refused, about))
+        return;
+    if (caught && strstr(message->text, caught) &&
+        !wt_run_would_fail(run, WT_KIND_CONSOLE_ERRORS, about))
+        return;
+    WtKind kind = g_regex_match_simple(RENDER_LOOP, kept, 0, 0)
+                      ? wt_policy_choose(run->policy, WT_KIND_LOOPS, WT_KIND_CONSOLE_ERRORS, about)
+                      : WT_KIND_CONSOLE_ERRORS;
+    report(run, kind, kept, about, entry);
 }
 
 static void on_message(const WtConsoleMessage *message, void *data)
@@ -69,17 +95,14 @@ static void on_message(const WtConsoleMessage *message, void *data)
         is_error);
     console->text_size +=
         entry ? strlen(kept) + (with_frames ? 500 * (size_t)cJSON_GetArraySize(stack) : 0) : 0;
-    g_autofree char *about = is_error ? g_strjoin(" ", text, location, NULL) : NULL;
     if (is_error)
-        report(run, WT_KIND_CONSOLE_ERRORS, kept, about, entry);
+        report_logged(console, message, kept, entry);
 }
 
-static void on_error(const WtPageError *error, void *data)
+/* Adds the error to pageErrors, and reports it. */
+static Rejection record_error(struct WtConsole *console, const WtPageError *error, WtKind kind)
 {
-    struct WtConsole *console = data;
     WtRun *run = console->run;
-    if (console->finished)
-        return;
     const char *described = error->text;
     g_autofree char *stack =
         wt_mask_clip(described, console->errors.count < 100 ? TEXT_LIMIT : SHORT_LIMIT);
@@ -95,10 +118,40 @@ static void on_error(const WtPageError *error, void *data)
                    wt_json_new("{message:%s,stack:%s,timestamp:%f,step:%d,frames:%J}", message,
                                trace ? stack : NULL, wt_now_ms(), run->step_number, frames),
                    true);
-    Rejection rejection = { entry, report(run, WT_KIND_PAGE_ERRORS, message, described, entry) };
     console->events++;
-    if (entry && error->rejection_id) {
-        wt_json_set(entry, "{rejection:true}");
+    return (Rejection){ entry, report(run, kind, message, described, entry) };
+}
+
+static void on_caught(const WtPageError *error, const char *catcher, void *data)
+{
+    struct WtConsole *console = data;
+    const WtPolicy *policy = console->run->policy;
+    bool is_late = console->hears_late_errors;
+    WtKind kind = is_late ? WT_KIND_LATE_ERRORS : WT_KIND_CAUGHT_ERRORS;
+    /* A rule that excuses the error where it is thrown, or where it is logged, holds here too. */
+    bool is_excused = wt_policy_excuses(policy, WT_KIND_PAGE_ERRORS, error->text) ||
+                      wt_policy_excuses(policy, kind, error->text) ||
+                      wt_policy_names(policy, WT_KIND_CONSOLE_ERRORS, error->text);
+    if ((console->finished && !is_late) || is_excused)
+        return;
+    Rejection recorded = record_error(console, error, kind);
+    wt_json_set(recorded.entry, "{caughtBy?:%s}", *catcher ? catcher : NULL);
+    if (is_late)
+        wt_json_set(recorded.entry, "{late:true}");
+    if (is_late && recorded.finding)
+        recorded.finding->step = 0;
+    g_free(console->caught);
+    console->caught = g_strndup(error->text, strcspn(error->text, "\n"));
+}
+
+static void on_error(const WtPageError *error, void *data)
+{
+    struct WtConsole *console = data;
+    if (console->finished)
+        return;
+    Rejection rejection = record_error(console, error, WT_KIND_PAGE_ERRORS);
+    if (rejection.entry && error->rejection_id) {
+        wt_json_set(rejection.entry, "{rejection:true}");
         g_hash_table_insert(console->rejections, g_strdup(error->rejection_id),
                             g_memdup2(&rejection, sizeof rejection));
     }
@@ -153,6 +206,7 @@ struct WtConsole *wt_console_new(WtRun *run)
     static const WtConsoleObserver observer = {
         .message = on_message,
         .error = on_error,
+        .caught = on_caught,
         .rejection_handled = on_rejection_handled,
         .dialog_opened = on_dialog_opened,
         .dialog_closed = on_dialog_closed,
@@ -173,8 +227,28 @@ int wt_console_count_events(const struct WtConsole *console)
     return console->events;
 }
 
+void wt_console_hear_late_errors(struct WtConsole *console, bool hears)
+{
+    console->hears_late_errors = hears;
+}
+
+/* A framework may log a crash and throw it as well, which is still one problem. */
+static void drop_caught_twins(const GPtrArray *findings)
+{
+    g_autoptr(GHashTable) thrown = g_hash_table_new(g_str_hash, g_str_equal);
+    WT_EACH(const WtFinding, finding, findings)
+        if (finding->count && finding->level == WT_PROBLEM &&
+            g_str_equal(finding->kind, wt_kinds[WT_KIND_PAGE_ERRORS].name))
+            g_hash_table_add(thrown, finding->message);
+    WT_EACH(WtFinding, finding, findings)
+        if (g_str_equal(finding->kind, wt_kinds[WT_KIND_CAUGHT_ERRORS].name) &&
+            g_hash_table_contains(thrown, finding->message))
+            finding->count = 0;
+}
+
 void wt_console_finish(struct WtConsole *console)
 {
+    drop_caught_twins(wt_draft_get_findings(console->run->draft));
     console->finished = true;
     if (console->lines.dropped)
         wt_json_set(wt_json_get(console->run->result, "console"), "{dropped:%d}",
@@ -186,5 +260,6 @@ void wt_console_free(struct WtConsole *console)
     wt_log_clear(&console->lines);
     g_hash_table_unref(console->rejections);
     cJSON_Delete(console->handled_late);
+    g_free(console->caught);
     g_free(console);
 }

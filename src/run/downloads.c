@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 
 #define FOLDER "downloads"
+#define BROKE_OFF "broke off"
 
 struct WtDownloads {
     WtRun *run;
@@ -34,7 +35,7 @@ static void finish(const struct WtDownloads *downloads, cJSON *entry, const char
     const char *elsewhere = "cannot be kept: the browser runs on another machine";
     if (!completed || !downloads->folder) {
         bool local = wt_browser_is_local(wt_context_get_browser(downloads->run->context));
-        wt_json_set(entry, "{ok:false,error:%s}", local ? "broke off" : elsewhere);
+        wt_json_set(entry, "{ok:false,error:%s}", local ? BROKE_OFF : elsewhere);
         return;
     }
     g_autofree char *name = find_free_name(downloads->folder, wt_json_text(entry, "name"));
@@ -88,7 +89,18 @@ static bool has_none_open(void *downloads)
 
 void wt_downloads_finish(struct WtDownloads *downloads, const WtDeadline *deadline)
 {
-    wt_context_wait(downloads->run->context, has_none_open, downloads, deadline, NULL);
+    WtRun *run = downloads->run;
+    wt_context_wait(run->context, has_none_open, downloads, deadline, NULL);
+    /* With no folder the browser refuses them all, and a `download` step reports its own. */
+    if (!downloads->folder || wt_json_int(run->result, "failedSteps"))
+        return;
+    WT_JSON_EACH(entry, wt_json_get(run->result, "downloads")) {
+        if (!wt_json_is(entry, "error", BROKE_OFF))
+            continue;
+        g_autofree char *message = g_strdup_printf("the download of %s was refused or broke off",
+                                                   wt_json_text(entry, "name"));
+        wt_run_report_about(run, WT_KIND_BROKEN_DOWNLOADS, message, wt_json_text(entry, "url"));
+    }
 }
 
 typedef struct {

@@ -87,6 +87,8 @@ typedef struct {
     const WtDevice *device; /* else the first of wt_engine_list_devices */
     const WtRerun *rerun;   /* else the whole call */
     const cJSON *storage;   /* cookies and storage to start with (see browser/storage.h) */
+    /* The page lives on after the run, so its timers are never run ahead to find late errors. */
+    bool keeps_clock;
     /* Runs once the tab is open, before anything loads. */
     void (*prepare)(WtRun *run, void *data);
     /* Runs on the quiet page after the expectations, if the page could be reached. An error fails

@@ -58,3 +58,16 @@ char *wt_error_body_read(const char *body)
             return read_object(item);
     return NULL;
 }
+
+char *wt_error_body_read_sveltekit(const char *body)
+{
+    /* Streamed promises follow on lines of their own. */
+    g_autofree char *first = g_strndup(body, strcspn(body, "\n"));
+    g_autoptr(cJSON) reply = wt_json_parse(first, "the reply", NULL);
+    WT_JSON_EACH(node, wt_json_get(reply, "nodes")) {
+        int status = MAX(wt_json_int(node, "status"), wt_json_int(node, "error.status"));
+        if (wt_json_is(node, "type", "error") && (!status || status >= 500))
+            return wt_mask_clip(wt_json_text(node, "error.message"), MESSAGE_LIMIT);
+    }
+    return NULL;
+}

@@ -42,6 +42,9 @@ typedef struct WtFeature {
      * and the steps' copies then get. */
     void (*run_finish)(WtRun *run);
 
+    /* Timers that were run ahead of their time, after run_finish, have added to pageErrors. */
+    void (*late_errors_found)(WtRun *run);
+
     /* The draft has `ok` and its problems in order, and is not yet sealed. The tabs are still
      * open. It may still warn and note. An error is that of wt_engine_run, after the result is
      * written. */

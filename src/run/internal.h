@@ -114,6 +114,9 @@ char *wt_run_fill_captures(WtRun *run, const char *text);
  */
 bool wt_run_check_secret(WtRun *run, const char *url, GError **error);
 
+/* look_ahead.c: the page is of no more use afterwards. */
+void wt_run_look_ahead(WtRun *run);
+
 /* verdict.c */
 void wt_run_check_overflow(WtRun *run);
 void wt_run_report_overflow(WtRun *run);

@@ -9,6 +9,9 @@ struct WtConsole *wt_console_new(WtRun *run);
 void wt_console_finish(struct WtConsole *console);
 void wt_console_free(struct WtConsole *console);
 
+/* During a look-ahead, which comes after wt_console_finish, crashes are late errors. */
+void wt_console_hear_late_errors(struct WtConsole *console, bool hears);
+
 /* Grows with each page error and dialog. */
 int wt_console_count_events(const struct WtConsole *console);
 
@@ -17,6 +20,13 @@ struct WtTraffic *wt_traffic_new(WtRun *run);
 /* Waits for the bodies that it asked for, then writes the log. Nothing is recorded after that. */
 void wt_traffic_finish(struct WtTraffic *traffic, const WtDeadline *deadline);
 void wt_traffic_free(struct WtTraffic *traffic);
+
+/* For code that arrived, but that the browser would not use for the reason `why`. False if that
+ * fails nothing, as for a third party's. */
+bool wt_traffic_report_refused_code(struct WtTraffic *traffic, const char *url, const char *why);
+
+/* Where a repeated request may be a loop, waits until that is known. */
+void wt_traffic_await_loops(struct WtTraffic *traffic);
 
 /* Each distinct "METHOD URL STATUS" so far, the status being 0 for none, in order. */
 const GPtrArray *wt_traffic_list(const struct WtTraffic *traffic);
@@ -28,7 +38,7 @@ void wt_deep_free(struct WtDeep *deep);
 struct WtDownloads *wt_downloads_new(WtRun *run);
 void wt_downloads_free(struct WtDownloads *downloads);
 
-/* Waits for those under way, but for one that the page only began they fail nothing. */
+/* Waits for those under way, and reports those that broke off. */
 void wt_downloads_finish(struct WtDownloads *downloads, const WtDeadline *deadline);
 
 /* Waits for the download after the first `count` of result.downloads to begin and end. */

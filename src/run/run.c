@@ -4,6 +4,7 @@
 #include "base/url.h"
 #include "browser/storage.h"
 #include "project/folders.h"
+#include "run/arrival.h"
 #include "run/evidence.h"
 #include "run/expect.h"
 #include "run/internal.h"
@@ -220,6 +221,7 @@ static void load(WtRun *run)
         return;
     if (resolve_url(run, &error)) {
         wt_run_load(run);
+        wt_run_note_landing(run);
     } else {
         wt_run_fail(run, WT_CAUSE_SETUP, "the flow's URL %s", error->message);
         wt_run_degrade(run, WT_RUN_NO_PAGE);
@@ -249,6 +251,8 @@ void wt_run_perform(WtRun *run)
         wt_evidence_snapshot(run, "initial");
     wt_run_phase(run, WT_PHASE_MAIN);
     wt_run_judge_expectations(run);
+    wt_traffic_await_loops(run->traffic);
+    wt_run_check_arrival(run);
     visit(run);
 }
 
@@ -278,6 +282,7 @@ static void wrap_up(WtRun *run)
         wt_evidence_try_picture(run, wt_run_has_failed(run) ? WT_PICTURE_PNG : WT_PICTURE_JPEG,
                                 run->options->picture, wt_json_get(run->result, "final"),
                                 "screenshot");
+    wt_run_look_ahead(run);
     wt_recording_finish(run);
     wt_run_judge(run);
 }

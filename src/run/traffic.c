@@ -4,7 +4,9 @@
 #include "run/error_body.h"
 #include "run/internal.h"
 #include "run/log.h"
+#include "run/loops.h"
 #include "run/recorders.h"
+#include "run/request_kind.h"
 
 #define BODY_LIMIT 8192
 #define URL_LIMIT 2000
@@ -17,6 +19,9 @@ struct WtTraffic {
     WtLog log;
     GHashTable *open;     /* the entries of requests that have not ended */
     GHashTable *reported; /* the finding of each open entry with a bad status */
+    GHashTable *lost;     /* the findings of lost writes, by "METHOD URL" */
+    GHashTable *missing;  /* the URLs of code that has been reported as missing */
+    struct WtLoops *loops;
     GHashTable *seen;
     GPtrArray *distinct;
     int count, failed, bodies_due, bodies_kept;
@@ -56,6 +61,56 @@ static WtFinding *report(WtRun *run, WtKind kind, const cJSON *entry, const char
     if (finding && finding->count == 1 && wt_json_int(entry, "step"))
         finding->step = wt_json_int(entry, "step");
     return finding;
+}
+
+/* Reports a request that went wrong as kind, or as a narrower kind if it has one. */
+static WtFinding *report_fault(struct WtTraffic *traffic, const WtRequest *request, WtKind kind,
+                               const char *before, const char *after)
+{
+    WtRun *run = traffic->run;
+    g_autofree char *about = g_strjoin(" ", request->method, request->url, NULL);
+    g_autofree char *words =
+        g_strconcat(before, request->method, " ", wt_url_shorten(request->url, run->url), after,
+                    " ", about, NULL);
+    kind = wt_policy_choose(run->policy, wt_request_narrow_kind(run, request, kind), kind, words);
+    if (kind == WT_KIND_MISSING_CODE && !g_hash_table_add(traffic->missing, g_strdup(request->url)))
+        return NULL;
+    g_autofree char *lead =
+        g_strconcat(kind == WT_KIND_MISSING_CODE  ? "the app's own code did not load: "
+                    : kind == WT_KIND_LOST_WRITES ? "a write never arrived: "
+                                                  : "",
+                    before, NULL);
+    WtFinding *finding = report(run, kind, request->record, lead, after);
+    if (finding && kind == WT_KIND_LOST_WRITES && !request->status)
+        g_hash_table_insert(traffic->lost, g_steal_pointer(&about), finding);
+    return finding;
+}
+
+bool wt_traffic_report_refused_code(struct WtTraffic *traffic, const char *url, const char *why)
+{
+    WtRun *run = traffic->run;
+    g_autofree char *about = g_strjoin(" ", url, why, NULL);
+    if (!wt_run_owns_url(run, url) || wt_policy_names(run->policy, WT_KIND_HTTP_4XX, about) ||
+        wt_policy_choose(run->policy, WT_KIND_MISSING_CODE, WT_KIND_CONSOLE_ERRORS, about) !=
+            WT_KIND_MISSING_CODE)
+        return false;
+    g_autofree char *shown = show_url(run, url);
+    if (g_hash_table_add(traffic->missing, g_strdup(url)))
+        wt_finding_add_detail(
+            wt_run_report(run, WT_KIND_MISSING_CODE,
+                          "the app's own code did not load: the browser refused %s", shown),
+            "%s", why);
+    return true;
+}
+
+/* A write that the app sends again, and that arrives then, was not lost. */
+static void take_back_lost_write(struct WtTraffic *traffic, const WtRequest *request)
+{
+    g_autofree char *about = g_strjoin(" ", request->method, request->url, NULL);
+    WtFinding *finding = g_hash_table_lookup(traffic->lost, about);
+    if (finding)
+        finding->count = 0;
+    g_hash_table_remove(traffic->lost, about);
 }
 
 static bool has_failed(const cJSON *entry)
@@ -112,6 +167,7 @@ static void on_start(struct WtTraffic *traffic, WtRequest *request)
     if (run->deep)
         wt_json_set(request->record, "{requestBody:%s,responseBody:null}", body);
     g_hash_table_add(traffic->open, request->record);
+    wt_loops_note(traffic->loops, request, WT_REQUEST_STARTED);
     remember(traffic, request);
 }
 
@@ -123,19 +179,22 @@ static void on_answer(struct WtTraffic *traffic, const WtRequest *request)
     remember(traffic, request);
     if (request->main_document && request->frame->page == run->page && !request->redirected)
         wt_json_set(run->result, "{status:%d}", request->status);
+    if (request->status < 400)
+        take_back_lost_write(traffic, request);
     if (request->status < 400 || request->mocked || is_icon(request->url))
         return;
     WtKind kind = request->status >= 500
                       ? WT_KIND_HTTP_5XX
                       : (request->main_document ? WT_KIND_DOCUMENT_4XX : WT_KIND_HTTP_4XX);
     g_autofree char *before = g_strdup_printf("%d from ", request->status);
-    WtFinding *finding = report(run, kind, request->record, before, "");
+    WtFinding *finding = report_fault(traffic, request, kind, before, "");
     if (finding)
         g_hash_table_insert(traffic->reported, request->record, finding);
 }
 
-static void on_failure(WtRun *run, const WtRequest *request)
+static void on_failure(struct WtTraffic *traffic, const WtRequest *request)
 {
+    WtRun *run = traffic->run;
     if (request->canceled || request->mocked || request->status >= 400 || is_icon(request->url))
         return;
     const char *why = wt_net_error_describe(request->failure);
@@ -143,7 +202,7 @@ static void on_failure(WtRun *run, const WtRequest *request)
     if (request->main_document)
         wt_run_fail(run, WT_CAUSE_UNREACHABLE, "cannot load %s: %s", request->url, why);
     else
-        report(run, WT_KIND_FAILED_REQUESTS, request->record, "", after);
+        report_fault(traffic, request, WT_KIND_FAILED_REQUESTS, "", after);
 }
 
 static void on_overdue(WtRun *run, const WtRequest *request)
@@ -164,7 +223,14 @@ static void on_body(const char *body, void *data)
     int status = wt_json_int(wanted->entry, "status");
     g_autofree char *message =
         body && !wt_json_true(wanted->entry, "mocked") ? wt_error_body_read(body) : NULL;
-    if (message && status / 100 == 2) {
+    g_autofree char *crash = body && strstr(wt_json_text(wanted->entry, "url"), "/__data.json")
+                                 ? wt_error_body_read_sveltekit(body)
+                                 : NULL;
+    if (crash) {
+        g_autofree char *after =
+            g_strconcat(" says that a load function crashed on the server: ", crash, NULL);
+        report(traffic->run, WT_KIND_HTTP_5XX, wanted->entry, "", after);
+    } else if (message && status / 100 == 2) {
         g_autofree char *after = g_strdup_printf(" answered %d with an error: %s", status, message);
         report(traffic->run, WT_KIND_ERROR_BODIES, wanted->entry, "", after);
     }
@@ -182,14 +248,15 @@ static void on_end(struct WtTraffic *traffic, WtRequest *request)
     if (request->mocked)
         wt_json_set(request->record, "{mocked:true}");
     if (failed)
-        on_failure(run, request);
+        on_failure(traffic, request);
 
     const char *mime = request->mime_type ? request->mime_type : "";
     bool keeps_body = run->deep && traffic->bodies_kept < MOST_BODIES_KEPT &&
                       (is_scripted(request->type) || g_str_equal(request->type, "document"));
     bool readable = !request->failure && !request->redirected && request->size <= LARGEST_BODY_READ;
     if (readable && (keeps_body || (is_scripted(request->type) &&
-                                    (strstr(mime, "json") || g_str_equal(mime, "text/plain"))))) {
+                                    (strstr(mime, "json") || strstr(mime, "sveltekit") ||
+                                     g_str_equal(mime, "text/plain"))))) {
         BodyWanted wanted = { traffic, request->record, keeps_body };
         traffic->bodies_due++;
         traffic->bodies_kept += keeps_body;
@@ -203,6 +270,8 @@ static void on_end(struct WtTraffic *traffic, WtRequest *request)
 static void observe(WtRequest *request, WtRequestStage stage, void *data)
 {
     struct WtTraffic *traffic = data;
+    if (stage != WT_REQUEST_STARTED)
+        wt_loops_note(traffic->loops, request, stage);
     if (stage == WT_REQUEST_STARTED)
         on_start(traffic, request);
     else if (!request->record)
@@ -226,6 +295,9 @@ struct WtTraffic *wt_traffic_new(WtRun *run)
     traffic->log.entries = wt_json_get(run->result, "network.entries");
     traffic->open = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)cJSON_Delete, NULL);
     traffic->reported = g_hash_table_new(NULL, NULL);
+    traffic->lost = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    traffic->missing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    traffic->loops = wt_loops_new(run);
     traffic->seen = g_hash_table_new(g_str_hash, g_str_equal);
     traffic->distinct = g_ptr_array_new_with_free_func(g_free);
     wt_network_observe(run->context, run->engine->timeouts.step_ms, observe, traffic);
@@ -235,6 +307,11 @@ struct WtTraffic *wt_traffic_new(WtRun *run)
 const GPtrArray *wt_traffic_list(const struct WtTraffic *traffic)
 {
     return traffic->distinct;
+}
+
+void wt_traffic_await_loops(struct WtTraffic *traffic)
+{
+    wt_loops_await(traffic->loops);
 }
 
 static bool has_bodies(void *traffic)
@@ -276,6 +353,9 @@ void wt_traffic_free(struct WtTraffic *traffic)
     wt_log_clear(&traffic->log);
     g_hash_table_unref(traffic->open);
     g_hash_table_unref(traffic->reported);
+    g_hash_table_unref(traffic->lost);
+    g_hash_table_unref(traffic->missing);
+    wt_loops_free(traffic->loops);
     g_hash_table_unref(traffic->seen);
     g_ptr_array_unref(traffic->distinct);
     g_free(traffic);

@@ -39,13 +39,15 @@ static void add_trigger(cJSON *result, int count, const char *what)
 static void list_triggers(const WtDraft *draft)
 {
     cJSON *result = wt_draft_get_json(draft);
-    static const WtKind order[] = { WT_KIND_PAGE_ERRORS,      WT_KIND_CONSOLE_ERRORS,
-                                    WT_KIND_HTTP_4XX,         WT_KIND_HTTP_5XX,
-                                    WT_KIND_DOCUMENT_4XX,     WT_KIND_BUILD_ERRORS,
-                                    WT_KIND_PENDING_REQUESTS, WT_KIND_ERROR_BODIES,
-                                    WT_KIND_FAILED_REQUESTS,  WT_KIND_OVERFLOW,
-                                    WT_KIND_UNRUN_CHANGES,    WT_KIND_STALE_CODE,
-                                    WT_KIND_LEAKED_VALUES };
+    static const WtKind order[] = {
+        WT_KIND_PAGE_ERRORS,      WT_KIND_CONSOLE_ERRORS, WT_KIND_HTTP_4XX,
+        WT_KIND_HTTP_5XX,         WT_KIND_DOCUMENT_4XX,   WT_KIND_BUILD_ERRORS,
+        WT_KIND_PENDING_REQUESTS, WT_KIND_ERROR_BODIES,   WT_KIND_FAILED_REQUESTS,
+        WT_KIND_OVERFLOW,         WT_KIND_UNRUN_CHANGES,  WT_KIND_STALE_CODE,
+        WT_KIND_WRONG_PAGE,       WT_KIND_MISSING_CODE,   WT_KIND_CAUGHT_ERRORS,
+        WT_KIND_LATE_ERRORS,      WT_KIND_LOOPS,          WT_KIND_LOST_WRITES,
+        WT_KIND_BROKEN_DOWNLOADS, WT_KIND_BLANK_PAGE,     WT_KIND_LEAKED_VALUES,
+    };
     G_STATIC_ASSERT(G_N_ELEMENTS(order) == WT_KIND_COUNT);
     add_trigger(result, wt_json_int(result, "failedSteps"), "step(s) failed");
     add_trigger(result, wt_draft_count_problems(draft, wt_cause_get_kind(WT_CAUSE_UNREACHABLE)),

@@ -2,7 +2,10 @@
 
 #include "flow/policy.h"
 
-#define DEFAULTS "`build-errors`,`stale-code`,`document-4xx`,`page-errors`,`http-5xx`,`pending-requests`"
+#define DEFAULTS                                                                                   \
+    "`build-errors`,`stale-code`,`document-4xx`,`wrong-page`,`missing-code`,`page-errors`,"        \
+    "`caught-errors`,`late-errors`,`loops`,`http-5xx`,`lost-writes`,`pending-requests`,"           \
+    "`broken-downloads`,`blank-page`"
 
 static void test_fail_on_adds_unless_it_says_none(void)
 {

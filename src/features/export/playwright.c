@@ -233,10 +233,10 @@ static void add_policy(Spec *spec)
 {
     g_autoptr(cJSON) watched = cJSON_CreateArray();
     for (WtKind kind = 0; kind < WT_KIND_COUNT; kind++) {
-        /* These two have no event, but show in the steps that follow them. */
-        bool implied = kind == WT_KIND_BUILD_ERRORS || kind == WT_KIND_PENDING_REQUESTS;
-        /* A spec knows nothing of the work tree, so it has no stale code. */
-        if (!wt_policy_fails(spec->policy, kind) || implied || kind == WT_KIND_STALE_CODE)
+        /* Playwright has no event for the other defaults, which show only in later steps. */
+        bool unseen = wt_kinds[kind].fails && kind != WT_KIND_DOCUMENT_4XX &&
+                      kind != WT_KIND_PAGE_ERRORS && kind != WT_KIND_HTTP_5XX;
+        if (!wt_policy_fails(spec->policy, kind) || unseen)
             continue;
         if (kind == WT_KIND_ERROR_BODIES || kind == WT_KIND_UNRUN_CHANGES ||
             kind == WT_KIND_LEAKED_VALUES)

@@ -259,6 +259,13 @@ static void run_finish(WtRun *run)
     wt_errors_locate(&watch->lookup);
 }
 
+static void late_errors_found(WtRun *run)
+{
+    const Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    if (watch)
+        wt_errors_locate(&watch->lookup);
+}
+
 static void learn(const Watch *watch)
 {
     WtRun *run = watch->lookup.run;
@@ -336,6 +343,7 @@ const WtFeature wt_feature_lines = {
     .step_done = step_done,
     .flow_done = flow_done,
     .run_finish = run_finish,
+    .late_errors_found = late_errors_found,
     .run_judged = run_judged,
     .suite_finish = suite_finish,
     .run_free = run_free,

@@ -2,6 +2,7 @@
 #include "base/url.h"
 #include "flow/literal.h"
 #include "flow/selector.h"
+#include "run/arrival.h"
 #include "run/closest.h"
 #include "run/internal.h"
 #include "run/recorders.h"
@@ -86,7 +87,7 @@ static char *explain_text(WtRun *run, const cJSON *fields, const WtDeadline *dea
     const char *alert = wt_json_string(around, "alert");
     g_autofree char *shown = wt_mask_clip(best ? best : (alert ? alert : start->str), SHOWN_LIMIT);
     return *shown ? g_strdup_printf("%s: \"%s\"", best ? "closest text" : "the page says", shown)
-                  : g_strdup("the page is blank");
+                  : g_strdup(wt_describe_textless_page(wt_run_get_page(run), deadline));
 }
 
 /* Elements */

@@ -1,0 +1,135 @@
+// Runs in the page's own world before its scripts, and reports the crashes that never become
+// uncaught errors: a framework or an error reporter took them, or the app only logged them.
+(() => {
+  const { Error, TypeError, ReferenceError, Proxy, WeakSet, setTimeout } = window;
+  const { apply, defineProperty, ownKeys } = Reflect;
+  const { debug } = console;
+  const scope = /** @type {any} */ (window);
+
+  const NETWORK_FAILURE = /Failed to fetch|fetch failed|network ?error|network request failed|Load failed|Loading (CSS )?chunk|Unable to preload/i;
+  const NETWORK_NAMES = /^(Abort|Timeout|Axios|Fetch|Network|HTTP|Response|ChunkLoad|Cancel)/i;
+  // V8's own words for a slip in the code, as against an error that the app chose to throw.
+  const SLIP = /Cannot (read|set|destructure|convert undefined|access ')|is not (a function|defined|iterable|a constructor)|Assignment to constant|Maximum call stack/;
+  const LOGGED_SLIP = new RegExp(`\\b(Type|Reference|Range)Error: .*(${SLIP.source})[^]*`);
+
+  /** @type {WeakSet<object>} */
+  const told = new WeakSet();
+  /** How much of what a look-ahead throws can be believed; see main-hook.js. Empty before one. */
+  let trust = '';
+  let vueIsHandling = false;
+
+  /** @param {any} value */
+  const isError = (value) => value instanceof Error;
+
+  /** A failed request, or a framework's way to redirect or say "not found". @param {any} error */
+  function isExpected(error) {
+    const status = error.status ?? error.statusCode ?? error.response?.status;
+    return (typeof status === 'number' && status < 500) || /^(NEXT_|BAILOUT_)/.test(error.digest)
+      || NETWORK_NAMES.test(error.name) || NETWORK_FAILURE.test(error.message ?? error);
+  }
+
+  /** @param {any} error */
+  const isSlip = (error) => error instanceof TypeError || error instanceof ReferenceError || (isError(error) && LOGGED_SLIP.test(String(error)));
+
+  /** @param {any} error */
+  function isBelievable(error) {
+    if (trust === 'slips') return isSlip(error) && SLIP.test(error.message);
+    return trust === 'names' ? error instanceof ReferenceError : trust !== 'nothing';
+  }
+
+  /** browser/console.c knows this message by its first word. @param {any} error @param {string} catcher */
+  function tell(error, catcher) {
+    if (error === null || error === undefined || told.has(error) || isExpected(error) || !isBelievable(error)) return;
+    if (typeof error === 'object') told.add(error);
+    debug('web-tester-crash', catcher, error);
+  }
+
+  /** Whether a React error boundary has just taken an error. */
+  function hasReactCaught() {
+    const fibers = [document, ...document.querySelectorAll('*')].flatMap((/** @type {any} */ node) => {
+      const key = ownKeys(node).find((each) => typeof each === 'string' && each.startsWith('__reactContainer$'));
+      return (key ? node[key]?.stateNode : node._reactRootContainer?._internalRoot)?.current ?? [];
+    });
+    for (let fiber; (fiber = fibers.pop());) {
+      // This is the DidCapture flag of a class component, which moved in React 18.
+      const captured = 'subtreeFlags' in fiber ? fiber.flags & 128 : (fiber.flags ?? fiber.effectTag) & 64;
+      if (fiber.tag === 1 && captured) return true;
+      fibers.push(...[fiber.sibling, fiber.child].filter(Boolean));
+    }
+    return false;
+  }
+
+  /** Who is logging an error, if it is a framework. Minifiers keep the names of properties. @param {any[]} values */
+  function nameLogger(values) {
+    if (vueIsHandling) return 'Vue';
+    if (values[0] === 'ERROR' && document.querySelector('[ng-version]')) return 'Angular';
+    const stack = String(new Error().stack);
+    if (/handleError\b.*(\/generated\/.*app\.js|\/hooks\.client\.|\/immutable\/entry\/app\.)/.test(stack)) return 'SvelteKit';
+    return /\bcallback\b|componentDidCatch/.test(stack) && hasReactCaught() ? 'a React error boundary' : '';
+  }
+
+  /** @param {any[]} values */
+  function judgeLog(values) {
+    const error = values.find(isError);
+    const logger = error && !told.has(error) ? nameLogger(values) : '';
+    if (logger || isSlip(error)) tell(error, logger || 'code that logged it');
+    else if (!error) tell(values.filter((value) => typeof value === 'string').join(' ').match(LOGGED_SLIP)?.[0], 'code that logged it');
+  }
+
+  console.error = new Proxy(console.error, {
+    apply(call, self, values) {
+      try {
+        judgeLog(values);
+      } catch {
+        // A value with getters that throw must still be logged.
+      }
+      return apply(call, self, values);
+    },
+  });
+
+  /** The root has no parent, but Vue reads errorHandler just before it logs an error. @param {any} config */
+  function watchVueApp(config) {
+    let handler = config.errorHandler;
+    defineProperty(config, 'errorHandler', {
+      configurable: true,
+      enumerable: true,
+      set: (value) => (handler = value),
+      get() {
+        vueIsHandling = true;
+        queueMicrotask(() => (vueIsHandling = false));
+        return handler;
+      },
+    });
+  }
+
+  // Vue calls each function of this list with the component that it is setting up. An
+  // errorCaptured hook (`ec`) then hears its children's errors before any handler of the app.
+  /** @type {WeakSet<object>} */
+  const watched = new WeakSet();
+  /** @param {any} instance */
+  function watchVueComponent(instance) {
+    if (!instance?.appContext || watched.has(instance)) return;
+    watched.add(instance);
+    (instance.ec ??= []).push((/** @type {any} */ error) => void (isError(error) && tell(error, 'Vue')));
+    if (!instance.parent && !watched.has(instance.appContext)) watchVueApp(instance.appContext.config);
+    watched.add(instance.appContext);
+  }
+  defineProperty(scope, '__VUE_INSTANCE_SETTERS__', { value: [watchVueComponent], configurable: true, writable: true });
+
+  /** @param {Event} event @param {any} error @param {boolean} counts */
+  function onUncaught(event, error, counts) {
+    if (trust) {
+      // The page's own reporter must not hear of what has not happened yet.
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      tell(error, '');
+    } else if (counts) {
+      setTimeout(() => event.defaultPrevented && tell(error, `the page's ${event.type} listener`));
+    }
+  }
+
+  addEventListener('error', (event) => onUncaught(event, event.error, true));
+  // Libraries cancel the rejections that they use to call off their own work.
+  addEventListener('unhandledrejection', (event) => onUncaught(event, event.reason, isSlip(event.reason)));
+  addEventListener('web-tester-trust', (event) => (trust = /** @type {CustomEvent} */ (event).detail));
+})();

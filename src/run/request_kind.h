@@ -1,0 +1,10 @@
+/* run/request_kind.h: which failed requests mean that the app itself is broken. */
+#pragma once
+#include "browser/network.h"
+#include "run/run.h"
+
+/* Whether url is served by the app, and not by a third party or by the app's host. */
+bool wt_run_owns_url(const WtRun *run, const char *url);
+
+/* For a 4xx or a failed request: missing code, a lost write, or else kind itself. */
+WtKind wt_request_narrow_kind(const WtRun *run, const WtRequest *request, WtKind kind);
