@@ -99,7 +99,7 @@ static GPtrArray *list_sightings(const WtRun *run, const GPtrArray *steps)
         if (!only_looks(step))
             g_ptr_array_set_size(texts, 0);
         else if (claims && is_positive(step->argument))
-            g_ptr_array_add(texts, step->argument);
+            g_ptr_array_add(texts, (char *)step->argument);
     }
     WT_JSON_EACH(entry, wt_json_get(run->result, "expectations"))
         if (wt_json_true(entry, "ok") && is_positive(wt_json_text(entry, "text")))

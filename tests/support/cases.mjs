@@ -12,6 +12,16 @@ export function assertHas(actual, expected, where = 'result') {
   else for (const [key, value] of Object.entries(expected)) assertHas(actual?.[key], value, `${where}.${key}`);
 }
 
+/** A `check` that the run has exactly these problems, in any order. Each is [kind, regex]. */
+export function problems(...expected) {
+  return ({ result, output }) => {
+    assert.equal(result.problems.length, expected.length, output);
+    for (const [kind, pattern] of expected) {
+      assert.ok(result.problems.some((problem) => problem.kind === kind && pattern.test(problem.message)), `no ${kind} ${pattern}\n${output}`);
+    }
+  };
+}
+
 /**
  * Each row is one test:
  *   name            the behaviour
