@@ -2,6 +2,7 @@
 
 #include "base/url.h"
 #include "browser/script.h"
+#include "flow/route.h"
 #include "run/internal.h"
 #include "run/recorders.h"
 #include "run/settle.h"
@@ -46,7 +47,7 @@ static bool is_same_page(const char *left, const char *right)
 bool wt_url_names_sign_in(const char *url)
 {
     g_autofree char *page = name_page(url);
-    return matches("[^/]/(wp-)?(log|sign)[-_]?(in|on)(/|\\.\\w+$|$)|/sessions?/new$", page);
+    return matches("[^/]/(wp-)?(" WT_ROUTE_SIGN_IN "|logon)(/|\\.\\w+$|$)|/sessions?/new$", page);
 }
 
 void wt_run_note_landing(WtRun *run)
@@ -138,9 +139,11 @@ static void check_sign_in(WtRun *run, const GPtrArray *steps, const GPtrArray *s
     if (!landed || !is_same_page(landed, wt_page_get_url(page)) || wt_url_names_sign_in(run->url) ||
         uses_sign_in_page(steps))
         return;
-    /* A page that only gained a prefix, such as a language, is the one that was asked for. */
+    /* A page that only gained a prefix, such as a language, is the one that was asked for. And
+     * signing out is meant to end here. */
     g_autofree char *asked = name_page(wt_url_shorten(run->url, run->url));
-    if (strlen(asked) > 1 && g_str_has_suffix(landed, asked))
+    if ((strlen(asked) > 1 && g_str_has_suffix(landed, asked)) ||
+        matches("(log|sign)[-_]?(out|off)", run->url))
         return;
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     g_autoptr(cJSON) form =
@@ -151,8 +154,9 @@ static void check_sign_in(WtRun *run, const GPtrArray *steps, const GPtrArray *s
         if (names_sign_in_page(run, sighting, form))
             return;
     const char *shown = wt_url_shorten(landed, run->url);
+    g_autofree char *message = g_strconcat("the load ended on the sign-in page ", shown, NULL);
     wt_finding_add_detail(
-        wt_run_report(run, WT_KIND_WRONG_PAGE, "%s led to the sign-in page %s", asked, shown),
+        wt_run_report_about(run, WT_KIND_WRONG_PAGE, message, run->url),
         "sign in with --account or --save-session; if this is right, expect url=%s", shown);
 }
 
@@ -166,6 +170,15 @@ const char *wt_describe_textless_page(WtPage *page, const WtDeadline *deadline)
 {
     g_autoptr(cJSON) blank = wt_frame_call(page->main, MODULE, "isBlank", deadline, NULL, NULL);
     return cJSON_IsTrue(blank) ? "the page is blank" : "the page shows no text";
+}
+
+/* Whether the flow acted on this very page, and then expected an element to be gone. */
+static bool was_emptied(WtRun *run, bool has_acted)
+{
+    bool expects_removal = false;
+    WT_EACH(const WtExpectation, expectation, run->flow->expectations)
+        expects_removal |= wt_json_get(expectation->fields, "selector") != NULL;
+    return has_acted && expects_removal && wt_run_get_page(run)->url_changes == run->url_changes;
 }
 
 /* A slow start is no failure, so the page gets as long as an expectation would. */
@@ -217,7 +230,7 @@ void wt_run_check_arrival(WtRun *run)
     bool is_suspect = wt_json_true(arrival, "blank") && !sightings->len && strstr(url, "://") &&
                       !wt_run_has_failed(run) &&
                       !wt_policy_excuses(run->policy, WT_KIND_BLANK_PAGE, url);
-    if (is_suspect && stays_blank(run))
+    if (is_suspect && !was_emptied(run, moved) && stays_blank(run))
         wt_run_report(run, WT_KIND_BLANK_PAGE, "the page %s is blank: it shows nothing at all",
                       wt_url_shorten(url, run->url));
 }

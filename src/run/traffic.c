@@ -221,6 +221,11 @@ static void on_body(const char *body, void *data)
     g_autofree char *kept = body && wanted->keeps_body ? wt_mask_clip(body, BODY_LIMIT) : NULL;
     wt_json_set(wanted->entry, "{responseBody?:%s}", kept);
     int status = wt_json_int(wanted->entry, "status");
+    /* A server that answers every address with its app does this, and the browser says nothing. */
+    if (body && wt_json_is(wanted->entry, "resourceType", "stylesheet") &&
+        body[strspn(body, " \t\r\n")] == '<')
+        wt_traffic_report_refused_code(traffic, wt_json_text(wanted->entry, "url"),
+                                       "the server sent HTML in place of a style sheet");
     g_autofree char *message =
         body && !wt_json_true(wanted->entry, "mocked") ? wt_error_body_read(body) : NULL;
     g_autofree char *crash = body && strstr(wt_json_text(wanted->entry, "url"), "/__data.json")
@@ -254,9 +259,12 @@ static void on_end(struct WtTraffic *traffic, WtRequest *request)
     bool keeps_body = run->deep && traffic->bodies_kept < MOST_BODIES_KEPT &&
                       (is_scripted(request->type) || g_str_equal(request->type, "document"));
     bool readable = !request->failure && !request->redirected && request->size <= LARGEST_BODY_READ;
-    if (readable && (keeps_body || (is_scripted(request->type) &&
-                                    (strstr(mime, "json") || strstr(mime, "sveltekit") ||
-                                     g_str_equal(mime, "text/plain"))))) {
+    bool may_be_html = g_str_equal(request->type, "stylesheet") && g_str_equal(mime, "text/html") &&
+                       request->status < 400 && !request->mocked;
+    if (readable &&
+        (keeps_body || may_be_html ||
+         (is_scripted(request->type) && (strstr(mime, "json") || strstr(mime, "sveltekit") ||
+                                         g_str_equal(mime, "text/plain"))))) {
         BodyWanted wanted = { traffic, request->record, keeps_body };
         traffic->bodies_due++;
         traffic->bodies_kept += keeps_body;

@@ -44,7 +44,7 @@ cases([
     expect: ['text=Tasks'],
     status: 1,
     output: /^FAIL \/tasks -> \/enter: 1 problem/,
-    check: problems(['wrong-page', /^\/tasks led to the sign-in page \/enter$/]),
+    check: problems(['wrong-page', /^the load ended on the sign-in page \/enter$/]),
   },
   {
     name: "a router's late redirect to its sign-in route fails too",

@@ -12,7 +12,7 @@ const CHANNELS = Array.from({ length: 9 }, (_, index) => index % 3);
 const showsEachStep = (flags) => ({
   name: `each step's picture shows the state after it (${flags.join(' ') || 'with video'})`,
   // Half of the clicks show their effect from a task that no timer announces.
-  html: `<body style="height:100vh;margin:0"><script>
+  html: `<body style="height:100vh;margin:0">.<script>
     let clicks = 0;
     const paint = () => (document.body.style.background = ['red', 'lime', 'blue'][clicks++ % 3]);
     const { port1, port2 } = new MessageChannel();

@@ -61,7 +61,7 @@ test('a saved login follows a rotation, and survives a failure and a logout', as
   const rotated = project.read(path);
   assert.equal(project.json(path).cookies[0].value, id);
   await run(1, 'inspect', '/login', '--no-session', ...flags(signIn('bob', 'wrong-one-1')), '--save-session');
-  assert.match((await run(0, 'inspect', '/forget', '--storage')).stdout, /warning: it ended on a sign-in page/);
+  assert.match((await run(0, 'inspect', '/forget', '--storage', '--allow', 'wrong-page')).stdout, /warning: it ended on a sign-in page/);
   assert.equal(project.read(path), rotated);
 
   // The journey starts signed out, though the saved login still works.

@@ -69,10 +69,10 @@ test('failures are grouped by cause, and an unreachable page is one', async (t) 
   });
   const dead = `http://127.0.0.1:${await freePort()}/`;
   const run = await sweep(1, ['/ok', '/one', '/two', '/api', '/gone', '/lost', '/account', dead, '--concurrency', '3']);
-  assert.match(run.stdout, /^FAIL 6 of 8 pages failed/);
+  assert.match(run.stdout, /^FAIL 7 of 8 pages failed/);
   assert.match(run.stdout, /no price[^]*?\n {3}in \/one, \/two\n/);
   assert.match(run.stdout, /404[^]*?\n {3}in \/gone, \/lost\n/);
-  assert.match(run.stdout, /warning: led to the sign-in page \/login.*\(in \/account\)/);
+  assert.match(run.stdout, /ended on the sign-in page \/login\n.*\n {3}in \/account\n/);
   assert.ok(!run.stdout.includes('\u001b') && run.stdout.length < 1600, run.stdout);
   assertHas(run.json.entries, [
     { ok: true },
@@ -81,7 +81,7 @@ test('failures are grouped by cause, and an unreachable page is one', async (t) 
     { ok: false, status: 200, http5xx: 1 },
     { ok: false, status: 404, http4xx: 1 },
     { ok: false },
-    { ok: true },
+    { ok: false, triggers: ['1 wrong page(s)'] },
     { ok: false, status: null },
   ]);
 });

@@ -70,7 +70,7 @@ cases([
   },
   {
     name: 'mocks answer later requests, and their failures fail nothing',
-    html: `<script>const get = (url, init) => fetch(url, init).then(async (reply) => reply.status + await reply.text(), () => 'down');</script>`,
+    html: `<h1>Shop</h1><script>const get = (url, init) => fetch(url, init).then(async (reply) => reply.status + await reply.text(), () => 'down');</script>`,
     files: { 'cart.json': '[1]' },
     steps: ['mock:/api/*=500', 'mock:**/cart=cart.json', 'mock:/api/down?x=1=abort',
       "eval:await Promise.all([get('/api/a?q'), get('http://localhost:' + location.port + '/v2/cart', { method: 'PUT' }), get('/api/down?x=1'), get('/reply')])"],

@@ -41,7 +41,7 @@ cases([
   },
   {
     name: 'a read that stays open is a long poll, and only a warning',
-    html: "<script>fetch('/hang?poll');</script>",
+    html: "<h1>Chat</h1><script>fetch('/hang?poll');</script>",
     steps: ['settle'],
     output: /warning: .*GET \/hang\?poll is still open after 5 s/,
   },

@@ -119,23 +119,11 @@ static int count_responses(const cJSON *result, int hundreds)
     return count;
 }
 
-/* With an expired login every page would pass as the sign-in form. */
-static void warn_of_sign_in(WtRun *run, const WtListedPage *page)
-{
-    const char *final_url = wt_json_text(wt_run_get_result(run), "finalUrl");
-    if (wt_run_get_flow(run)->steps->len || !wt_route_met_sign_in(page->url, final_url))
-        return;
-    g_autofree char *template = wt_route_template(final_url);
-    wt_run_warn(run, "sign-in", "led to the sign-in page %s, which was checked in its place",
-                template);
-}
-
 /* A page's JSON is its run's result, with these members too. */
 static void describe_page(WtRun *run, void *data)
 {
     const Job *job = data;
     cJSON *json = wt_run_get_result(run);
-    warn_of_sign_in(run, job->page);
     wt_json_set(json, "{url:%s,packs:%J,triggers:%j,attrs:%j}", job->page->target,
                 list_packs(job->list, job->page, NULL), wt_json_get(json, "verdictTriggers"),
                 wt_json_get(json, "final.attrs"));
