@@ -128,7 +128,7 @@ onclick = () => {
 
 test('only the edited part of a line counts, and the flags choose the changes and their weight', async (t) => {
   const repo = new Repository(t, {
-    'site/index.html': '<script src="app.js"></script>',
+    'site/index.html': '<h1>Shop</h1><script src="app.js"></script>',
     'site/app.js': 'const sum = 5;\nif (sum > 100) console.log(0.9);\nif (sum > 200) console.log(0.5);\n',
   });
   repo.git('checkout', '--quiet', '-b', 'work');
@@ -149,7 +149,7 @@ test('only the edited part of a line counts, and the flags choose the changes an
 
 test('a server that still has the old text is stale, and proves nothing', async (t) => {
   const old = 'const price = 10;\ndocument.title = price;\n';
-  const site = await serve(t, { '/': '<link rel="stylesheet" href="/all.css"><script src="/static/app.js"></script>', '/static/app.js': old, '/all.css': 'a{top:0}html body{margin:40px}' });
+  const site = await serve(t, { '/': '<link rel="stylesheet" href="/all.css"><h1>Shop</h1><script src="/static/app.js"></script>', '/static/app.js': old, '/all.css': 'a{top:0}html body{margin:40px}' });
   const repo = new Repository(t, { 'shop/static/app.js': old, 'styles/_page.scss': 'html {\n  body {\n    margin: 40px;\n  }\n}\n' });
   repo.edit('styles/_page.scss', '40px', '4px');
   repo.edit('shop/static/app.js', '10', '12');
