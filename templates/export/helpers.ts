@@ -190,8 +190,20 @@ async function screenshot(page: Page, name: string, fullPage = false) {
 async function upload(page: Page, target: Locator, list: string) {
   const paths = list.split(',').map((path) => path.trim());
   if (await target.first().evaluate((node) => node.matches('input[type=file]'))) return target.first().setInputFiles(paths);
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), first(target).click()]);
-  await chooser.setFiles(paths);
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser', { timeout: 3000 }).catch(() => null), first(target).click()]);
+  if (chooser) return chooser.setFiles(paths);
+  // With no chooser it is a drop zone. An input of our own turns the paths into files.
+  const input = await first(target).evaluateHandle((zone) => zone.appendChild(Object.assign(document.createElement('input'), { type: 'file', multiple: true, hidden: true })));
+  await input.evaluate((node) => ['input', 'change'].forEach((type) => node.addEventListener(type, (event) => event.stopPropagation())));
+  await input.setInputFiles(paths);
+  const accepted = await input.evaluate((node) => {
+    const [zone, dataTransfer] = [node.parentElement!, new DataTransfer()];
+    for (const file of Array.from(node.files!)) dataTransfer.items.add(file);
+    node.remove();
+    const send = (type: string) => !zone.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
+    return ['dragenter', 'dragover', 'drop'].map(send)[1];
+  });
+  expect(accepted, 'the element takes a file by a chooser or a drop').toBe(true);
 }
 
 async function download(page: Page, link: Locator) {

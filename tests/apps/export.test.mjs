@@ -47,14 +47,31 @@ const EVERY_STEP = {
   after: ['goto:/reply', 'back', 'forward', 'reload', 'clear-state', 'try:eval:missing()'],
 };
 
+const REACH = `<output style="display:block;height:3em"></output><canvas id=pad style="border:5px solid" onmouseup="log([event.offsetX, event.offsetY, event.shiftKey])"></canvas>
+  <button role=combobox aria-controls=sizes onclick="sizes.hidden = false">Size</button>
+  <ul id=sizes role=listbox hidden onclick="log(event.target.textContent); hidden = true"><li role=option>Small<li role=option>Large</ul>
+  <p id=zone ondragover="return false" ondrop="log(event.dataTransfer.files[0].name); return false">Drop</p>
+  <div id=list style="height:100px;overflow:auto" onscroll="row.textContent = scrollTop > 300 ? 'Late' : 'Early'"><div style="height:900px"><b id=row style="position:sticky;top:0">Early</b></div></div>
+  <script>const log = (word) => (document.querySelector('output').textContent += word + ';'); onkeyup = ({ key }) => log(key)</script>`;
+
+const REACH_STEPS = {
+  url: '/reach',
+  steps: [
+    'keydown:Shift', 'click:#pad >> at=25,35', 'keyup:Shift', 'drag:#pad >> at=10,10=#pad >> at=105,55', 'press:Escape',
+    'select:role=combobox=Large', 'upload:#zone=note.txt', 'scroll-to:#list >> text=Late',
+  ],
+  expectations: ['text=20,30,true;Shift;100,50,false;Escape;Large;note.txt;', 'text=Late'],
+};
+
 test('exported journeys have the same verdict under @playwright/test', async (t) => {
   const modules = join(await npmPackages('@playwright/test@1.66.1'), 'node_modules');
-  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/throws': 'Fine<script>missing()</script>' });
+  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/throws': 'Fine<script>missing()</script>' });
   const team = await startTeamApp(t);
   const examples = fs.readdirSync(join(REPO, 'journeys')).filter((name) => name.endsWith('.json'));
   const journeys = {
     ...Object.fromEntries(examples.map((name) => [name.slice(0, -5), fs.readFileSync(join(REPO, 'journeys', name), 'utf8')])),
     'every-step': EVERY_STEP,
+    reach: REACH_STEPS,
     login: { url: `${team.origin}/login`, steps: ['fill:#email={{login_email}}', 'fill:#password={{login_password}}', 'click:button'] },
     people: {
       account: 'owner',
@@ -75,7 +92,7 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
   }, { ODD, LOGIN_PASSWORD_OWNER: 'owner-pass-1' });
   fs.symlinkSync(modules, project.path('node_modules'));
 
-  const own = await project.run(['journey', 'every-step']);
+  const own = await project.run(['journey', 'every-step', 'reach']);
   assert.equal(own.status, 0, own.output);
 
   const names = Object.keys(journeys);
