@@ -127,6 +127,13 @@ bool wt_pointer_aim(const WtElement *element, const cJSON *at, int needs, WtPoin
     return answered;
 }
 
+bool wt_element_reveal(const WtElement *element, WtObstacle **obstacle, const WtDeadline *deadline,
+                       GError **error)
+{
+    return wt_pointer_aim(element, NULL, WT_NEEDS_CLEAR | WT_NEEDS_DROPPING, &(WtPoint){ 0 },
+                          obstacle, deadline, error);
+}
+
 int wt_pointer_send_touch(WtPage *page, const char *type, const WtPoint *point)
 {
     return wt_session_start(

@@ -40,9 +40,13 @@ typedef enum {
     WT_HOVER
 } WtGesture;
 
-/* Only scrolls and checks. */
+/* Only scrolls and checks, in the element's own document. */
 bool wt_element_ready(const WtElement *element, WtNeeds needs, WtObstacle **obstacle,
                       const WtDeadline *deadline, GError **error);
+
+/* Brings it into view, through any frames around it too. */
+bool wt_element_reveal(const WtElement *element, WtObstacle **obstacle, const WtDeadline *deadline,
+                       GError **error);
 
 /* On a touch device, a click is a tap. */
 bool wt_element_point(const WtElement *element, const cJSON *at, WtGesture gesture, WtNeeds needs,

@@ -45,8 +45,9 @@ function findOption(box, wanted) {
   return { popup: handleOf(popup), option: option && handleOf(option), chosen: Boolean(multiple) && option.ariaSelected === 'true' };
 }
 
-/** @param {Element} box */
-function isExpanded(box) {
+/** Whether its list is open, once the page has drawn what the last input did. @param {Element} box */
+async function isExpanded(box) {
+  await nextFrame();
   return box.ariaExpanded === 'true' && box.role !== 'listbox' && Boolean(popupOf(box));
 }
 

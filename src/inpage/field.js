@@ -11,7 +11,7 @@ function announce(element, ...types) {
 /** What takes the keys that are meant for the element: its control, or the input of the editor that it wraps. @param {Element} element @returns {any} */
 function keyTargetOf(element) {
   const field = controlOf(element);
-  if (field.matches('input, textarea, select, body, html') || field.isContentEditable || field.editContext) return field;
+  if (field.matches('input, textarea, select, body, html') || field.isContentEditable || field.editContext || field.tabIndex >= 0) return field;
   const inputs = allElements(field).filter((each) => isEditorInput(each) && each.ariaHidden !== 'true');
   return inputs.length === 1 ? inputs[0] : field;
 }
@@ -58,7 +58,6 @@ function prepareFill(element, value) {
   const field = keyTargetOf(element);
   const focus = focusField(field);
   if (focus.obstacle) return focus;
-  if (isEditorInput(field)) return { editor: true };
   if (field.type === 'number' && value.trim() && Number.isNaN(Number(value))) return { error: 'gave text to a field that takes only numbers' };
   if (field.localName === 'input' && SET_WHOLE.test(field.type)) {
     const old = field.value;
@@ -73,8 +72,8 @@ function prepareFill(element, value) {
     return { done: true };
   }
   if (field.isContentEditable) getSelection().selectAllChildren(field);
-  else field.select();
-  return {};
+  else field.select?.();
+  return { editor: isEditorInput(field) };
 }
 
 /** For an editor that leaves its selection to the EditContext, and so has ignored the keys that select all. @param {Element} element */

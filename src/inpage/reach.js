@@ -193,7 +193,8 @@ function isClippedAt(element, point) {
 function bringIntoView(element, block, at = null) {
   const shown = element instanceof HTMLAreaElement ? imageOf(element) : element;
   const before = lineageOf(shown).slice(1).map((pane) => ({ pane, left: pane.scrollLeft, top: pane.scrollTop }));
-  shown.scrollIntoView({ block, inline: block === 'center' ? block : 'nearest', behavior: 'instant' });
+  // From inside a frame it would also move the documents around, where that cannot be undone.
+  if (self === top) shown.scrollIntoView({ block, inline: block === 'center' ? block : 'nearest', behavior: 'instant' });
   let undone = false;
   for (const { pane, left, top } of before) {
     const back = { left: pane.scrollLeft !== left && !letsScroll(pane, 'x') ? left : undefined, top: pane.scrollTop !== top && !letsScroll(pane, 'y') ? top : undefined };
@@ -201,8 +202,8 @@ function bringIntoView(element, block, at = null) {
     pane.scrollTo({ ...back, behavior: 'instant' });
     undone = true;
   }
-  if (!undone && !at && shown === element) return;
-  // The browser lined up something else than the spot that is wanted.
+  if (self === top && !undone && !at && shown === element) return;
+  // The browser has not lined up the spot that is wanted, so each pane is moved by hand.
   let spot = spotOf(element, at);
   for (const pane of panesOf(element)) {
     const view = windowOf(pane);
@@ -212,6 +213,15 @@ function bringIntoView(element, block, at = null) {
     spot = { x: spot.x - (pane.scrollLeft - left), y: spot.y - (pane.scrollTop - top) };
     if (!holdsPoint(view, spot)) spot = middleOf(view);
   }
+}
+
+/** Notes one more turn for the element, and says whether the last ones brought it nearer. @param {Element} element @param {Wheel} wheel */
+function isWorthTurning(element, wheel) {
+  const distance = Math.hypot(wheel.dx, wheel.dy);
+  const last = wheelProgress.get(element);
+  const idle = last && distance >= last.distance ? last.idle + 1 : 0;
+  wheelProgress.set(element, { distance, idle });
+  return idle < IDLE_TURNS;
 }
 
 /**
@@ -227,21 +237,18 @@ function reachByWheel(element, at) {
   const view = overlapOf(windowOf(pane), viewportBox());
   const { x, y } = middleOf(view);
   const wheel = { x, y, dx: spot.x < view.left || spot.x >= view.right ? spot.x - x : 0, dy: spot.y < view.top || spot.y >= view.bottom ? spot.y - y : 0 };
-  const distance = Math.hypot(wheel.dx, wheel.dy);
-  const last = wheelProgress.get(element);
-  const idle = last && distance >= last.distance ? last.idle + 1 : 0;
-  wheelProgress.set(element, { distance, idle });
   const isPage = pane === document.scrollingElement;
   const locked = !letsScroll(pane, wheel.dy ? 'y' : 'x');
   const obstacle = locked ? `beyond the edge of ${isPage ? 'the page' : describe(pane)}, which a person cannot scroll (overflow: hidden)` : OUT_OF_VIEW.obstacle;
-  return { obstacle, wheel: idle < IDLE_TURNS && lineageOf(elementAt(x, y)).includes(pane) ? wheel : undefined };
+  return { obstacle, wheel: lineageOf(elementAt(x, y)).includes(pane) && isWorthTurning(element, wheel) ? wheel : undefined };
 }
 
 /** Sticky bars hide one edge or another, so each alignment gets its turn. @param {Element} element @param {Needs} needs @returns {Reach} */
 function scrollClear(element, needs) {
   const { width, height } = boxOf(element);
   if (needs.at && (needs.at.x >= width || needs.at.y >= height)) return { obstacle: `too small for that point: it is ${Math.round(width)} by ${Math.round(height)}` };
-  if (self !== top) bringIntoView(element, 'nearest');
+  // The focus brings a field's frame into view in any case.
+  if (self !== top && needs.typing) element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   let found = findPoint(element, needs, false);
   for (const anyPoint of [false, true]) {
     for (const block of /** @type {const} */ (['center', 'end', 'start'])) {

@@ -125,15 +125,20 @@ static bool attempt_option(WtAttempt *attempt, GError **error)
     return true;
 }
 
-/* A list that takes several options stays open, over whatever the next step needs. */
+/* The choice may have replaced the combobox, or the whole page, which is no error. */
+static bool is_expanded(const Choice *choice)
+{
+    g_autoptr(cJSON) open =
+        wt_element_call(&choice->box, MODULE, "isExpanded", choice->deadline, NULL, NULL);
+    return cJSON_IsTrue(open);
+}
+
+/* A list that takes several options stays open, over whatever the next step needs. One that is
+ * only slow to close gets no Escape, which could reach a dialog around it. */
 static bool close_list(Choice *choice, GError **error)
 {
-    /* The choice may have replaced the combobox, or the whole page. */
-    g_autoptr(cJSON) open =
-        await_list(choice, NULL)
-            ? wt_element_call(&choice->box, MODULE, "isExpanded", choice->deadline, NULL, NULL)
-            : NULL;
-    return !cJSON_IsTrue(open) ||
+    bool stays_open = is_expanded(choice) && await_list(choice, NULL) && is_expanded(choice);
+    return !stays_open ||
            wt_keyboard_press(choice->box.frame->page, "Escape", choice->deadline, error);
 }
 

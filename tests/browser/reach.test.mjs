@@ -26,6 +26,13 @@ cases([
     result: { title: '', steps: [{ error: 'found its element beyond the edge of the page, which a person cannot scroll (overflow: hidden)' }] },
   },
   {
+    name: 'a frame is scrolled to, unless the page around it cannot be scrolled',
+    html: `<p style="height:2500px"></p><iframe srcdoc="<p style='height:900px'></p><button onclick='top.document.title += 1'>Send</button>"></iframe>`,
+    steps: ['click:iframe >> button', 'eval:scrollTo(0, 0); document.body.style.overflow = "hidden"', 'click:iframe >> button'],
+    status: 1,
+    result: { title: '1', steps: [{ ok: true }, { ok: true }, { ok: false }] },
+  },
+  {
     name: 'a tall clipping box stays put while the page scrolls to what it shows',
     html: `<div id=box style="height:4000px;overflow:hidden"><p style="height:3800px"></p><button ${says('reached')}>Send</button><p style="height:4000px"></p></div>`,
     steps: ['click:button'],

@@ -92,8 +92,7 @@ static bool look_for_match(void *data, WtSighting *sighting, GError **error)
 
 static bool attempt_reveal(WtAttempt *attempt, GError **error)
 {
-    return wt_element_ready(&attempt->element, WT_NEEDS_CLEAR | WT_NEEDS_DROPPING,
-                            &attempt->obstacle, attempt->deadline, error);
+    return wt_element_reveal(&attempt->element, &attempt->obstacle, attempt->deadline, error);
 }
 
 static bool step_scroll_to(WtRun *run, const WtStep *step, const WtDeadline *deadline,
