@@ -9,11 +9,16 @@ typedef struct {
     const cJSON *taken; /* its entry in the take at hand */
 } Function;
 
+typedef struct {
+    WtSpan span;
+    double count;
+} Range;
+
 struct WtCounts {
     const WtServed *served;
     GTree *functions; /* a set of Function, outer ones first */
     double *totals;   /* for each point */
-    GArray *ranges;   /* each WtSpan of the last take, outer ones first */
+    GArray *ranges;   /* each Range of the last take, outer ones first */
     int *owners;      /* for each point, the index of its innermost range */
 };
 
@@ -43,7 +48,7 @@ WtCounts *wt_counts_new(const WtServed *served)
     WtCounts *counts = g_new(WtCounts, 1);
     *counts = (WtCounts){ served, g_tree_new_full(compare_functions, NULL, free_function, NULL),
                           g_new0(double, served->points->len + 1),
-                          g_array_new(FALSE, FALSE, sizeof(WtSpan)),
+                          g_array_new(FALSE, FALSE, sizeof(Range)),
                           g_new0(int, served->points->len + 1) };
     return counts;
 }
@@ -71,7 +76,17 @@ static void paint(WtCounts *counts, double *now, WtSpan span, double count)
         now[i] = count;
         counts->owners[i] = (int)counts->ranges->len;
     }
-    g_array_append_val(counts->ranges, span);
+    Range range = { span, count };
+    g_array_append_val(counts->ranges, range);
+}
+
+static WtSpan read_block(const WtCounts *counts, const cJSON *range, WtSpan function)
+{
+    WtSpan span = read_span(counts, range);
+    const char *code = counts->served->units;
+    if (g_str_has_prefix(code + span.start, "?."))
+        span.end = MAX(span.end, wt_find_chain_end(code, span.start, function.end));
+    return span;
 }
 
 void wt_counts_add_take(WtCounts *counts, const cJSON *functions, bool blocks)
@@ -99,7 +114,8 @@ void wt_counts_add_take(WtCounts *counts, const cJSON *functions, bool blocks)
         if (!function->taken)
             paint(counts, now, function->span, 0);
         WT_JSON_EACH(range, wt_json_get(function->taken, "ranges"))
-            paint(counts, now, read_span(counts, range), wt_json_number(range, "count"));
+            paint(counts, now, read_block(counts, range, function->span),
+                  wt_json_number(range, "count"));
         function->taken = NULL;
     }
     for (guint i = 0; i < counts->served->points->len; i++)
@@ -111,23 +127,50 @@ static bool holds(WtSpan span, int offset)
     return span.start <= offset && offset < span.end;
 }
 
-bool wt_counts_add_throw(WtCounts *counts, int offset)
+/* The innermost one, or NULL. */
+static const Function *find_function(const WtCounts *counts, int offset)
 {
-    const WtServed *served = counts->served;
-    const Function *thrower = NULL;
+    const Function *found = NULL;
     EACH_FUNCTION(node, counts)
     {
         const Function *function = g_tree_node_key(node);
-        thrower = holds(function->span, offset) ? function : thrower;
+        found = holds(function->span, offset) ? function : found;
     }
-    int owner = (int)counts->ranges->len - 1;
-    while (owner >= 0 && !holds(g_array_index(counts->ranges, WtSpan, owner), offset))
-        owner--;
+    return found;
+}
+
+/* The index of the innermost one, or -1. */
+static int find_range(const WtCounts *counts, int offset)
+{
+    int index = (int)counts->ranges->len - 1;
+    while (index >= 0 && !holds(g_array_index(counts->ranges, Range, index).span, offset))
+        index--;
+    return index;
+}
+
+WtCatch wt_counts_find_catch(const WtCounts *counts, int offset)
+{
+    const char *code = counts->served->units;
+    const Function *function = find_function(counts, offset);
+    g_autoptr(GArray) skipped = g_array_new(FALSE, FALSE, sizeof(WtSpan));
+    int handler = function ? wt_unwind(code, offset, function->span.end, skipped) : -1;
+    if (handler < 0)
+        return WT_CATCH_NONE;
+    int range = find_range(counts, handler + (int)strcspn(code + handler, "{"));
+    bool ran = range >= 0 && g_array_index(counts->ranges, Range, range).count > 0;
+    return ran ? WT_CATCH_RAN : WT_CATCH_IDLE;
+}
+
+bool wt_counts_add_throw(WtCounts *counts, int offset)
+{
+    const WtServed *served = counts->served;
+    const Function *thrower = find_function(counts, offset);
+    int owner = find_range(counts, offset);
     if (!thrower || owner < 0)
         return false;
 
     g_autoptr(GArray) skipped = g_array_new(FALSE, FALSE, sizeof(WtSpan));
-    bool caught = wt_unwind(served->units, offset, thrower->span.end, skipped);
+    bool caught = wt_unwind(served->units, offset, thrower->span.end, skipped) >= 0;
     for (guint i = 0; i < skipped->len; i++) {
         WtSpan span = g_array_index(skipped, WtSpan, i);
         guint end = wt_served_seek(served, span.end);

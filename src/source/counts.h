@@ -18,4 +18,13 @@ void wt_counts_add_take(WtCounts *counts, const cJSON *functions, bool blocks);
  * Returns whether the exception went on to the function's caller. */
 bool wt_counts_add_throw(WtCounts *counts, int offset);
 
+typedef enum {
+    WT_CATCH_NONE,
+    WT_CATCH_IDLE, /* it did not run in the last take */
+    WT_CATCH_RAN,
+} WtCatch;
+
+/* The `catch` of the same function that would get an exception at offset. */
+WtCatch wt_counts_find_catch(const WtCounts *counts, int offset);
+
 void wt_counts_report(const WtCounts *counts, WtCoverage *coverage);

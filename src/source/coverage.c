@@ -1,5 +1,7 @@
 #include "source/coverage.h"
 
+#include "source/outdated.h"
+
 static void clear_function(void *data)
 {
     g_free(((WtFunction *)data)->name);
@@ -87,7 +89,8 @@ WtFileCoverage *wt_coverage_add(WtCoverage *coverage, const WtOrigin *origin)
 {
     WtFileCoverage *file = ensure_file(coverage, origin->path, origin->file);
     const WtChange *change = wt_changes_load(coverage->changes, origin->path);
-    file->stale = file->stale || (change && is_stale(origin, change));
+    file->older = file->older || wt_origin_is_older(origin, coverage->changes);
+    file->stale = file->stale || file->older || (change && is_stale(origin, change));
     file->whole = file->whole || !origin->part;
     return file;
 }
@@ -101,6 +104,7 @@ void wt_coverage_merge(WtCoverage *coverage, const WtCoverage *other)
             continue;
         WtFileCoverage *file = ensure_file(coverage, from->path, from->text);
         file->stale = file->stale || from->stale;
+        file->older = file->older || from->older;
         file->whole = file->whole || from->whole;
         g_array_append_vals(file->marks, from->marks->data, from->marks->len);
         wt_file_coverage_sort(file);

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     char *path;
     const WtLines *text; /* the tree's */
-    bool stale;          /* the server lacks some of the change */
+    bool stale;          /* the server seems to lack some of the change */
+    bool older;          /* and is proved to; see source/outdated.h */
     bool whole;          /* the browser got all of its source */
     GArray *marks;       /* of WtMark; see wt_file_coverage_sort */
     GArray *functions;   /* of WtFunction; a module's top level is none */

@@ -87,6 +87,7 @@ static int add_source(WtServed *served, WtTree *tree, const WtOriginalSource *so
     if (!path)
         return -1;
     WtOrigin *origin = add_origin(served, tree, path, g_steal_pointer(&copy));
+    origin->mapped = true;
     /* Loaders give the parts of a component, such as its template, as "App.vue?5f2c". */
     origin->exact = origin->copy && !(wt_file_kind(path) != WT_FILE_SCRIPT && strchr(name, '?'));
     origin->part = wt_file_kind(path) == WT_FILE_PAGE;

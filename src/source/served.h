@@ -9,6 +9,7 @@ typedef struct {
     const char *path;
     const WtLines *file; /* as it is now */
     WtLines *copy;       /* as the server had it; NULL if a map leaves it out */
+    bool mapped;         /* a source map names it */
     bool exact;          /* the copy should equal the file */
     bool part;           /* only a part of the file reaches the browser */
     bool outdated;       /* built before the file was last written, by a map with no copy */

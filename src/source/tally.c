@@ -85,8 +85,37 @@ static bool is_fallback(const char *units, int column)
            g_str_has_prefix(before, "?.") || (column && g_str_has_prefix(units + column - 1, "?."));
 }
 
+/* Whether column is in the arguments of a call in a chain that a `?.` at start cut short. */
+static bool is_skipped_argument(const char *units, int start, int column)
+{
+    bool is_chain = g_strstr_len(units + MAX(start - 2, 0), 3, "?.") != NULL;
+    return is_chain && memchr(units + start, '(', (size_t)(column - start));
+}
+
+/* In `const save = async (item) => {`, the name is declared whether or not the function is ever
+ * called. */
+static bool is_uncalled_signature(const WtMark *marks, guint count, const char *units)
+{
+    g_autoptr(GRegex) signature = g_regex_new(
+        "^\\s*((export|default|const|let|var|static)\\s+)*([\\w$.#]+\\s*(:[^=]+=|[:=])\\s*)?"
+        "\\K(async\\s*)?(function\\b[^(]*\\(|(<.*>)?(\\([^()]*\\)(:[^=]+)?|[\\w$]+)\\s*=>)",
+        0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start, end;
+    if (!g_regex_match(signature, units, 0, &match) ||
+        !g_match_info_fetch_pos(match, 0, &start, &end))
+        return false;
+    /* The function's first mark tells. A map may give it none before its body. */
+    for (guint i = 0; i < count; i++)
+        if (marks[i].column >= start)
+            return !marks[i].ran;
+    return false;
+}
+
 static LineState judge_line(const WtMark *marks, guint count, const char *units, Columns edit)
 {
+    if (is_uncalled_signature(marks, count, units))
+        return LINE_NOT_RUN;
     int length = (int)strlen(units);
     const WtMark *covering = NULL;
     for (guint i = 0; i < count && marks[i].column <= edit.start; i++)
@@ -96,12 +125,15 @@ static LineState judge_line(const WtMark *marks, guint count, const char *units,
     bool ran = false;
     bool idle = false;
     bool in_fallback = false;
+    int fallback_start = 0;
     for (const WtMark *mark = covering ? covering : marks; mark < marks + count; mark++) {
         if (mark->column >= length || !is_telling(units[mark->column]))
             continue;
         if (mark->column >= edit.end && (ran || idle))
             break;
-        in_fallback = !mark->ran && ran && (in_fallback || is_fallback(units, mark->column));
+        fallback_start = in_fallback ? fallback_start : mark->column;
+        in_fallback = !mark->ran && ran && (in_fallback || is_fallback(units, mark->column)) &&
+                      !is_skipped_argument(units, fallback_start, mark->column);
         ran = ran || mark->ran;
         idle = idle || (!mark->ran && !in_fallback);
     }
@@ -221,7 +253,7 @@ static void add_lines(cJSON *entry, const WtChange *change, const WtFileCoverage
     add_ranges(entry, change, states);
     wt_json_set(entry, "{observable:true,loaded:%b}", file != NULL);
     if (file && file->stale)
-        wt_json_set(entry, "{stale:true}");
+        wt_json_set(entry, "{stale:true,older:%b}", file->older);
     if (file)
         wt_json_set(entry, "{diff:%J}", list_diff(change, states, whole));
 }
@@ -288,10 +320,11 @@ cJSON *wt_tally_list_findings(const cJSON *tally)
 {
     cJSON *findings = cJSON_CreateArray();
     WT_JSON_EACH(file, wt_json_get(tally, "files")) {
-        if (!wt_json_true(file, "stale"))
+        /* A copy that is proved older has a finding of its own kind. */
+        if (!wt_json_true(file, "stale") || wt_json_true(file, "older"))
             continue;
         g_autofree char *message = g_strdup_printf(
-            "the server is stale: its %s differs from your file; rebuild or restart it",
+            "the server may be stale: its %s differs from your file; rebuild or restart it",
             wt_json_text(file, "path"));
         wt_json_push(findings, "{message:%s}", message);
     }

@@ -19,6 +19,7 @@ struct WtTree {
     GHashTable *texts;   /* path to WtLines or NULL */
     GHashTable *by_base; /* a file's name to an array of paths; NULL until it is needed */
     GPtrArray *pages, *styles;
+    WtChanges *changes;
 };
 
 WtTree *wt_tree_new(const char *root, const char *const *folders)
@@ -46,6 +47,11 @@ void wt_tree_free(WtTree *tree)
     g_strfreev(tree->folders);
     g_free(tree->root);
     g_free(tree);
+}
+
+void wt_tree_set_changes(WtTree *tree, WtChanges *changes)
+{
+    tree->changes = changes;
 }
 
 const WtLines *wt_tree_read(WtTree *tree, const char *path)
@@ -179,6 +185,11 @@ static const char *choose(WtTree *tree, const GPtrArray *candidates, guint probe
         const char *candidate = candidates->pdata[i];
         const WtLines *file = wt_tree_read(tree, candidate);
         int like = file && served ? likeness(served, file) : 0;
+        /* A short file may share no line with its older copy. */
+        const WtChange *change =
+            served && like < 99 ? wt_changes_load(tree->changes, candidate) : NULL;
+        if (change && *served->text && g_str_equal(served->text, change->old->text))
+            like = 99;
         int segments = i < probed ? 9 : MIN(count_shared_segments(path, candidate), 8);
         bool plausible =
             i < probed || like >= 50 || segments > 1 || (!served && candidates->len == 1);

@@ -3,6 +3,7 @@
  * Paths start at the tree's root. Each file is read once, and results last as long as the tree.
  * Only scripts, styles and pages are ever found, whatever name a source map gives. */
 #pragma once
+#include "source/changes.h"
 #include "source/kind.h"
 
 typedef struct WtTree WtTree;
@@ -28,3 +29,7 @@ GPtrArray *wt_tree_list_styles(WtTree *tree, const char *text);
 
 /* The page or template that holds most of an inline script or style of the document at url. */
 const char *wt_tree_find_page(WtTree *tree, const char *url, const WtLines *part);
+
+/* Lets wt_tree_find know a file by its earlier text too. Before any search; changes may be NULL,
+ * and must outlive the tree's use. */
+void wt_tree_set_changes(WtTree *tree, WtChanges *changes);

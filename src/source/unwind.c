@@ -1,5 +1,7 @@
 #include "source/unwind.h"
 
+#define NAME_UNITS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$#"
+
 static int skip_token(const char *code, int at, int end, int nesting);
 
 static bool starts_regex(const char *code, int at)
@@ -64,6 +66,32 @@ static bool is_keyword_next(const char *code, int *at, int end, const char *keyw
            !g_ascii_isalnum(code[*at + (int)strlen(keyword)]);
 }
 
+static int skip_brackets(const char *code, int at, int end)
+{
+    for (int depth = 0; at < end; at = skip_token(code, at, end, 0)) {
+        depth += (strchr("([{", code[at]) != NULL) - (strchr(")]}", code[at]) != NULL);
+        if (!depth)
+            return at + 1;
+    }
+    return end;
+}
+
+int wt_find_chain_end(const char *code, int offset, int end)
+{
+    for (;;) {
+        int at = offset;
+        while (at < end && (g_ascii_isspace(code[at]) || starts_comment(code, at)))
+            at = skip_token(code, at, end, 0);
+        if (at < end && (code[at] == '(' || code[at] == '['))
+            offset = skip_brackets(code, at, end);
+        else if (at + 1 < end && (code[at] == '.' || g_str_has_prefix(code + at, "?.")))
+            offset = at + 1 + (code[at] == '?') +
+                     (int)strspn(code + at + 1 + (code[at] == '?'), NAME_UNITS);
+        else
+            return offset;
+    }
+}
+
 static void add_span(GArray *spans, int start, int end)
 {
     WtSpan span = { start, end };
@@ -71,7 +99,7 @@ static void add_span(GArray *spans, int start, int end)
         g_array_append_val(spans, span);
 }
 
-bool wt_unwind(const char *code, int offset, int end, GArray *skipped)
+int wt_unwind(const char *code, int offset, int end, GArray *skipped)
 {
     /* A call's arguments follow it in the text but came first, so its statement counts as run. */
     int start = -1;
@@ -86,7 +114,7 @@ bool wt_unwind(const char *code, int offset, int end, GArray *skipped)
             depth--;
         } else if (unit == '}' && is_keyword_next(code, &at, end, "catch")) {
             add_span(skipped, start, at);
-            return true;
+            return at;
         } else if (unit == '}' && is_keyword_next(code, &at, end, "finally")) {
             add_span(skipped, start, at);
             start = at = skip_block(code, at + (int)strcspn(code + at, "{"), end, 0);
@@ -95,5 +123,5 @@ bool wt_unwind(const char *code, int offset, int end, GArray *skipped)
         }
     }
     add_span(skipped, start, end);
-    return false;
+    return -1;
 }

@@ -9,5 +9,10 @@ typedef struct {
 } WtSpan;
 
 /* Appends to skipped each WtSpan of code that is passed over when the expression at offset throws,
- * in a function that ends at end. Returns whether that function catches it. */
-bool wt_unwind(const char *code, int offset, int end, GArray *skipped);
+ * in a function that ends at end. Returns the offset of the `catch` in it that gets the exception,
+ * or -1. */
+int wt_unwind(const char *code, int offset, int end, GArray *skipped);
+
+/* Where a chain of properties, calls and indexes that goes on at offset ends. V8 counts the "?.b"
+ * of `a?.b(c).d` by itself, though the rest is skipped with it. */
+int wt_find_chain_end(const char *code, int offset, int end);

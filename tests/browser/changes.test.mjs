@@ -126,6 +126,44 @@ onclick = () => {
   assert.match(run.stdout, /site\/app\.js:2 in fail, a line you changed\n +> options\.a\.b;/);
 });
 
+test('skipped arguments, uncalled signatures and what an exception skips beyond a library never ran', async (t) => {
+  const files = {
+    'site/app.js': `const none = null, some = { log() {} };
+none?.log(1); // part
+none?.log( // yes
+  2, // no
+).next(3); // no
+some?.log(4); // yes
+document.title = none?.name; // yes
+const idle = () => { // no
+};
+const waiting = async function (a) { // no
+};
+const called = (a) => { // yes
+};
+called(); // yes
+const list = (none || []).map((item) => item); // part
+function outer() { // yes
+  each(() => none.name); // yes
+  console.log(1); // no
+}
+try { // yes
+  outer(); // yes
+  console.log(2); // no
+} catch {}
+try { // yes
+  guarded(() => none.name); // yes
+  console.log(3); // yes
+} catch {}`,
+  };
+  const repo = new Repository(t, {
+    'site/index.html': 'Page<script src="node_modules/lib.js"></script><script src="app.js"></script>',
+    'site/node_modules/lib.js': 'function each(call) { call(); }\nfunction guarded(call) { try { call(); } catch {} }\n',
+  });
+  repo.write(files);
+  assertMarked((await inspect(repo)).result, files);
+});
+
 test('only the edited part of a line counts, and the flags choose the changes and their weight', async (t) => {
   const repo = new Repository(t, {
     'site/index.html': '<h1>Shop</h1><script src="app.js"></script>',
@@ -154,7 +192,7 @@ test('a server that still has the old text is stale, and proves nothing', async 
   repo.edit('styles/_page.scss', '40px', '4px');
   repo.edit('shop/static/app.js', '10', '12');
   const run = await repo.run(['inspect', site.origin, '--quick']);
-  assert.match(run.stdout, /warning: the server is stale: its shop\/static\/app\.js differs/);
+  assert.match(run.stdout, /1\. the server gives an older copy of shop\/static\/app\.js\n[^]*warning: the server may be stale: its styles\/_page\.scss differs/);
   assertHas(run.result.changes.files, Array(2).fill({ stale: true, ran: [], notRun: [] }));
 });
 

@@ -7,7 +7,7 @@
 #include "features/lines/client.h"
 #include "features/lines/errors.h"
 #include "features/lines/lines.h"
-#include "features/lines/scripts.h"
+#include "features/lines/stale.h"
 #include "project/journey.h"
 #include "source/memory.h"
 #include "source/tally.h"
@@ -37,6 +37,7 @@ typedef struct {
     WtScripts *scripts; /* NULL where nothing is to be proved or learned */
     Sight sight;
     bool learns;
+    const char *older_page; /* see wt_stale_await_fresh */
 } Watch;
 
 static const WtOption options[] = {
@@ -135,6 +136,9 @@ static void step_done(WtRun *run, const WtStep *step, cJSON *entry G_GNUC_UNUSED
 {
     Watch *watch = wt_run_get_state(run, &wt_feature_lines);
     const WtFlow *flow = wt_run_get_flow(run);
+    if (watch && watch->scripts && !step && !error)
+        watch->older_page =
+            wt_stale_await_fresh(watch->lookup.repo, run, watch->scripts, watch->lookup.sheets);
     bool waits_follow = flow->steps->len || flow->expectations->len;
     if (watch && waits_follow && (!step || error || step->kind->flags & WT_STEP_NAVIGATES))
         wt_builds_check(watch->builds);
@@ -214,6 +218,7 @@ static void report_changes(Watch *watch)
     sight->local = wt_url_is_loopback(wt_json_text(result, "requestedUrl"));
     bool counted = wt_scripts_finish(watch->scripts, sight->coverage, sight->neighbours);
     wt_sheets_finish(watch->lookup.sheets, sight->coverage);
+    wt_stale_report(run, sight->coverage, watch->older_page);
     watch->learns = watch->learns && counted;
     if (!counted && repo->changed_kinds)
         wt_run_report(run, WT_KIND_UNRUN_CHANGES, "the page did not say which changed lines ran");

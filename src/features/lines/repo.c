@@ -13,6 +13,7 @@ static void index_changes(WtRepo *repo)
 {
     g_hash_table_remove_all(repo->changed_names);
     repo->changed_kinds = WT_FILE_OTHER;
+    wt_tree_set_changes(repo->tree, repo->changes);
     WT_EACH(WtChange, change, repo->changes ? repo->changes->files : NULL) {
         if (change->deleted || wt_change_is_own(change) || wt_is_vendor(change->path))
             continue;

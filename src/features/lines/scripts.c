@@ -2,7 +2,8 @@
 
 #include "base/list.h"
 #include "features/lines/client.h"
-#include "source/counts.h"
+#include "features/lines/records.h"
+#include "source/outdated.h"
 
 /* Each exception holds the page for a round trip. */
 #define WORKER_ANSWER_MS 1000
@@ -15,33 +16,6 @@ static const char *const library_patterns[] = {
     "node_modules",      "/@vite/", "/@react-refresh", "_next_dist_", "turbopack",
     own_scripts_pattern, NULL,
 };
-
-typedef struct {
-    char *url, *map_url, *key;
-    int start_line, start_column; /* within its document */
-    bool is_inline;
-    bool wanted;
-    bool counted; /* a take came after it was parsed */
-    WtSession *session;
-    char *text;
-    WtServed *served;
-    WtCounts *counts;
-} Script;
-
-typedef struct {
-    Script *script; /* NULL for other code than the app's */
-    bool library;
-    int line, column;
-} Frame;
-
-/* A script's counts, or else an exception. */
-typedef struct {
-    Script *script;
-    cJSON *functions;
-    GArray *frames;
-    bool uncaught, rejection;
-    WtSession *session;
-} Record;
 
 struct WtScripts {
     WtRepo *repo;
@@ -310,32 +284,7 @@ void wt_scripts_poll_workers(WtScripts *scripts)
     wt_context_wait(context, is_answered, scripts, &deadline, NULL);
 }
 
-static void replay_throw(const WtScripts *scripts, const Record *record)
-{
-    bool in_app = false;
-    for (guint i = 0; i < record->frames->len; i++) {
-        const Frame *frame = &g_array_index(record->frames, Frame, i);
-        const Script *script = frame->script;
-        if (!script || !script->counts) {
-            /* V8 does not stop for what a library throws and catches by itself. */
-            if (record->uncaught || (!in_app && frame->library && !scripts->deep))
-                continue;
-            return;
-        }
-        int line = frame->line - script->start_line;
-        int offset = wt_served_get_offset(script->served, line,
-                                          frame->column - (line ? 0 : script->start_column));
-        /* A call of reject() stops the debugger too, and then returns. */
-        if (offset < 0 ||
-            (!i && record->rejection && g_str_has_prefix(script->served->units + offset, "rej")))
-            return;
-        in_app = true;
-        if (!wt_counts_add_throw(script->counts, offset))
-            return;
-    }
-}
-
-static void load(WtScripts *scripts, Script *script, GHashTable *neighbours)
+static void find_sources(WtScripts *scripts, Script *script)
 {
     bool due = script->wanted && !script->served &&
                !wt_repo_recall(scripts->repo, script->key, &script->served);
@@ -346,6 +295,28 @@ static void load(WtScripts *scripts, Script *script, GHashTable *neighbours)
         script->served = wt_repo_load(scripts->repo, scripts->run,
                                       &(WtResource){ script->url, script->text, script->map_url,
                                                      script->is_inline, script->key });
+}
+
+void wt_scripts_list_older(WtScripts *scripts, cJSON *copies)
+{
+    WT_EACH(Script, script, scripts->blocks ? scripts->all : NULL) {
+        find_sources(scripts, script);
+        if (wt_served_has_older(script->served, scripts->repo->changes))
+            wt_json_push(copies, "{url:%s,text:%s}", script->url, script->text);
+    }
+}
+
+void wt_scripts_drop_older(WtScripts *scripts)
+{
+    WT_EACH(Script, script, scripts->all)
+        script->dropped = wt_served_has_older(script->served, scripts->repo->changes);
+}
+
+static void load(WtScripts *scripts, Script *script, GHashTable *neighbours)
+{
+    find_sources(scripts, script);
+    if (script->dropped)
+        g_clear_pointer(&script->served, wt_served_unref);
     if (script->served)
         script->counts = wt_counts_new(script->served);
     bool as_is = script->served && !script->is_inline && !(script->map_url && *script->map_url) &&
@@ -362,6 +333,17 @@ static bool has_changed_file(const WtCoverage *coverage)
     return false;
 }
 
+/* Whoever asks for proof that the changes ran does not get it then. */
+static void report_lost_throws(WtRun *run)
+{
+    static const char message[] = "the page threw over " G_STRINGIFY(
+        THROW_LIMIT) " exceptions, so a changed line after one may count as run";
+    if (wt_run_would_fail(run, WT_KIND_UNRUN_CHANGES, message))
+        wt_run_report(run, WT_KIND_UNRUN_CHANGES, "%s", message);
+    else
+        wt_run_warn(run, "changes", "%s", message);
+}
+
 bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *neighbours)
 {
     WtContext *context = wt_run_get_context(scripts->run);
@@ -374,7 +356,7 @@ bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *nei
 
     WT_EACH(Record, record, scripts->records) {
         if (!record->script) {
-            replay_throw(scripts, record);
+            wt_record_replay_throw(record, scripts->deep);
         } else if (record->script->counts) {
             wt_counts_add_take(record->script->counts, record->functions, scripts->blocks);
             record->script->counted = true;
@@ -387,10 +369,7 @@ bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *nei
             wt_coverage_add(coverage, origin);
     }
     if (scripts->throw_count >= THROW_LIMIT && !scripts->deep && has_changed_file(coverage))
-        wt_run_warn(
-            scripts->run, "changes",
-            "the page threw over %d exceptions, so a changed line after one may count as run",
-            THROW_LIMIT);
+        report_lost_throws(scripts->run);
     /* The tab may serve another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(context))
         if (!session->gone && g_hash_table_remove(scripts->profiled, session))

@@ -14,6 +14,12 @@ void wt_scripts_free(WtScripts *scripts);
 /* A worker can end at any time, and its counts with it. Does not wait. */
 void wt_scripts_poll_workers(WtScripts *scripts);
 
+/* Appends {url, text} for each script so far that holds an older copy of a changed file. */
+void wt_scripts_list_older(WtScripts *scripts, cJSON *copies);
+
+/* Leaves those out of the coverage, since the page is about to load again. */
+void wt_scripts_drop_older(WtScripts *scripts);
+
 /* Adds what ran to coverage, and to neighbours what features/lines/client.h asks for. False if the
  * browser did not give its last counts. */
 bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *neighbours);

@@ -2,12 +2,14 @@
 
 #include "base/list.h"
 #include "features/lines/scripts.h"
+#include "source/outdated.h"
 #include "source/rules.h"
 
 typedef struct {
     char *url, *map_url;
     char *file; /* as Vite names it */
     bool is_inline;
+    bool is_older, dropped;
     char *text;
     GHashTable *used;
 } Sheet;
@@ -185,9 +187,28 @@ static GPtrArray *list_sheets(const WtSheets *sheets)
     GHashTableIter all;
     g_hash_table_iter_init(&all, sheets->by_id);
     for (Sheet *sheet; g_hash_table_iter_next(&all, NULL, (void **)&sheet);)
-        if (sheet->text)
+        if (sheet->text && !sheet->dropped)
             g_ptr_array_add(list, sheet);
     return list;
+}
+
+void wt_sheets_list_older(WtSheets *sheets, cJSON *copies)
+{
+    g_autoptr(GPtrArray) list = has_changed_style(sheets->repo) ? list_sheets(sheets) : NULL;
+    WT_EACH(Sheet, sheet, list) {
+        g_auto(Reading) reading = { 0 };
+        read_named(sheets, sheet, &reading);
+        sheet->is_older = wt_served_has_older(reading.served, sheets->repo->changes);
+        if (sheet->is_older)
+            wt_json_push(copies, "{url:%s,text:%s}", sheet->url, sheet->text);
+    }
+}
+
+void wt_sheets_drop_older(WtSheets *sheets)
+{
+    g_autoptr(GPtrArray) list = list_sheets(sheets);
+    WT_EACH(Sheet, sheet, list)
+        sheet->dropped = sheet->is_older;
 }
 
 static void take_last_usage(WtSheets *sheets)

@@ -11,6 +11,10 @@ typedef struct WtSheets WtSheets;
 WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every);
 void wt_sheets_free(WtSheets *sheets);
 
+/* As wt_scripts_list_older and wt_scripts_drop_older. */
+void wt_sheets_list_older(WtSheets *sheets, cJSON *copies);
+void wt_sheets_drop_older(WtSheets *sheets);
+
 /* Adds what matched to coverage. */
 void wt_sheets_finish(WtSheets *sheets, WtCoverage *coverage);
 

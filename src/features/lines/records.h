@@ -1,0 +1,37 @@
+/* features/lines/records.h: what features/lines/scripts.c notes during a run, to replay at its end.
+ */
+#pragma once
+#include "browser/devtools.h"
+#include "source/counts.h"
+
+typedef struct {
+    char *url, *map_url, *key;
+    int start_line, start_column; /* within its document */
+    bool is_inline;
+    bool wanted;
+    bool counted; /* a take came after it was parsed */
+    bool dropped; /* an older copy, which a later load replaced */
+    WtSession *session;
+    char *text;
+    WtServed *served;
+    WtCounts *counts;
+} Script;
+
+typedef struct {
+    Script *script; /* NULL for other code than the app's */
+    bool library;
+    int line, column;
+} Frame;
+
+/* A script's counts, or else an exception. */
+typedef struct {
+    Script *script;
+    cJSON *functions;
+    GArray *frames;
+    bool uncaught, rejection;
+    WtSession *session;
+} Record;
+
+/* Takes back the counts of the code that an exception passed over, in each frame that it left. With
+ * deep, the debugger stopped in libraries too. */
+void wt_record_replay_throw(const Record *record, bool deep);
