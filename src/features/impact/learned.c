@@ -255,10 +255,16 @@ int wt_learned_apply(WtImpact *plan, int page_limit)
     }
     Search search = { plan, journeys, changes, edits, versions, pages, 0, learned };
     wt_memory_each(plan->project, visit, &search);
-    for (char **name = journeys; unruled && *name; name++)
+    /* No browser was seen to run such a file, as with a server's, so any journey may depend on it.
+     */
+    const char *unknown = wt_impact_find_uncovered_code(plan);
+    for (char **name = journeys; unruled && *name; name++) {
         if (!g_hash_table_contains(learned, *name))
             wt_impact_pick(plan, "journey", *name, "not learned yet, and no rule covers %s",
                            unruled);
+        else if (unknown)
+            wt_impact_pick(plan, "journey", *name, "nothing is known to cover %s", unknown);
+    }
     pick_pages(&search, page_limit);
     wt_memory_prune(plan->project, versions);
     return search.known;

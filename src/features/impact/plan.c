@@ -76,7 +76,7 @@ const char *wt_impact_find_uncovered_code(const WtImpact *plan)
 {
     /* Any other file may be a server's code, a template or a setting. */
     g_autoptr(GRegex) inert =
-        g_regex_new("\\.(md|txt|rst|adoc|log|png|jpe?g|gif|webp|ico|pdf)$|"
+        g_regex_new("\\.(md|txt|rst|adoc|log|png|jpe?g|gif|webp|ico|pdf)$|\\.(test|spec)\\.\\w+$|"
                     "(^|/)(licen[cs]e|readme|changelog|codeowners|\\.git\\w+|\\.editorconfig)(/|$)",
                     G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     WT_EACH(const WtChange, change, plan->changes->files)

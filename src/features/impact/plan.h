@@ -28,7 +28,8 @@ cJSON *wt_impact_pick(WtImpact *plan, const char *kind, const char *name, const 
  * but has the file listed by its lines. */
 void wt_impact_cover(WtImpact *plan, const char *path, int line);
 
-/* The first changed file, other than prose and pictures, that nothing covers so far; else NULL. */
+/* The first changed file, other than prose, pictures and tests, that nothing covers so far; else
+ * NULL. */
 const char *wt_impact_find_uncovered_code(const WtImpact *plan);
 
 /* Lists what nothing covers, once all checks are picked. */
