@@ -15,6 +15,7 @@ struct WtIntercept {
     cJSON *headers;
     GPtrArray *mocks;
     bool (*refuses)(const char *url);
+    bool refuses_any_type; /* and not only documents */
     bool cut_off;
 };
 
@@ -45,7 +46,7 @@ void wt_intercept_free(struct WtIntercept *intercept)
 void wt_intercept_apply(WtSession *session, bool fresh)
 {
     const struct WtIntercept *intercept = session->context->intercept;
-    bool all = intercept->cut_off || intercept->mocks->len ||
+    bool all = intercept->cut_off || intercept->mocks->len || intercept->refuses_any_type ||
                (session->page && session->page->state->stub_url);
     g_autofree char *pattern =
         all ? g_strdup("*")
@@ -105,6 +106,12 @@ void wt_intercept_refuse_documents(WtContext *context, bool (*refuses)(const cha
 {
     context->intercept->refuses = refuses;
     apply_everywhere(context);
+}
+
+void wt_intercept_refuse_requests(WtContext *context, bool (*refuses)(const char *url))
+{
+    context->intercept->refuses_any_type = true;
+    wt_intercept_refuse_documents(context, refuses);
 }
 
 bool wt_intercept_cut_off(WtContext *context, bool cut_off, const WtDeadline *deadline)
@@ -198,7 +205,8 @@ void wt_intercept_handle(WtSession *session, const char *method, const cJSON *pa
                         wt_json_text(params, "requestId"));
         return;
     }
-    if (intercept->refuses && wt_json_is(params, "resourceType", "Document") &&
+    if (intercept->refuses &&
+        (intercept->refuses_any_type || wt_json_is(params, "resourceType", "Document")) &&
         intercept->refuses(url)) {
         answer(session, params, &(Mock){ 0 });
         return;

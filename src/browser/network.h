@@ -109,6 +109,9 @@ void wt_intercept_add_mock(WtContext *context, const char *glob, int status,
 /* Fails the documents whose URL it refuses, redirects too, as a mock would and for as long. */
 void wt_intercept_refuse_documents(WtContext *context, bool (*refuses)(const char *url));
 
+/* The same for requests of every type. */
+void wt_intercept_refuse_requests(WtContext *context, bool (*refuses)(const char *url));
+
 /* Lets no request out, until it is called with false or the headers are set again. False if that
  * could not be confirmed. */
 bool wt_intercept_cut_off(WtContext *context, bool cut_off, const WtDeadline *deadline);

@@ -103,3 +103,15 @@ GBytes *wt_page_fetch(WtPage *page, const char *url, gsize limit, int *status,
     wt_fail(error, WT_ERROR_USAGE, "%s is larger than %s", url, most);
     return NULL;
 }
+
+int wt_page_fetch_status(WtPage *page, const char *url, const WtDeadline *deadline)
+{
+    if (!stand_at_origin(page, url, deadline, NULL))
+        return 0;
+    bool muted = page->muted;
+    page->muted = true;
+    g_autoptr(cJSON) reply =
+        wt_frame_call(page->main, "inpage/read.js", "fetchFile", deadline, NULL, "[%s,0]", url);
+    page->muted = muted;
+    return wt_json_int(reply, "resource.httpStatusCode");
+}

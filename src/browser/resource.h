@@ -7,3 +7,7 @@
  * WT_ERROR_NAVIGATION, and more than limit bytes WT_ERROR_USAGE. The caller frees. */
 GBytes *wt_page_fetch(WtPage *page, const char *url, gsize limit, int *status,
                       const WtDeadline *deadline, GError **error);
+
+/* The status that a GET of url ends with, or 0. It is sent from a blank tab, which moves to url's
+ * origin, so that wt_intercept_refuse_requests sees each redirect. */
+int wt_page_fetch_status(WtPage *page, const char *url, const WtDeadline *deadline);

@@ -210,7 +210,8 @@ bool wt_route_is_command(const char *url)
         /* A parameter that picks an action may pick anything, so only known views pass. */
         "[?&;](\\w+[_-])?(action|act|do|op|operation|cmd|command|task)=(?!(&|$)|"
         "(view|show|list|index|browse|display|read|details?|info|history|diff|preview|search|help|"
-        "edit|new|login|register|lostpassword)(&|$))",
+        "home|main|dashboard|overview|about|contact|page|profile|settings|edit|new|login|register|"
+        "lostpassword)(&|$))",
         NULL
     };
     if (wt_route_is_risky(url))

@@ -133,6 +133,7 @@ async function fetchFile(url, limit) {
   const chunks = [];
   const reader = reply.body?.getReader();
   for (let size = 0, chunk; size <= limit && (chunk = (await reader?.read())?.value); size += chunk.length) chunks.push(chunk);
+  reader?.cancel().catch(() => {}); // or a stream with no end would keep its connection
   const file = new FileReader();
   file.readAsDataURL(new Blob(chunks));
   await new Promise((resolve) => (file.onloadend = resolve));

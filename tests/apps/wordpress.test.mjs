@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { Project } from '../support/project.mjs';
 import { NEEDS_WORDPRESS, startWordPress } from '../support/wordpress.mjs';
 
-// WordPress fills caches and counters, and makes empty drafts and style records, for anyone who reads its pages.
+// WordPress fills caches and its list of viewed files, and makes empty drafts and style records, for anyone who reads its pages.
 const CONTENT = [
   "SELECT * FROM wp_posts WHERE post_status <> 'auto-draft' AND post_type <> 'wp_global_styles'",
   'SELECT * FROM wp_comments',
@@ -21,7 +21,7 @@ test('a signed-in WordPress', NEEDS_WORDPRESS, async (t) => {
     return JSON.parse(run.stdout);
   }
   await pass('inspect', '/wp-login.php', '--quick', '--save-session', ...site.signIn.flatMap((step) => ['--step', step]), '--expect', 'text=Dashboard');
-  const settings = await site.query("SELECT option_name FROM wp_options WHERE option_name NOT LIKE '%transient%' AND option_name NOT IN ('cron', 'can_compress_scripts')");
+  const settings = await site.query("SELECT option_name FROM wp_options WHERE option_name NOT LIKE '%transient%' AND option_name NOT IN ('cron', 'can_compress_scripts', 'recently_edited')");
   const names = settings.map((row) => `'${row.option_name}'`);
   const dump = () => Promise.all([...CONTENT, `SELECT * FROM wp_options WHERE option_name IN (${names})`].map((sql) => site.query(`${sql} ORDER BY 1`)));
   const before = await dump();

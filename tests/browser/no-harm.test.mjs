@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
+import { Repository } from '../support/git.mjs';
 import { Project } from '../support/project.mjs';
 import { freePort, serve } from '../support/server.mjs';
 import { sendMail } from '../support/team-app.mjs';
@@ -20,7 +21,8 @@ async function setUp(t, routes, files = {}, config = {}) {
 test('map, --crawl and health open only links that look like pages', async (t) => {
   const { site, project } = await setUp(t, {
     '/': `<a href=/x/1?_wpnonce=ab>One</a> <a href=/x/2>Reset database</a> <a href=/x/3/refund>Three</a> <a href=/x/4 title=Ban>!</a>
-      <a href=/pricing>Pricing</a> <a href=/pricing>Buy now</a> <a href=/terms>Refund policy</a>`,
+      <a href=/pricing>Pricing</a> <a href=/pricing>Buy now</a> <a href=/terms>Refund policy</a> <a href=/go>Five</a>`,
+    '/go': (_, response) => response.writeHead(302, { location: '/x/5/ban' }).end(),
     '/pricing': 'Prices',
     '/terms': 'Terms',
   });
@@ -42,6 +44,20 @@ test('--all runs journeys in subfolders, and names the drafts and files that it 
   const suite = JSON.parse((await run(1, 'journey', '--all', '--json')).stdout);
   assert.deepEqual(suite.entries.map(({ name }) => name), ['shop/pay']);
   assert.deepEqual(suite.warnings.map(({ message }) => message.split(': ')[1]), ['cart.jsonc', 'form']);
+});
+
+test("a learned journey runs for a server's file, but not for a function that it never ran", async (t) => {
+  const repo = new Repository(t, {
+    'site/index.html': '<p>Hi</p><script src=app.js></script>',
+    'site/app.js': 'function used() {\n  return 1;\n}\nfunction unused() {\n  return 2;\n}\nused();\n',
+    '.web-tester/journeys/home.json': { url: '/' },
+  });
+  const picked = async () => JSON.parse((await repo.run(['impact', '--plan-only', '--json'])).stdout).plan.checks.flatMap(({ reasons }) => reasons);
+  assert.equal((await repo.run(['journey', '--all', '--serve', 'site'])).status, 0);
+  repo.edit('site/app.js', 'return 2', 'return 3');
+  assert.deepEqual(await picked(), []);
+  repo.write({ 'server.py': 'x' });
+  assert.deepEqual(await picked(), ['nothing is known to cover server.py']);
 });
 
 test('--save-journey replaces a journey for another URL only with --force', async (t) => {

@@ -104,7 +104,8 @@ static void test_addresses_to_leave_alone(void)
 static void test_addresses_to_read(void)
 {
     check_all(is_page, true,
-              "/|/refund-policy|/archive|/archive/2024|/install|/docs/reset|/banners|/stars|"
+              "/|/?do=dashboard|/refund-policy|/archive|/archive/2024|/install|/docs/reset|/"
+              "banners|/stars|"
               "/post.php?post=1&action=edit|/items?pageToken=abc|/settings/tokens|/design?page=2|"
               "/admin/auth/user/add/|/admin/auth/user/1/change/|/ada/tea/issues?state=closed|"
               "/edit-comments.php?comment_status=spam|/blog/reset-your-router-in-five-steps");

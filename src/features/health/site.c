@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "browser/network.h"
 #include "browser/resource.h"
 #include "flow/route.h"
 #include "run/run.h"
@@ -207,10 +208,13 @@ static void check_files(WtSite *site, WtRun *run, const char *origin)
 static bool fetch_links(WtRun *run, void *data, GError **error G_GNUC_UNUSED)
 {
     WtSite *site = data;
+    /* A link that looks harmless can redirect to one that does not. */
+    wt_intercept_refuse_requests(wt_run_get_context(run), wt_route_is_command);
     for (int at; !wt_deadline_passed(&site->deadline) &&
                  (at = g_atomic_int_add(&site->next, 1)) < (int)site->queue->len;) {
         Link *link = site->queue->pdata[at];
-        g_bytes_unref(fetch(run, link->url, 0, &link->status));
+        WtDeadline deadline = wt_deadline_in(wt_run_get_timeouts(run)->goto_ms);
+        link->status = wt_page_fetch_status(wt_run_get_page(run), link->url, &deadline);
     }
     return true;
 }
