@@ -39,6 +39,14 @@ static bool make_folder(const char *path, int mode, GError **error)
            wt_fail(error, WT_ERROR_TOOL, "cannot create %s: %s", path, g_strerror(errno));
 }
 
+double wt_file_get_time(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    return (double)status.st_mtim.tv_sec * 1000 + (double)status.st_mtim.tv_nsec / 1e6;
+}
+
 bool wt_file_make_folder(const char *path, GError **error)
 {
     return make_folder(path, 0777, error);

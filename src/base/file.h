@@ -15,6 +15,9 @@ bool wt_file_write(const char *path, const char *data, gssize size, GError **err
 /* The same, for its owner alone: mode 0600, in folders of mode 0700. */
 bool wt_file_write_private(const char *path, const char *data, gssize size, GError **error);
 
+/* When it was last written, in milliseconds since the epoch; 0 if it is missing. */
+double wt_file_get_time(const char *path);
+
 bool wt_file_make_folder(const char *path, GError **error);
 
 /* Removes path and all below it, following no link. */

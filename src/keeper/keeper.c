@@ -18,7 +18,7 @@
 /* A shell that learns process groups from its stdin, which ends when the keeper does, however that
  * happens. It removes the keeper's folder last, which tells a client that nothing is left. */
 #define GUARD                                                                                      \
-    "groups=; while read -r id; do groups=\"$groups -$id\"; done; "                                \
+    "groups=; while read -r id; do groups=${id:+$groups -$id}; done; "                             \
     "signal() { sent=false; for id in $groups; do kill -s $1 -- $id && sent=true; done; $sent; "   \
     "}; "                                                                                          \
     "signal TERM; n=0; while [ $n -lt 30 ] && signal 0; do sleep 0.1; n=$((n + 1)); done; "        \
@@ -271,6 +271,11 @@ void wt_keeper_end(const char *why)
 void wt_keeper_guard_group(int group)
 {
     dprintf(keeper.guard_input, "%d\n", group);
+}
+
+void wt_keeper_forget_groups(void)
+{
+    dprintf(keeper.guard_input, "\n");
 }
 
 const char *wt_keeper_get_folder(void)

@@ -42,4 +42,7 @@ void wt_keeper_end(const char *why);
  * as the browser does, needs no guard. */
 void wt_keeper_guard_group(int group);
 
+/* Once the guarded groups have ended, since other processes may then get their ids. */
+void wt_keeper_forget_groups(void);
+
 const char *wt_keeper_get_folder(void);

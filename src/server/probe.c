@@ -8,11 +8,11 @@
 #include <fcntl.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #define JOURNAL "exceptions.jsonl"
 #define JOURNAL_BYTES ((gint64)4 << 20)
+#define LAST_ENTRY_BYTES 16384
 #define ANSWER_BYTES ((gsize)256 << 20)
 
 char *wt_probe_path(const char *folder, const char *name)
@@ -112,6 +112,16 @@ cJSON *wt_probe_list_exceptions(const char *folder, gint64 from, gint64 to)
     return exceptions;
 }
 
+bool wt_probe_crashed_since(const char *folder, double time)
+{
+    g_autofree char *path = wt_probe_path(folder, JOURNAL);
+    if (wt_file_get_time(path) < time)
+        return false;
+    gint64 end = wt_probe_mark(folder);
+    g_autoptr(cJSON) last = wt_probe_list_exceptions(folder, MAX(end - LAST_ENTRY_BYTES, 0), end);
+    return wt_json_is(cJSON_GetArrayItem(last, cJSON_GetArraySize(last) - 1), "how", "uncaught");
+}
+
 GStrv wt_probe_list(const char *folder, const char *suffix)
 {
     g_autofree char *own = wt_probe_path(folder, NULL);
@@ -123,20 +133,13 @@ GStrv wt_probe_list(const char *folder, const char *suffix)
 
 static GSocket *connect_to(const char *folder, const char *process, GError **error)
 {
-    g_autofree char *own = wt_probe_path(folder, NULL);
-    g_autofree char *path = g_strdup_printf("%s/%s.sock", own, process);
-    /* A socket's address is short. Linux can reach a deep folder through a descriptor. */
-    bool fits = strlen(path) < sizeof((struct sockaddr_un){ 0 }).sun_path;
-    int handle = fits ? -1 : open(own, O_RDONLY | O_CLOEXEC);
-    g_autofree char *name =
-        fits ? g_strdup(path) : g_strdup_printf("/proc/self/fd/%d/%s.sock", handle, process);
-    g_autoptr(GSocketAddress) address = g_unix_socket_address_new(name);
+    g_autofree char *name = g_strconcat(process, ".sock", NULL);
+    g_autofree char *path = wt_probe_path(folder, name);
+    g_autoptr(GSocketAddress) address = g_unix_socket_address_new(path);
     g_autoptr(GSocket) socket = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, error);
     if (socket)
         g_socket_set_timeout(socket, 1);
     bool connected = socket && g_socket_connect(socket, address, NULL, error);
-    if (handle >= 0)
-        close(handle);
     /* A process that was killed leaves its socket behind. */
     if (g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_CONNECTION_REFUSED))
         g_unlink(path);

@@ -1,7 +1,8 @@
 /* server/probe.h: the probes that web-tester puts into a Node or Python server, and the exceptions
  * that they saw. Any thread, and several commands at once.
  *
- * `folder` is always the server's private folder, of mode 0700. The probes keep to its subfolder
+ * `folder` is always the server's private folder, of mode 0700, whose path leaves room for a
+ * socket's name. The probes keep to its subfolder
  * `probes`. server/coverage.h takes their counts, and server/reload.h waits for an edit. */
 #pragma once
 #include "base/deadline.h"
@@ -32,6 +33,9 @@ cJSON *wt_probe_list_exceptions(const char *folder, gint64 from, gint64 to);
 
 /* For the rest of server/. */
 
+/* Whether the latest exception ended a process or a thread, and came after a time of wt_now_ms. */
+bool wt_probe_crashed_since(const char *folder, double time);
+
 /* The path of a file in the probes' subfolder. The caller frees. */
 char *wt_probe_path(const char *folder, const char *name);
 
@@ -39,6 +43,12 @@ char *wt_probe_path(const char *folder, const char *name);
  * have loaded some of the app's code. The caller frees. */
 GStrv wt_probe_list(const char *folder, const char *suffix);
 
-/* One process's answer, which the caller frees. WT_ERROR_STALE means that it has ended. */
+/* One process's answer, which the caller frees. WT_ERROR_STALE means that it has ended.
+ *
+ *   {ask: "state"}  gives {restarts, listens, outdatedAt, polls?, hot?, hotEditAt?, cpuMs?}
+ *   {ask: "begin"}  gives {number}, the present moment on the process's own clock
+ *   {ask: "counts", since, files[]?, known[]}  gives {number} and what ran after the moment
+ * `since`: from Node, what server/scripts.h reads, and from Python, files[] for server/coverage.c
+ */
 cJSON *wt_probe_ask(const char *folder, const char *process, const cJSON *request,
                     const WtDeadline *deadline, GError **error);

@@ -191,6 +191,48 @@ static bool is_wrapper(const WtServed *served, const Function *function, WtSpan 
             (!*function->name || strchr(function->name, '/') || g_ascii_isdigit(*function->name)));
 }
 
+/* For each origin, the offsets of its first and last point. The caller frees. */
+static WtSpan *find_modules(const WtServed *served)
+{
+    WtSpan *modules = g_new0(WtSpan, served->origins->len);
+    for (guint i = 0; i < served->origins->len; i++)
+        modules[i] = (WtSpan){ G_MAXINT, 0 };
+    for (guint i = 0; i < served->points->len; i++) {
+        const WtScriptPlace *point = wt_served_point(served, i);
+        if (point->origin >= 0 && !point->repeat)
+            modules[point->origin] =
+                (WtSpan){ MIN(modules[point->origin].start, point->offset), point->offset };
+    }
+    return modules;
+}
+
+static bool is_top_level(const WtServed *served, const Function *function, const WtSpan *modules)
+{
+    guint end = wt_served_seek(served, function->span.end);
+    for (guint i = wt_served_seek(served, function->span.start); i < end; i++) {
+        const WtScriptPlace *point = wt_served_point(served, i);
+        if (point->origin >= 0 && !point->repeat)
+            return is_wrapper(served, function, modules[point->origin]);
+    }
+    return false;
+}
+
+void wt_counts_add_outline(WtCounts *counts, const cJSON *functions, bool loaded)
+{
+    g_autofree WtSpan *modules = find_modules(counts->served);
+    g_autoptr(cJSON) take = cJSON_CreateArray();
+    WT_JSON_EACH(entry, functions) {
+        Function function = { read_span(counts, wt_json_first(wt_json_get(entry, "ranges"))),
+                              .name = (char *)wt_json_text(entry, "functionName") };
+        if (loaded && is_top_level(counts->served, &function, modules))
+            wt_json_push(take, "%j", entry);
+        else
+            wt_json_push(take, "{functionName:%s,ranges:[{startOffset:%d,endOffset:%d,count:0}]}",
+                         function.name, function.span.start, function.span.end);
+    }
+    wt_counts_add_take(counts, take, true);
+}
+
 /* modules has, for each origin, the offsets of its first and last point. */
 static void report_function(const WtServed *served, const Function *function, const WtSpan *modules,
                             WtFileCoverage **files)
@@ -214,19 +256,15 @@ void wt_counts_report(const WtCounts *counts, WtCoverage *coverage)
 {
     const WtServed *served = counts->served;
     g_autofree WtFileCoverage **files = g_new0(WtFileCoverage *, served->origins->len);
-    g_autofree WtSpan *modules = g_new0(WtSpan, served->origins->len);
-    for (guint i = 0; i < served->origins->len; i++) {
+    g_autofree WtSpan *modules = find_modules(served);
+    for (guint i = 0; i < served->origins->len; i++)
         files[i] = wt_coverage_add(coverage, served->origins->pdata[i]);
-        modules[i] = (WtSpan){ G_MAXINT, 0 };
-    }
     for (guint i = 0; i < served->points->len; i++) {
         const WtScriptPlace *point = wt_served_point(served, i);
         if (point->origin < 0 || point->repeat)
             continue;
         wt_file_coverage_mark(files[point->origin], point->line, point->column,
                               counts->totals[i] > 0);
-        WtSpan *module = &modules[point->origin];
-        *module = (WtSpan){ MIN(module->start, point->offset), point->offset };
     }
     EACH_FUNCTION(node, counts)
     report_function(served, g_tree_node_key(node), modules, files);

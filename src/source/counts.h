@@ -14,6 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtCounts, wt_counts_free)
  * counts for its blocks proves nothing. */
 void wt_counts_add_take(WtCounts *counts, const cJSON *functions, bool blocks);
 
+/* Adds functions that earlier takes found, as not run. With loaded, what those takes counted for
+ * the top level of each module is added too. */
+void wt_counts_add_outline(WtCounts *counts, const cJSON *functions, bool loaded);
+
 /* Takes back what the last take counted for the code that an exception at offset passed over.
  * Returns whether the exception went on to the function's caller. */
 bool wt_counts_add_throw(WtCounts *counts, int offset);

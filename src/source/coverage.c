@@ -30,7 +30,7 @@ void wt_coverage_free(WtCoverage *coverage)
     g_free(coverage);
 }
 
-static WtFileCoverage *ensure_file(WtCoverage *coverage, const char *path, const WtLines *text)
+WtFileCoverage *wt_coverage_ensure_file(WtCoverage *coverage, const char *path, const WtLines *text)
 {
     WtFileCoverage *file = g_hash_table_lookup(coverage->files, path);
     if (file)
@@ -87,7 +87,7 @@ static bool is_stale(const WtOrigin *origin, const WtChange *change)
 
 WtFileCoverage *wt_coverage_add(WtCoverage *coverage, const WtOrigin *origin)
 {
-    WtFileCoverage *file = ensure_file(coverage, origin->path, origin->file);
+    WtFileCoverage *file = wt_coverage_ensure_file(coverage, origin->path, origin->file);
     const WtChange *change = wt_changes_load(coverage->changes, origin->path);
     file->older = file->older || wt_origin_is_older(origin, coverage->changes);
     file->stale = file->stale || file->older || (change && is_stale(origin, change));
@@ -102,10 +102,11 @@ void wt_coverage_merge(WtCoverage *coverage, const WtCoverage *other)
     for (const WtFileCoverage *from; g_hash_table_iter_next(&files, NULL, (void **)&from);) {
         if (!wt_changes_load(coverage->changes, from->path))
             continue;
-        WtFileCoverage *file = ensure_file(coverage, from->path, from->text);
+        WtFileCoverage *file = wt_coverage_ensure_file(coverage, from->path, from->text);
         file->stale = file->stale || from->stale;
         file->older = file->older || from->older;
         file->whole = file->whole || from->whole;
+        file->on_server = file->on_server || from->on_server;
         g_array_append_vals(file->marks, from->marks->data, from->marks->len);
         wt_file_coverage_sort(file);
     }

@@ -1,4 +1,4 @@
-/* source/coverage.h: which places of the project's files a browser ran. One thread at a time. */
+/* source/coverage.h: which places of the project's files ran. One thread at a time. */
 #pragma once
 #include "source/changes.h"
 #include "source/served.h"
@@ -21,6 +21,7 @@ typedef struct {
     bool stale;          /* the server seems to lack some of the change */
     bool older;          /* and is proved to; see source/outdated.h */
     bool whole;          /* the browser got all of its source */
+    bool on_server;      /* a server loaded it */
     GArray *marks;       /* of WtMark; see wt_file_coverage_sort */
     GArray *functions;   /* of WtFunction; a module's top level is none */
 } WtFileCoverage;
@@ -34,6 +35,10 @@ typedef struct {
 WtCoverage *wt_coverage_new(WtChanges *changes);
 void wt_coverage_free(WtCoverage *coverage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtCoverage, wt_coverage_free)
+
+/* Lends the file of that path, which is added if it is new. */
+WtFileCoverage *wt_coverage_ensure_file(WtCoverage *coverage, const char *path,
+                                        const WtLines *text);
 
 /* Notes that origin was loaded, and lends its file. */
 WtFileCoverage *wt_coverage_add(WtCoverage *coverage, const WtOrigin *origin);

@@ -23,6 +23,12 @@ WtFileKind wt_file_kind(const char *path)
     return WT_FILE_OTHER;
 }
 
+bool wt_file_may_run_on_server(const char *path)
+{
+    return wt_file_kind(path) & (WT_FILE_SCRIPT | WT_FILE_COMPONENT) ||
+           g_str_has_suffix(path, ".py");
+}
+
 bool wt_is_vendor(const char *name)
 {
     static const char *const marks[] = {

@@ -12,6 +12,9 @@ typedef enum {
 
 WtFileKind wt_file_kind(const char *path);
 
+/* Whether a probe could count the file's lines: JavaScript, what compiles to it, and Python. */
+bool wt_file_may_run_on_server(const char *path);
+
 /* Whether a path, a URL or a source map's name is a library's or a bundler's own code. */
 bool wt_is_vendor(const char *name);
 

@@ -5,7 +5,9 @@
 
 #include <glib/gstdio.h>
 
-/* A version is "PATH'S HASH-TEXT'S HASH", and names a file in sources/. */
+/* A version is "PATH'S HASH-TEXT'S HASH", and names a file in sources/. Server code may hold keys,
+ * so its version starts with this, and its file has only a hash of each line. */
+#define SERVER_PREFIX "server-"
 
 static char *hash(const char *text)
 {
@@ -26,16 +28,31 @@ static bool write_entry(const char *path, const char *text, GError **error)
            wt_fail(error, WT_ERROR_TOOL, "cannot write %s: %s", path, g_strerror(errno));
 }
 
+/* The caller frees. */
+static char *hash_lines(const WtLines *text)
+{
+    GString *hashes = g_string_new(NULL);
+    for (int i = 0; i < text->count; i++) {
+        g_autofree char *digest = hash(text->lines[i]);
+        g_string_append_printf(hashes, "%.8s\n", digest);
+    }
+    return g_string_free(hashes, FALSE);
+}
+
 static cJSON *describe_file(const char *folder, WtFileCoverage *file, GError **error)
 {
+    bool private = file->on_server && !file->whole;
     g_autofree char *path_hash = hash(file->path);
     g_autofree char *text_hash = hash(file->text->text);
-    g_autofree char *version = g_strconcat(path_hash, "-", text_hash, NULL);
+    g_autofree char *version =
+        g_strconcat(private ? SERVER_PREFIX : "", path_hash, "-", text_hash, NULL);
     g_autofree char *copy = g_build_filename(folder, "sources", version, NULL);
     /* A template may hold keys, so it is remembered as a whole. */
-    if (file->whole && !g_file_test(copy, G_FILE_TEST_EXISTS) &&
-        !write_entry(copy, file->text->text, error))
-        return NULL;
+    if ((file->whole || private) && !g_file_test(copy, G_FILE_TEST_EXISTS)) {
+        g_autofree char *hashes = private ? hash_lines(file->text) : NULL;
+        if (!write_entry(copy, private ? hashes : file->text->text, error))
+            return NULL;
+    }
 
     wt_file_coverage_sort(file);
     cJSON *functions = cJSON_CreateArray();
@@ -44,7 +61,35 @@ static cJSON *describe_file(const char *folder, WtFileCoverage *file, GError **e
         wt_json_push(functions, "[%d,%d,%b,%s]", function->first, function->last, function->ran,
                      function->ran ? function->name : "");
     }
-    return wt_json_new("{version:%s,functions:%J}", version, functions);
+    return wt_json_new("{version:%s,server:%b,functions:%J}", version, file->on_server, functions);
+}
+
+static void add_functions_that_ran(cJSON *file, const cJSON *earlier)
+{
+    wt_json_set(file, "{server:true}");
+    WT_JSON_EACH(function, wt_json_get(file, "functions"))
+        WT_JSON_EACH(known, wt_json_get(earlier, "functions"))
+            if (cJSON_IsTrue(cJSON_GetArrayItem(known, 2)) &&
+                cJSON_Compare(known->child, function->child, true) &&
+                cJSON_Compare(known->child->next, function->child->next, true))
+                for (int i = 2; i < 4; i++)
+                    cJSON_ReplaceItemInArray(function, i,
+                                             cJSON_Duplicate(cJSON_GetArrayItem(known, i), false));
+}
+
+/* A run on a server with no probes says nothing of what the flow runs there. */
+static void keep_server_files(cJSON *files, const char *path)
+{
+    g_autoptr(cJSON) earlier = wt_json_read(path, NULL);
+    WT_JSON_EACH(file, wt_json_get(earlier, "files")) {
+        if (!wt_json_true(file, "server") || !file->string)
+            continue;
+        cJSON *now = cJSON_GetObjectItemCaseSensitive(files, file->string);
+        if (!now)
+            cJSON_AddItemToObject(files, file->string, cJSON_Duplicate(file, true));
+        else if (wt_json_is(now, "version", wt_json_text(file, "version")))
+            add_functions_that_ran(now, file);
+    }
 }
 
 bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, WtCoverage *coverage,
@@ -64,6 +109,7 @@ bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, W
 
     g_autoptr(cJSON) entry = cJSON_Duplicate(flow, true);
     cJSON *files = cJSON_AddObjectToObject(entry, "files");
+    bool saw_server = false;
     GHashTableIter loaded;
     g_hash_table_iter_init(&loaded, coverage->files);
     for (WtFileCoverage *file; g_hash_table_iter_next(&loaded, NULL, (void **)&file);) {
@@ -71,7 +117,10 @@ bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, W
         if (!described)
             return false;
         cJSON_AddItemToObject(files, file->path, described);
+        saw_server = saw_server || file->on_server;
     }
+    if (known && !saw_server)
+        keep_server_files(files, path);
     g_autofree char *text = wt_json_print(entry);
     return write_entry(path, text, error);
 }
@@ -89,10 +138,15 @@ void wt_memory_each(const WtProject *project, void (*visit)(const cJSON *flow, v
     }
 }
 
-WtLines *wt_memory_read_version(const WtProject *project, const char *version)
+GArray *wt_memory_diff(const WtProject *project, const char *version, const WtLines *now)
 {
     g_autofree char *path = wt_project_path(project, "cache/impact/sources/%s", version);
-    return strchr(version, '/') ? NULL : wt_lines_read(path);
+    g_autoptr(WtLines) then = strchr(version, '/') ? NULL : wt_lines_read(path);
+    if (!then)
+        return NULL;
+    g_autofree char *hashes = g_str_has_prefix(version, SERVER_PREFIX) ? hash_lines(now) : NULL;
+    g_autoptr(WtLines) hashed = hashes ? wt_lines_new(hashes) : NULL;
+    return wt_diff(then, hashed ? hashed : now);
 }
 
 bool wt_memory_knows(const WtProject *project, const char *path)

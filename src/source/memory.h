@@ -9,13 +9,14 @@
 bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, WtCoverage *coverage,
                      GError **error);
 
-/* Calls visit for each flow: that object with files{PATH:{version, functions[[first, last, ran,
- * name]]}}, where outer functions come first. Unreadable entries are passed over. */
+/* Calls visit for each flow: that object with files{PATH:{version, server?, functions[[first, last,
+ * ran, name]]}}, where outer functions come first. Unreadable entries are passed over. */
 void wt_memory_each(const WtProject *project, void (*visit)(const cJSON *flow, void *data),
                     void *data);
 
-/* The text that such line numbers are for, or NULL. The caller frees. */
-WtLines *wt_memory_read_version(const WtProject *project, const char *version);
+/* The hunks from the text that such line numbers are for to now; NULL if that text is not kept. The
+ * caller frees. */
+GArray *wt_memory_diff(const WtProject *project, const char *version, const WtLines *now);
 
 /* Whether a browser has ever been seen to load the file. */
 bool wt_memory_knows(const WtProject *project, const char *path);

@@ -151,9 +151,12 @@ static LineState *judge_lines(const WtChange *change, const WtFileCoverage *file
     g_autofree bool *code = wt_lines_find_code(change->new, false);
     const WtMark *marks = file ? (WtMark *)file->marks->data : NULL;
     guint total = file && !file->stale ? file->marks->len : 0;
+    bool is_python = g_str_has_suffix(change->path, ".py");
     guint first = 0;
     for (int line = 1; line <= change->new->count; line++) {
-        const WtHunk *hunk = code[line] ? wt_diff_find(change->hunks, line) : NULL;
+        const char *text = wt_lines_get(change->new, line);
+        bool is_comment = is_python && text[strspn(text, " \t")] == '#';
+        const WtHunk *hunk = code[line] && !is_comment ? wt_diff_find(change->hunks, line) : NULL;
         if (!hunk)
             continue;
         while (first < total && marks[first].line < line)
@@ -194,7 +197,7 @@ bool wt_tally_may_show(const WtCoverage *coverage, const char *path)
            !(change && has_server_code(change->old));
 }
 
-/* Unless whole, only lines that the browser is known to have got. */
+/* Unless whole, only the changed lines that could be judged. */
 static cJSON *list_diff(const WtChange *change, const LineState *states, bool whole)
 {
     cJSON *rows = cJSON_CreateArray();
@@ -252,6 +255,8 @@ static void add_lines(cJSON *entry, const WtChange *change, const WtFileCoverage
     }
     add_ranges(entry, change, states);
     wt_json_set(entry, "{observable:true,loaded:%b}", file != NULL);
+    if (file && file->on_server)
+        wt_json_set(entry, "{server:true}");
     if (file && file->stale)
         wt_json_set(entry, "{stale:true,older:%b}", file->older);
     if (file)
@@ -264,8 +269,9 @@ static const char *why_unobservable(const WtChange *change)
         return "deleted";
     WtFileKind kind = wt_file_kind(change->path);
     return kind == WT_FILE_PAGE ? "markup, or a server's template"
-           : kind               ? "the browser did not load it: server code, or for another page"
-                                : "not code that a browser runs";
+           : kind || wt_file_may_run_on_server(change->path)
+               ? "neither the browser nor a server that web-tester started loaded it"
+               : "not code that a browser, Node or Python runs";
 }
 
 cJSON *wt_tally(WtCoverage *coverage, const char *base, WtIsClient is_client, void *data)

@@ -9,12 +9,13 @@
 #include "features/app/keep.h"
 #include "keeper/client.h"
 #include "net/http.h"
+#include "net/port.h"
 #include "project/config.h"
 #include "project/lock.h"
 #include "run/run.h"
 #include "server/probe.h"
+#include "server/reload.h"
 
-#include <gio/gio.h>
 #include <glib/gstdio.h>
 
 #define KEEPER_NAME "app"
@@ -75,12 +76,7 @@ bool wt_app_serves(const WtProject *project, const char *url)
 /* A request would cost a page's rendering, and count as code that ran. */
 bool wt_app_listens(const WtApp *app)
 {
-    g_autoptr(GSocketClient) client = g_socket_client_new();
-    g_socket_client_set_enable_proxy(client, FALSE);
-    g_socket_client_set_timeout(client, 1);
-    g_autoptr(GSocketConnection) connection = g_socket_client_connect_to_uri(
-        client, app->url, g_str_has_prefix(app->url, "https:") ? 443 : 80, NULL, NULL);
-    return connection != NULL;
+    return wt_port_is_open(app->url);
 }
 
 /* The status, or 0. */
@@ -325,12 +321,23 @@ static bool join_or_start(WtApp *app, GError **error)
     return await_other_server(app) || (wt_interrupt_check(error) && start(app, error));
 }
 
+static bool restart_if_outdated(WtApp *app, GError **error)
+{
+    if (!wt_json_true(app->state, "ready") ||
+        !wt_server_needs_restart(wt_app_get_probe_folder(app), app->url))
+        return true;
+    wt_progress_note("Restarting the app, which did not load your edit by itself");
+    return update(app, wt_json_new("{restart:%d}", wt_json_int(app->state, "pid")), error);
+}
+
 WtApp *wt_app_open(const WtProject *project, GError **error)
 {
     g_autoptr(WtApp) app = app_new(project);
     if (!wt_json_get(app->config, "command"))
         open_configured_log(app);
     else if (!join_or_start(app, error))
+        return NULL;
+    if (!restart_if_outdated(app, error))
         return NULL;
     if (app->keeper && !wt_json_true(app->state, "ready") && !await_answer(app, error))
         return NULL;

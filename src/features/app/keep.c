@@ -1,6 +1,7 @@
 #include "features/app/keep.h"
 
 #include "base/process.h"
+#include "base/text.h"
 #include "keeper/keeper.h"
 
 #include <errno.h>
@@ -17,6 +18,8 @@ typedef struct {
     GThread *watcher;
     int input; /* our end of its stdin, which stays open: some servers end when it closes */
     char *log;
+    cJSON *how;      /* the request that started it */
+    gint restarting; /* atomic: its end is then not the keeper's */
     cJSON *state;
 } Server;
 
@@ -33,16 +36,18 @@ static bool end_with_server(WtProcess *process)
     return true;
 }
 
-static void *watch(void *process)
+static void *watch(void *data)
 {
-    wt_process_wait(process);
-    end_with_server(process);
+    Server *server = data;
+    wt_process_wait(server->process);
+    if (!g_atomic_int_get(&server->restarting))
+        end_with_server(server->process);
     return NULL;
 }
 
 static bool start(Server *server, const cJSON *how, GError **error)
 {
-    server->log = g_strdup(wt_json_text(how, "log"));
+    wt_text_set(&server->log, wt_json_text(how, "log"));
     int ends[2];
     if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
         return false;
@@ -66,18 +71,42 @@ static bool start(Server *server, const cJSON *how, GError **error)
         return false;
     int group = wt_process_get_group(server->process);
     wt_keeper_guard_group(group);
-    server->watcher = g_thread_new("server", watch, server->process);
+    server->watcher = g_thread_new("server", watch, server);
     g_autofree char *now = wt_now_iso();
     wt_json_set(server->state, "{pid:%d,startedAt:%s,settings:%j}", group, now,
                 wt_json_get(how, "settings"));
     return true;
 }
 
+static void stop(Server *server)
+{
+    wt_process_stop_group(server->process, GRACE_MS);
+    g_thread_join(server->watcher);
+    g_clear_pointer(&server->process, wt_process_free);
+    close(server->input);
+}
+
+static void restart(Server *server, GError **error)
+{
+    g_atomic_int_set(&server->restarting, true);
+    stop(server);
+    wt_keeper_forget_groups();
+    g_atomic_int_set(&server->restarting, false);
+    wt_json_set(server->state, "{ready:false}");
+    if (!start(server, server->how, error))
+        wt_keeper_end("could not be restarted");
+}
+
 static void answer(Server *server, const cJSON *request)
 {
     g_autoptr(GError) error = NULL;
-    if (wt_json_get(request, "start") && !server->process)
-        start(server, wt_json_get(request, "start"), &error);
+    if (wt_json_get(request, "start") && !server->how) {
+        server->how = cJSON_Duplicate(wt_json_get(request, "start"), true);
+        start(server, server->how, &error);
+    }
+    /* The request names the process, so that commands which ask at once cause one restart. */
+    if (server->process && wt_json_int(request, "restart") == wt_json_int(server->state, "pid"))
+        restart(server, &error);
     if (wt_json_true(request, "ready"))
         wt_json_set(server->state, "{ready:true}");
     if (wt_json_true(request, "stay")) {
@@ -98,12 +127,9 @@ bool wt_app_keep(const char *place, GError **error)
             answer(&server, request);
     /* The raw log may hold secrets. It is left only to tell the next command why a server died. */
     bool died = server.process && end_with_server(server.process);
-    if (server.process) {
-        wt_process_stop_group(server.process, GRACE_MS);
-        g_thread_join(server.watcher);
-        wt_process_free(server.process);
-        close(server.input);
-    }
+    if (server.process)
+        stop(&server);
+    cJSON_Delete(server.how);
     if (server.log && !(died && wt_json_true(state, "stays")))
         g_unlink(server.log);
     g_free(server.log);

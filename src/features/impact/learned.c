@@ -49,11 +49,10 @@ static const GArray *find_edits(Search *search, const WtChange *change, const ch
 {
     if (g_hash_table_contains(search->edits, version))
         return g_hash_table_lookup(search->edits, version);
-    g_autoptr(WtLines) then = wt_memory_read_version(search->plan->project, version);
+    g_autoptr(GArray) drift = wt_memory_diff(search->plan->project, version, change->new);
     GArray *edits = NULL;
-    if (then && !change->deleted && change->hunks->len) {
+    if (drift && !change->deleted && change->hunks->len) {
         edits = g_array_new(FALSE, FALSE, sizeof(Edit));
-        g_autoptr(GArray) drift = wt_diff(then, change->new);
         g_autofree bool *old_code = wt_lines_find_code(change->old, true);
         g_autofree bool *new_code = wt_lines_find_code(change->new, true);
         for (guint i = 0; i < change->hunks->len; i++) {

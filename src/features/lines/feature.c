@@ -7,6 +7,7 @@
 #include "features/lines/client.h"
 #include "features/lines/errors.h"
 #include "features/lines/lines.h"
+#include "features/lines/server.h"
 #include "features/lines/stale.h"
 #include "project/journey.h"
 #include "source/memory.h"
@@ -26,6 +27,7 @@ typedef struct {
 
 typedef struct {
     WtRepo *repo;
+    WtServerSide *server;
     GMutex lock; /* for what follows */
     Sight suite;
     WtPolicy *policy; /* of the call and of all the suite's flows */
@@ -34,7 +36,8 @@ typedef struct {
 typedef struct {
     WtSourceLookup lookup;
     WtBuilds *builds;
-    WtScripts *scripts; /* NULL where nothing is to be proved or learned */
+    WtScripts *scripts;       /* NULL where nothing is to be proved or learned */
+    WtServerCoverage *server; /* NULL then too, and where the server has no probes */
     Sight sight;
     bool learns;
     const char *older_page; /* see wt_stale_await_fresh */
@@ -67,6 +70,7 @@ static void engine_free(void *state)
     Shared *shared = state;
     sight_clear(&shared->suite);
     wt_policy_free(shared->policy);
+    wt_server_side_free(shared->server);
     wt_repo_free(shared->repo);
     g_mutex_clear(&shared->lock);
     g_free(shared);
@@ -83,6 +87,7 @@ static bool engine_start(WtEngine *engine, void **state, GError **error)
     g_mutex_init(&shared->lock);
     shared->policy = wt_policy_new();
     shared->repo = wt_repo_new(engine, off ? NULL : base ? base : "HEAD");
+    shared->server = wt_server_side_new(shared->repo);
     if (base && !shared->repo->git_root)
         return wt_fail(error, WT_ERROR_USAGE, "--changes needs a git repository");
     if (base && !wt_repo_await(shared->repo, error)) {
@@ -100,12 +105,14 @@ void wt_changed_lines_use(WtEngine *engine, WtChanges *changes, const char *base
         wt_repo_set_changes(shared->repo, changes, base);
 }
 
-static bool run_start(WtRun *run, void **state, GError **error G_GNUC_UNUSED)
+static bool run_start(WtRun *run, void **state, GError **error)
 {
-
-    WtRepo *repo = ((Shared *)wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines))->repo;
+    const Shared *shared = wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines);
+    WtRepo *repo = shared->repo;
     if (!wt_run_loads_page(run))
         return true;
+    if (!wt_server_side_await_edit(shared->server, run, error))
+        return false;
     /* A crawl or a health check only visits pages, and was not meant to reach the change. */
     bool proves = repo->git_root && wt_run_is_users_flow(run);
     const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
@@ -115,6 +122,7 @@ static bool run_start(WtRun *run, void **state, GError **error G_GNUC_UNUSED)
     watch->learns = proves && replayable && !wt_args_has(args, "no-learn");
     watch->builds = wt_builds_new(repo, run);
     watch->scripts = proves ? wt_scripts_new(repo, run, watch->learns) : NULL;
+    watch->server = proves ? wt_server_side_begin(shared->server, run, watch->learns) : NULL;
     watch->lookup = (WtSourceLookup){ repo, run, wt_stacks_new(repo, run),
                                       wt_sheets_new(repo, run, proves, watch->learns) };
     return true;
@@ -125,6 +133,7 @@ static void run_free(void *state)
     Watch *watch = state;
     sight_clear(&watch->sight);
     g_clear_pointer(&watch->scripts, wt_scripts_free);
+    g_clear_pointer(&watch->server, wt_server_coverage_free);
     wt_sheets_free(watch->lookup.sheets);
     wt_stacks_free(watch->lookup.stacks);
     wt_builds_free(watch->builds);
@@ -204,7 +213,7 @@ static void warn_of_unobserved(WtRun *run)
     WT_JSON_EACH(file, wt_json_get(wt_run_get_result(run), "changes.files"))
         if (!wt_json_true(file, "observable") && !wt_json_is(file, "status", "deleted") &&
             wt_file_kind(wt_json_text(file, "path")) & ~WT_FILE_PAGE && left-- > 0)
-            wt_run_warn(run, "changes", "not observable, since the browser did not load it: %s",
+            wt_run_warn(run, "changes", "not observable, since nothing was seen to load it: %s",
                         wt_json_text(file, "path"));
 }
 
@@ -218,8 +227,11 @@ static void report_changes(Watch *watch)
     sight->local = wt_url_is_loopback(wt_json_text(result, "requestedUrl"));
     bool counted = wt_scripts_finish(watch->scripts, sight->coverage, sight->neighbours);
     wt_sheets_finish(watch->lookup.sheets, sight->coverage);
+    bool server_counted = wt_server_side_collect(watch->server, sight->coverage);
+    watch->learns = watch->learns && counted && server_counted;
+    if (!server_counted)
+        wt_run_report(run, WT_KIND_UNRUN_CHANGES, "the server did not say which lines ran");
     wt_stale_report(run, sight->coverage, watch->older_page);
-    watch->learns = watch->learns && counted;
     if (!counted && repo->changed_kinds)
         wt_run_report(run, WT_KIND_UNRUN_CHANGES, "the page did not say which changed lines ran");
     if (!counted || (wt_run_has_failed(run) && !wt_json_int(result, "status")))
@@ -229,6 +241,7 @@ static void report_changes(Watch *watch)
     /* A sweep's page has no report of its own. */
     g_autoptr(cJSON) findings =
         in_suite && !wt_run_get_flow(run)->name ? NULL : add_tally(repo, sight, result);
+    wt_server_side_note_sharing(watch->server, run);
     if (in_suite) {
         join_suite(wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines), run, sight);
         return;

@@ -41,8 +41,10 @@ function take() {
   throws = [];
   followThrows(true);
   for (const { scriptId: id, functions } of call('Profiler.takePreciseCoverage').result) {
-    const outline = scripts.get(id)?.outline;
-    if (!outline) continue;
+    const script = scripts.get(id);
+    if (!script) continue;
+    const { outline } = script;
+    script.firstTake ??= number;
     taken.scripts.push({ id, functions });
     for (const entry of functions) {
       const key = `${entry.ranges[0].startOffset} ${entry.ranges[0].endOffset} ${entry.functionName}`;
@@ -68,16 +70,19 @@ function noteRequest() {
  */
 function report({ since = 0, files, known = [] }) {
   const wanted = files && new Set(files.map((file) => ROOT + file));
-  const chosen = [...scripts.values()].filter((script) => sourcesOf(script).some((file) => !wanted || wanted.has(file)));
+  const fresh = takes.filter((taken) => taken.number > since);
+  // Whether a wanted line ran after a call depends on the code that the call's exception went through.
+  const throwers = new Set(fresh.flatMap((taken) => taken.throws).flatMap(({ frames }) => frames.map(({ id }) => id)));
+  const chosen = [...scripts.values()].filter((script) => sourcesOf(script).some((file) => !wanted || wanted.has(file) || throwers.has(script.id)));
   const ids = new Set(chosen.map((script) => script.id));
   /** @type {(taken: Take) => Take} */
   const narrow = (taken) => ({ ...taken, scripts: taken.scripts.filter((counts) => ids.has(counts.id)) });
   const sent = new Set(known);
   return {
     number,
-    scripts: chosen.filter((script) => !sent.has(script.id)).map(describe),
+    scripts: chosen.map((script) => ({ id: script.id, firstTake: script.firstTake, outline: [...script.outline.values()], ...(!sent.has(script.id) && describe(script)) })),
     startUp: hasServed ? startUp.map(narrow) : [],
-    takes: takes.filter((taken) => taken.number > since).map(narrow),
+    takes: fresh.map(narrow),
   };
 }
 

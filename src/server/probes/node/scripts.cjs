@@ -14,6 +14,7 @@ const LIBRARY = /node_modules|\[turbopack\]|%5Bturbopack|\/\.yarn\/|\/\.pnp\./;
  * @property {string} url
  * @property {string} file its path, with no scheme or query
  * @property {number} loadedAt
+ * @property {number} [firstTake] the number of the take that counted its loading
  * @property {string} [mapText] until it is parsed
  * @property {any} [map] with the libraries' sections left out
  * @property {string[]} [sources] absolute paths
@@ -38,6 +39,22 @@ function toPath(name, folder) {
 /** @param {string} file */
 function isOwn(file) {
   return file.startsWith(ROOT) && !file.startsWith(FOLDER) && !LIBRARY.test(file.slice(ROOT.length - 1));
+}
+
+/**
+ * Tools write what they build into hidden folders, such as .next.
+ * @param {Script} script
+ */
+function isHidden(script) {
+  return script.file.slice(ROOT.length - 1).includes('/.');
+}
+
+/**
+ * Whether Node itself loaded it from the project, so that no hot update replaces it.
+ * @param {Script} script
+ */
+function isFixed(script) {
+  return script.url.startsWith('file:') && !script.url.includes('?') && !isHidden(script);
 }
 
 /**
@@ -95,8 +112,8 @@ function sourcesOf(script) {
     }
     script.map = map;
   } catch {
-    // With no map, what a tool wrote into a hidden folder, such as .next, is nobody's source.
-    script.sources = script.file.slice(ROOT.length - 1).includes('/.') ? [] : [script.file];
+    // It has no map that can be read.
+    script.sources = isHidden(script) ? [] : [script.file];
   }
   script.mapText = undefined;
   return script.sources;
@@ -121,31 +138,34 @@ function locate(script, line, column) {
 }
 
 /**
- * All that web-tester needs to read a script's counts.
+ * A script's text and map, with which web-tester reads its counts.
  * @param {Script} script
  */
 function describe(script) {
-  const text = call('Debugger.getScriptSource', { scriptId: script.id })?.scriptSource;
+  /** @type {string} */
+  const text = call('Debugger.getScriptSource', { scriptId: script.id })?.scriptSource ?? '';
   return {
-    id: script.id,
-    url: script.file,
-    text: text?.replace(/\/\/# sourceMappingURL=data:.*/g, (/** @type {string} */ comment) => (comment.length > 200 && text.trimEnd().endsWith(comment) ? '' : comment)),
+    file: script.file,
+    text: text.replace(/^\/\/# sourceMappingURL=data:.*/gm, (comment, at) => (text.length - at - comment.length < 200 ? '' : comment)),
     map: script.map && JSON.stringify(script.map),
-    outline: [...script.outline.values()],
   };
 }
 
-/** When a source file was last written after this process had loaded it; 0 if none was. */
-function findLatestEdit() {
+/**
+ * When a source file was last written after this process had loaded it; 0 if none was.
+ * @param {(script: Script) => boolean} counts
+ */
+function findLatestEdit(counts) {
   /** @type {Map<string, number>} */
   const loaded = new Map();
-  for (const script of scripts.values()) for (const file of sourcesOf(script)) loaded.set(file, script.loadedAt);
+  for (const script of [...scripts.values()].filter(counts)) for (const file of sourcesOf(script)) loaded.set(file, script.loadedAt);
   let latest = 0;
   for (const [file, loadedAt] of loaded) {
-    const written = Math.floor(fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    if (written > loadedAt) latest = Math.max(latest, written);
+    // A file that is moved into place keeps its older time of writing.
+    const status = fs.statSync(file, { throwIfNoEntry: false });
+    if (status && Math.floor(status.ctimeMs) > loadedAt) latest = Math.max(latest, status.mtimeMs);
   }
   return latest;
 }
 
-module.exports = { scripts, add, sourcesOf, locate, describe, findLatestEdit, isOwn, toPath };
+module.exports = { scripts, add, sourcesOf, locate, describe, findLatestEdit, isFixed, isOwn, toPath };

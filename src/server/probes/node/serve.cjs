@@ -1,4 +1,4 @@
-// Starts the probe's parts, and answers web-tester on a Unix socket. src/server/coverage.c describes
+// Starts the probe's parts, and answers web-tester on a Unix socket. src/server/probe.h describes
 // the requests.
 'use strict';
 const channels = require('diagnostics_channel');
@@ -7,25 +7,28 @@ const net = require('net');
 const path = require('path');
 const counts = require('./counts.cjs');
 const exceptions = require('./exceptions.cjs');
-const { add, findLatestEdit, scripts } = require('./scripts.cjs');
+const { add, findLatestEdit, isFixed, scripts } = require('./scripts.cjs');
 const { FOLDER, PROCESS, call, guarded, session } = require('./shared.cjs');
 
-const SOCKET_PATH_LIMIT = 100;
 const FRAME_LIMIT = 24;
 const LIBRARIES = ['node_modules', '^node:', 'turbopack.*runtime', '/probes/node/'];
 const HOT_RELOADER = /node_modules\/(vite\/|rolldown-vite\/|next\/dist\/server\/dev\/hot-reloader|webpack-dev-middleware\/)/;
 
-// "hot" replaces modules inside this process, and "restart" replaces the process.
-let reloader = process.env.WATCH_REPORT_DEPENDENCIES || /nodemon|watch|node-dev/.test(process.env.npm_lifecycle_script ?? '') ? 'restart' : undefined;
+const RESTARTS = Boolean(process.env.WATCH_REPORT_DEPENDENCIES) || /nodemon|node-dev|\bwatch\b/.test(process.env.npm_lifecycle_script ?? '');
+
+// Whether this process replaces modules in place.
+let hot = false;
 
 /** @param {{ask: string} & Parameters<typeof counts.report>[0]} request */
 function answer(request) {
   if (request.ask === 'state') {
     const { user, system } = process.cpuUsage();
-    return { reloader, editedAt: findLatestEdit(), cpuMs: (user + system) / 1000 };
+    const listens = process.getActiveResourcesInfo?.().includes('TCPServerWrap');
+    const outdatedAt = findLatestEdit((script) => !hot || isFixed(script));
+    return { restarts: RESTARTS, listens, outdatedAt, hot, hotEditAt: hot ? findLatestEdit(() => true) : 0, cpuMs: (user + system) / 1000 };
   }
   counts.take();
-  return request.ask === 'begin' ? { number: counts.latestNumber() } : { hot: reloader === 'hot', ...counts.report(request) };
+  return request.ask === 'begin' ? { number: counts.latestNumber() } : { hot, ...counts.report(request) };
 }
 
 /** @param {net.Socket} socket */
@@ -43,11 +46,8 @@ function converse(socket) {
 }
 
 function listen() {
-  const name = `${PROCESS}.sock`;
-  const fits = Buffer.byteLength(path.join(FOLDER, name)) <= SOCKET_PATH_LIMIT;
-  const folder = fits ? FOLDER : `/proc/self/fd/${fs.openSync(FOLDER, 'r')}`;
   // Without `exclusive`, a cluster's worker would have its primary listen.
-  net.createServer(converse).on('error', () => {}).listen({ path: path.join(folder, name), exclusive: true }).unref();
+  net.createServer(converse).on('error', () => {}).listen({ path: path.join(FOLDER, `${PROCESS}.sock`), exclusive: true }).unref();
 }
 
 /** Leaves the last counts for the runs that are under way. */
@@ -61,7 +61,7 @@ function leaveCounts() {
 
 /** @param {import('inspector').Debugger.ScriptParsedEventDataType} parsed */
 function onScript(parsed) {
-  if (HOT_RELOADER.test(parsed.url)) reloader = 'hot';
+  if (HOT_RELOADER.test(parsed.url)) hot = true;
   // A process with none of the app's code, such as npm, is never asked anything.
   if (add(parsed) && scripts.size === 1) {
     counts.followThrows(true);

@@ -1,6 +1,6 @@
 """Starts the probe's parts, and answers web-tester on a Unix socket.
 
-src/server/coverage.c describes the requests.
+src/server/probe.h describes the requests.
 """
 
 from __future__ import annotations
@@ -18,7 +18,6 @@ from typing import Any
 from . import exceptions, lines, tracer
 from .shared import FOLDER
 
-_SOCKET_PATH_LIMIT = 100
 _REQUEST_SECONDS = 5
 
 # gevent and its like replace these later, with versions that do not suit a thread of our own.
@@ -27,33 +26,20 @@ _accept = socket.socket.accept
 _start_thread = _thread.start_new_thread
 
 _name = ""
+_listens = False
 _listener: socket.socket | None = None
 
 
-def _find_reloader() -> str | None:
-    is_child = "RUN_MAIN" in os.environ or "WERKZEUG_RUN_MAIN" in os.environ
-    return "restart" if is_child or "--reload" in sys.argv else None
-
-
-def _is_supervisor() -> bool:
-    """A reloader's parent process loads some of the app's files too, but never serves them."""
-    if "RUN_MAIN" in os.environ or "WERKZEUG_RUN_MAIN" in os.environ or tracer.has_served:
-        return False
-    supervising = ("restart_with_reloader", "manage_workers", "should_restart")
-    for innermost in sys._current_frames().values():
-        frame: Any = innermost
-        while frame:
-            if frame.f_code.co_name in supervising:
-                return True
-            frame = frame.f_back
-    return False
+def _has_reloader() -> bool:
+    return "RUN_MAIN" in os.environ or "WERKZEUG_RUN_MAIN" in os.environ or "--reload" in sys.argv
 
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
-    if _is_supervisor():
-        return {}
     if request["ask"] == "state":
-        return {"reloader": _find_reloader(), "editedAt": tracer.find_latest_edit(), "polls": True}
+        restarts = _has_reloader()
+        # A reloader's parent process loads some of the app's files too, but never serves them.
+        outdated = tracer.find_latest_edit() if restarts or tracer.has_served else 0
+        return {"restarts": restarts, "polls": restarts, "listens": _listens, "outdatedAt": outdated}
     number = tracer.now
     tracer.now += 1
     if request["ask"] == "begin":
@@ -88,11 +74,8 @@ def _listen() -> None:
         if _listener:
             _listener.close()
         _name = f"{os.getpid()}-{time.monotonic_ns() % 0xFFFFF:x}"
-        path = os.path.join(FOLDER, f"{_name}.sock")
-        if len(os.fsencode(path)) > _SOCKET_PATH_LIMIT:
-            path = f"/proc/self/fd/{os.open(FOLDER, os.O_RDONLY)}/{_name}.sock"
         _listener = _Socket(socket.AF_UNIX)
-        _listener.bind(path)
+        _listener.bind(os.path.join(FOLDER, f"{_name}.sock"))
         _listener.listen()
         # The threading module knows nothing of this thread, so it is neither traced nor awaited.
         _start_thread(_serve, (_listener,))
@@ -101,6 +84,11 @@ def _listen() -> None:
 def _remove_socket() -> None:
     with contextlib.suppress(OSError):
         os.unlink(os.path.join(FOLDER, f"{_name}.sock"))
+
+
+def _note_listening(listener: socket.socket, *_backlog: int) -> None:
+    global _listens
+    _listens = _listens or listener.family != socket.AF_UNIX
 
 
 def _note_connection(_listener: socket.socket) -> None:
@@ -112,5 +100,6 @@ def start() -> None:
     os.register_at_fork(after_in_child=_listen)
     atexit.register(_remove_socket)
     exceptions.observe(socket.socket, "accept", _note_connection)
+    exceptions.observe(socket.socket, "listen", _note_listening)
     exceptions.start()
     tracer.start()

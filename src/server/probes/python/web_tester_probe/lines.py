@@ -93,6 +93,7 @@ def describe(source: tracer.Source, since: int) -> dict[str, Any]:
     outline = _outline(source.text)
     latest_early = tracer.START_UP if tracer.has_served else tracer.IMPORT
     ran = {place for place, time in source.times.copy().items() if time > since}
+    active = bool(ran)
     ran |= {place for place, time in source.early.copy().items() if time <= latest_early}
 
     marks = [
@@ -117,6 +118,7 @@ def describe(source: tracer.Source, since: int) -> dict[str, Any]:
     return {
         "path": source.path,
         "text": source.text,
+        "active": active,
         "marks": list(last_marks.values()),
         "functions": functions,
     }
