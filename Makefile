@@ -19,7 +19,7 @@ $(MAKECMDGOALS):
 else
 
 .PHONY: all setup demo clean install uninstall deb programs test test-apps coverage sanitize tsan \
-	bench fuzz fuzz-targets lint lint-all lint-format lint-js lint-sh lint-shapes format
+	bench fuzz fuzz-targets lint lint-all lint-format lint-js lint-py lint-sh lint-shapes format
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -195,13 +195,16 @@ SHAPE_MARKS := $(patsubst %.c,$(BUILD)/shapes/%.ok,$(filter %.c,$(LINT_C)))
 lint:
 	$(MAKE) --keep-going lint-all
 
-lint-all: lint-format lint-js lint-sh lint-shapes $(TIDY_MARKS)
+lint-all: lint-format lint-js lint-py lint-sh lint-shapes $(TIDY_MARKS)
 
 lint-format:
 	$(if $(LINT_C),clang-format --dry-run --Werror $(LINT_C))
 
 lint-js:
-	node .ci/lint.mjs $(filter %.js %.mjs,$(LINT_FILES))
+	node .ci/lint.mjs $(filter %.js %.mjs %.cjs,$(LINT_FILES))
+
+lint-py:
+	$(if $(filter %.py,$(LINT_FILES)),node .ci/lint-python.mjs $(filter %.py,$(LINT_FILES)))
 
 lint-sh:
 	$(if $(LINT_SH),shellcheck --severity=warning $(LINT_SH))

@@ -7,7 +7,8 @@ import { npmPackages } from '../tests/support/packages.mjs';
 const files = process.argv.slice(2).map((file) => relative('.', file));
 if (files.length === 0) process.exit(0);
 
-const require = createRequire(`${await npmPackages('eslint@9.39.1', '@eslint/js@9.39.1', 'globals@16.5.0', 'typescript@5.9.3')}/`);
+const packages = await npmPackages('eslint@9.39.1', '@eslint/js@9.39.1', 'globals@16.5.0', 'typescript@5.9.3', '@types/node@20.19.0');
+const require = createRequire(`${packages}/`);
 const globals = require('globals');
 const ts = require('typescript');
 
@@ -26,7 +27,7 @@ const RULES = [
       'prefer-const': 'error',
     },
   },
-  { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },
+  { files: ['**/*.mjs', '**/*.cjs'], languageOptions: { globals: globals.node } },
   { files: ['**/*.js'], languageOptions: { globals: globals.browser } },
   {
     // Classic scripts: C and other scripts call their top-level functions. tsc checks the names.
@@ -54,6 +55,7 @@ function scriptsBeside(file) {
 
 function checkTypes() {
   const options = { allowJs: true, checkJs: true, noEmit: true, noImplicitAny: true, noImplicitThis: true, target: ts.ScriptTarget.ESNext, types: [] };
+  const nodeOptions = { ...options, strict: true, skipLibCheck: true, module: ts.ModuleKind.Node16, lib: ['lib.esnext.d.ts'], types: ['node'], typeRoots: [`${packages}/node_modules/@types`] };
   const host = ts.createCompilerHost(options);
   // Parsing the DOM's declarations is most of the work, so all programs share them.
   const parse = host.getSourceFile;
@@ -63,7 +65,7 @@ function checkTypes() {
   const programs = new Map();
   return files.filter((file) => /^(src|templates)\//.test(file)).flatMap((file) => {
     const roots = scriptsBeside(file);
-    if (!programs.has(roots[0])) programs.set(roots[0], ts.createProgram(roots, options, host));
+    if (!programs.has(roots[0])) programs.set(roots[0], ts.createProgram(roots, file.endsWith('.cjs') ? nodeOptions : options, host));
     const program = programs.get(roots[0]);
     return ts.getPreEmitDiagnostics(program, program.getSourceFile(file)).map((problem) => ts.formatDiagnostic(problem, host).trim());
   });

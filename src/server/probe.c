@@ -102,12 +102,11 @@ cJSON *wt_probe_list_exceptions(const char *folder, gint64 from, gint64 to)
         /* An exception is written again when more comes of it, as when a 500 follows its log. */
         cJSON *known = g_hash_table_lookup(by_id, id);
         if (!known) {
-            known = wt_json_push(exceptions, "{message:%s,frames:%j}",
-                                 wt_json_text(entry, "message"), wt_json_get(entry, "frames"));
+            known = wt_json_push(exceptions, "{message:%s}", wt_json_text(entry, "message"));
             g_hash_table_insert(by_id, g_strdup(id), known);
         }
-        wt_json_set(known, "{how:%s,handled:%b,request?:%s}", wt_json_text(entry, "how"),
-                    wt_json_true(entry, "handled"), wt_json_string(entry, "request"));
+        wt_json_set(known, "{how:%s,handled:%b,request?:%s,frames:%j}", wt_json_text(entry, "how"),
+                    wt_json_true(entry, "handled"), wt_json_string(entry, "request"), wt_json_get(entry, "frames"));
     }
     return exceptions;
 }

@@ -16,7 +16,7 @@ const OUTCOMES = ['logged', 'response', 'rejection', 'uncaught'];
 
 /**
  * @typedef {{file: string, line: number, column: number, function: string}} Place
- * @typedef {{id: string, stack: string, message: string, time: number, places: () => Place[], how?: string, request?: string}} Exception
+ * @typedef {{id: string, stack: string, message: string, time: number, places: () => Place[], template?: Place, how?: string, handled?: boolean, request?: string}} Exception
  */
 
 /** @type {Exception[]} */
@@ -93,12 +93,15 @@ function identify(value) {
  * @param {boolean} handled
  */
 function record(exception, how, handled) {
-  const frames = exception.places().slice(0, FRAME_LIMIT);
-  const isWorse = OUTCOMES.indexOf(how) > OUTCOMES.indexOf(exception.how ?? '');
   // Tools log errors of their own, which are no fault of the app.
-  if (!isWorse || (how === 'logged' && frames.length === 0)) return;
-  exception.how = how;
-  const { id, message, request } = exception;
+  if (how === 'logged' && exception.places().length === 0) return;
+  if (OUTCOMES.indexOf(how) > OUTCOMES.indexOf(exception.how ?? '')) Object.assign(exception, { how, handled });
+  if (exception.how === how || exception.template) write(exception);
+}
+
+/** @param {Exception} exception */
+function write({ id, message, how, handled, request, template, places }) {
+  const frames = [...(template ? [template] : []), ...places()].slice(0, FRAME_LIMIT);
   fs.appendFileSync(path.join(FOLDER, 'exceptions.jsonl'), `${JSON.stringify({ id, message, how, handled, request, frames })}\n`, { mode: 0o600 });
 }
 
@@ -110,13 +113,27 @@ function isCalledByApp() {
   return readStack(stack).length > 0;
 }
 
+/**
+ * EJS and Pug start a message with the template's path and line.
+ * @param {string} text
+ * @returns {Place | undefined}
+ */
+function findTemplate(text) {
+  const [, file, line] = /^\w+: (\/[^\n:]+):(\d+)\n/.exec(text) ?? [];
+  return file && isOwn(file) ? { file: file.slice(ROOT.length), line: Number(line), column: 0, function: '' } : undefined;
+}
+
 /** @param {unknown[]} values the arguments of console.error */
 function noteLog(values) {
   for (const value of values) {
-    const text = typeof value === 'string' ? value : '';
-    const exception = isNativeError(value) ? identify(value)
-      : findRecent((known) => known.message.length > 0 && text.includes(known.message)) ?? (/\n\s+at /.test(text) && identify(text));
-    if (exception) record(exception, 'logged', isCalledByApp());
+    const text = isNativeError(value) ? String(value.stack) : typeof value === 'string' ? value : '';
+    const template = findTemplate(text);
+    // A template engine puts its place between the error's name and its message.
+    const isIn = (/** @type {string} */ message) => message.length > 0 && text.includes(template ? message.replace(/^\w+: /, '') : message);
+    const exception = findRecent((known) => isIn(known.message)) ?? (/\n\s+at /.test(text) && identify(text));
+    if (!exception) continue;
+    exception.template ??= template;
+    record(exception, 'logged', isCalledByApp());
   }
 }
 
