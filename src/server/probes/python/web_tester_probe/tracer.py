@@ -6,10 +6,13 @@ that overlap each get all that ran since they began.
 
 from __future__ import annotations
 
+import contextlib
+import importlib.util
 import os
 import re
 import sys
 import threading
+import time
 import tokenize
 from types import CodeType, FrameType
 from typing import Any, Callable
@@ -82,6 +85,13 @@ _by_filename: dict[str, Source] = {}
 _libraries: set[str] = set()
 
 
+def _drop_doubtful_bytecode(filename: str, source: Source) -> None:
+    """Python would take this for the code of a second edit, of equal size in the same second."""
+    if int(source.written) >= int(time.time()) - 1:
+        with contextlib.suppress(OSError):
+            os.unlink(importlib.util.cache_from_source(filename))
+
+
 def _load(filename: str) -> Source | None:
     path = own_path(filename) if filename.endswith(".py") else None
     if path is None:
@@ -91,6 +101,7 @@ def _load(filename: str) -> Source | None:
     if source is None or source.written != os.stat(ROOT + path).st_mtime:
         source = _by_filename[filename] = Source(path)
         sources.append(source)
+        _drop_doubtful_bytecode(filename, source)
         if len(sources) == 1 and on_first_source:
             on_first_source()
     return source
