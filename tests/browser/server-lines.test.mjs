@@ -178,6 +178,27 @@ test('runs that overlap say so, and each keeps its own lines', async (t) => {
   }
 });
 
+test('a module that runs on both sides ran if either ran it', async (t) => {
+  const both = `function onServer() {
+  return 10;
+}
+function inBrowser() {
+  return 20;
+}
+function nowhere() {
+  return 30;
+}
+if (typeof window === 'undefined') exports.total = onServer;
+else inBrowser();
+`;
+  const page = "'<title>Shop</title><script src=\"/price.cjs\"></script><p>Total '";
+  const server = NODE.files['server.cjs'].replace("'<title>Shop</title><p>Total '", `name === 'price.cjs' ? require('fs').readFileSync(name) : ${page}`);
+  const repo = await makeApp(t, { ...NODE, files: { ...NODE.files, 'server.cjs': server, 'price.cjs': both } });
+  const [onServer, inBrowser, nowhere] = [10, 20, 30].map((number) => repo.edit('price.cjs', `${number}`, `${number + 1}`));
+  const { ran, notRun } = changedFiles((await inspect(repo, '/total')).result)['price.cjs'];
+  assert.deepEqual({ ran, notRun }, { ran: [onServer, inBrowser], notRun: [nowhere] });
+});
+
 test('with "probe": false server code is not observable, and what impact learned stays', async (t) => {
   const page = "'<title>Shop</title><script src=\"/page.js\"></script><p>Total '";
   const server = NODE.files['server.cjs'].replace("'<title>Shop</title><p>Total '", `name === 'page.js' ? require('fs').readFileSync('page.js') : ${page}`);
