@@ -204,8 +204,9 @@ static bool run_init(const WtArgs *args, WtOutcome *outcome, GError **error)
 const WtCommand wt_command_init = {
     .name = "init",
     .summary = "Set up .web-tester/ and teach your coding agent to use it",
-    .details = "Guesses the dev command and its port from package.json, and asks only on a "
-               "terminal. Running it again is safe: it merges settings, renews its own section of "
+    .details = "Guesses the dev command and its port from package.json, or for Django, Flask, "
+               "FastAPI and Rails, and asks only on a terminal. Running it again is safe: it "
+               "merges settings, renews its own section of "
                "the agent's file and keeps every other file as you left it.",
     .example = "init --yes --claude",
     .flags = WT_CMD_JSON,

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "features/init/frameworks.h"
 
 /* Frameworks come before the bundlers that they are built on. */
 static const struct {
@@ -113,6 +114,12 @@ static WtGuess guess_from(const char *folder, const char *root)
         wt_progress_note("No guess at the dev server from %s", error->message);
 
     const char *below = wt_text_after(folder, root);
+    /* Beside such a framework, a package.json only builds the scripts and styles. */
+    WtGuess framework = wt_guess_framework(folder);
+    if (framework.command) {
+        framework.cwd = below && *below ? g_strdup(below + (*below == '/')) : NULL;
+        return framework;
+    }
     static const char *const names[] = { "dev", "develop", "serve", "start" };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *script = wt_json_string(wt_json_get(package, "scripts"), names[i]);

@@ -1,4 +1,4 @@
-/* features/init/guess.h: how a project's dev server starts, from its package.json. */
+/* features/init/guess.h: how a project's dev server starts. */
 #pragma once
 #include <glib.h>
 
@@ -8,7 +8,8 @@ typedef struct {
     int port;      /* 0 if nothing tells */
 } WtGuess;
 
-/* Reads the nearest package.json with such a script, from the working folder up to root. */
+/* Finds the nearest framework, or package.json with such a script, from the working folder up to
+ * root. */
 WtGuess wt_guess_app(const char *root);
 
 void wt_guess_clear(WtGuess *guess);
