@@ -6,6 +6,7 @@
 const WtKindInfo wt_kinds[WT_KIND_COUNT] = {
     [WT_KIND_BUILD_ERRORS] = { "build-errors", "build error(s)", true },
     [WT_KIND_STALE_CODE] = { "stale-code", "stale file(s)", true },
+    [WT_KIND_SERVER_ERRORS] = { "server-errors", "uncaught server error(s)", true },
     [WT_KIND_DOCUMENT_4XX] = { "document-4xx", "4xx document(s)", true },
     [WT_KIND_PAGE_ERRORS] = { "page-errors", "uncaught page error(s)", true },
     [WT_KIND_WRONG_PAGE] = { "wrong-page", "wrong page(s)", true },
@@ -21,6 +22,7 @@ const WtKindInfo wt_kinds[WT_KIND_COUNT] = {
     [WT_KIND_ERROR_BODIES] = { "error-bodies", "error body(ies)", false },
     [WT_KIND_HTTP_4XX] = { "http-4xx", "4xx response(s)", false },
     [WT_KIND_FAILED_REQUESTS] = { "failed-requests", "failed request(s)", false },
+    [WT_KIND_LOGGED_ERRORS] = { "logged-errors", "logged server error(s)", false },
     [WT_KIND_CONSOLE_ERRORS] = { "console-errors", "console error(s)", false },
     [WT_KIND_OVERFLOW] = { "overflow", "overflow(s)", false },
     [WT_KIND_LEAKED_VALUES] = { "leaked-values", "leaked value(s)", false },

@@ -43,6 +43,10 @@ char *wt_terminal_describe_finding(const WtResult *result, const cJSON *finding)
                     : g_strconcat("the page caught a crash: ", message, NULL);
     if (g_str_equal(kind, wt_kinds[WT_KIND_LATE_ERRORS].name))
         return g_strconcat("a timer that was still pending threw ", message, NULL);
+    bool from_server = g_str_equal(kind, wt_kinds[WT_KIND_HTTP_5XX].name) ||
+                       g_str_equal(kind, wt_kinds[WT_KIND_SERVER_ERRORS].name);
+    if (step && from_server && wt_json_get(finding, "source"))
+        return g_strdup_printf("step %d %s: %s", number, action, message);
     if (cause == WT_CAUSE_EXPECTATION)
         return g_strconcat("expectation ", message, NULL);
     const char *label =

@@ -60,6 +60,7 @@ void wt_finding_free(WtFinding *finding)
     g_free(finding->source.file);
     g_free(finding->subject);
     g_free(finding->cover);
+    g_free(finding->request);
     g_free(finding);
 }
 

@@ -43,6 +43,7 @@ typedef struct {
     /* These serve the code that explains a finding, and are not stored. */
     char *subject;       /* the text of the step or expectation that failed */
     char *cover;         /* a selector, with WT_CAUSE_COVERED */
+    char *request;       /* "METHOD URL", if it is about one */
     const cJSON *origin; /* the entry of a log that it came from; see wt_finding_follow */
 } WtFinding;
 

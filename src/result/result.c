@@ -27,6 +27,7 @@ static const char *const own_words[] = {
     "{console/entries,steps/console}/type",
     "{network/entries,steps/network}/{method,resourceType}",
     "{console/entries,steps/console,{,steps/}pageErrors,deepErrors,overflow}/source{,Frames}/file",
+    "serverErrors/{how,source/file,frames/file}",
     "{baselines,comparison/picture}/*/screenshot",
     "comparison/{{before,after}/{runId,runDir,startedAt},errors/*/kind}",
     /* A suite. */

@@ -60,6 +60,8 @@ static WtFinding *report(WtRun *run, WtKind kind, const cJSON *entry, const char
     WtFinding *finding = wt_run_report_about(run, kind, message, about);
     if (finding && finding->count == 1 && wt_json_int(entry, "step"))
         finding->step = wt_json_int(entry, "step");
+    if (finding && !finding->request)
+        finding->request = g_steal_pointer(&about);
     return finding;
 }
 

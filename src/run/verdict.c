@@ -47,6 +47,7 @@ static void list_triggers(const WtDraft *draft)
         WT_KIND_WRONG_PAGE,       WT_KIND_MISSING_CODE,   WT_KIND_CAUGHT_ERRORS,
         WT_KIND_LATE_ERRORS,      WT_KIND_LOOPS,          WT_KIND_LOST_WRITES,
         WT_KIND_BROKEN_DOWNLOADS, WT_KIND_BLANK_PAGE,     WT_KIND_LEAKED_VALUES,
+        WT_KIND_SERVER_ERRORS,    WT_KIND_LOGGED_ERRORS,
     };
     G_STATIC_ASSERT(G_N_ELEMENTS(order) == WT_KIND_COUNT);
     add_trigger(result, wt_json_int(result, "failedSteps"), "step(s) failed");

@@ -3,7 +3,8 @@
 #include "flow/policy.h"
 
 #define DEFAULTS                                                                                   \
-    "`build-errors`,`stale-code`,`document-4xx`,`wrong-page`,`missing-code`,`page-errors`,"        \
+    "`build-errors`,`stale-code`,`server-errors`,`document-4xx`,`wrong-page`,`missing-code`,`"     \
+    "page-errors`,"                                                                                \
     "`caught-errors`,`late-errors`,`loops`,`http-5xx`,`lost-writes`,`pending-requests`,"           \
     "`broken-downloads`,`blank-page`"
 

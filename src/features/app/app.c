@@ -24,6 +24,11 @@
 #define ANSWER_MS 30000
 #define LOOK_EVERY_MS 25
 #define LAST_LINES_BYTES 1000
+#define TRACE_BYTES 16384
+/* How nodemon, node --watch and Django end their log when they wait for the next edit. */
+#define GAVE_UP                                                                                    \
+    "(app crashed - waiting.*|Failed running '.*|django-main-thread:\\nTraceback.*\\n( "           \
+    ".*\\n)+\\w.*)\\s*$"
 
 /* The raw log may hold secrets, so it lies in the private folder, outside the project. */
 struct WtApp {
@@ -182,6 +187,9 @@ static bool await_answer(WtApp *app, GError **error)
         WtDeadline pause = wt_deadline_within(&deadline, LOOK_EVERY_MS);
         if (!wt_app_check(app, error) || !wt_interrupt_wait(&pause, error))
             return false;
+        g_autofree char *lines = wt_app_log_read_end(app->log, TRACE_BYTES);
+        if (g_regex_match_simple(GAVE_UP, lines, 0, 0))
+            return fail_with_log(app, "could not start the server", error);
     }
     g_autofree char *what = g_strdup_printf(
         "did not answer at %s within %g s (app.url and app.timeoutMs in the config)", app->url,

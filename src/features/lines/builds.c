@@ -207,7 +207,8 @@ static bool is_echo(const WtFinding *finding)
     static const WtKind kinds[] = { WT_KIND_PAGE_ERRORS,    WT_KIND_HTTP_5XX,
                                     WT_KIND_CONSOLE_ERRORS, WT_KIND_FAILED_REQUESTS,
                                     WT_KIND_OVERFLOW,       WT_KIND_MISSING_CODE,
-                                    WT_KIND_CAUGHT_ERRORS,  WT_KIND_BLANK_PAGE };
+                                    WT_KIND_CAUGHT_ERRORS,  WT_KIND_BLANK_PAGE,
+                                    WT_KIND_SERVER_ERRORS,  WT_KIND_LOGGED_ERRORS };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (g_str_equal(finding->kind, wt_kinds[kinds[i]].name))
             return true;

@@ -6,6 +6,36 @@
 #define ENTRY_LIMIT 200 /* of each list */
 #define FRAME_LIMIT 10  /* of the app's, for each entry */
 
+/* Shows the first place of a stack, and the first that was changed. */
+static void blame_place(const WtSourceLookup *lookup, const WtSourcePlace *place, cJSON *entry,
+                        const char *lead, bool first, bool *changed)
+{
+    const WtChange *change = wt_changes_load(lookup->repo->changes, place->path);
+    bool edited = change && wt_diff_find(change->hunks, place->line);
+    if (first) {
+        wt_repo_blame(lookup->repo, entry, lead, place);
+    } else if (edited && !*changed) {
+        /* Sound code throws when an edited caller gives it the wrong thing. */
+        g_autofree char *caller =
+            g_strdup_printf("called from %s:%d, a line you changed", place->path, place->line);
+        wt_json_push(wt_json_get(entry, "details"), "%s", caller);
+    }
+    *changed = *changed || edited;
+}
+
+/* A server's frames name the repository's files already. */
+static void blame_server_error(const WtSourceLookup *lookup, cJSON *entry)
+{
+    const cJSON *frames = wt_json_get(entry, "frames");
+    bool changed = false;
+    WT_JSON_EACH(frame, frames) {
+        WtSourcePlace place = { wt_json_text(frame, "file"), wt_json_int(frame, "line"),
+                                wt_json_int(frame, "column"),
+                                .function = wt_json_string(frame, "function") };
+        blame_place(lookup, &place, entry, NULL, frame == frames->child, &changed);
+    }
+}
+
 /* The first of the app's frames becomes the entry's source, and they all its sourceFrames. */
 static bool blame_frames(const WtSourceLookup *lookup, const cJSON *frames, cJSON *entry,
                          const char *lead)
@@ -19,17 +49,7 @@ static bool blame_frames(const WtSourceLookup *lookup, const cJSON *frames, cJSO
             continue;
         wt_json_push(own, "{file:%s,line:%d,column:%d,functionName?:%s}", place.path, place.line,
                      place.column, place.function && *place.function ? place.function : NULL);
-        const WtChange *change = wt_changes_load(lookup->repo->changes, place.path);
-        bool edited = change && wt_diff_find(change->hunks, place.line);
-        if (!count) {
-            wt_repo_blame(lookup->repo, entry, lead, &place);
-        } else if (edited && !changed) {
-            /* Sound code throws when an edited caller gives it the wrong thing. */
-            g_autofree char *caller =
-                g_strdup_printf("called from %s:%d, a line you changed", place.path, place.line);
-            wt_json_push(wt_json_get(entry, "details"), "%s", caller);
-        }
-        changed = changed || edited;
+        blame_place(lookup, &place, entry, lead, !count, &changed);
     }
     bool found = wt_json_first(own) != NULL;
     if (found && !lead)
@@ -144,4 +164,6 @@ void wt_errors_locate(const WtSourceLookup *lookup)
     locate_all(lookup, wt_json_get(result, "pageErrors"), "stack");
     locate_all(lookup, wt_json_get(result, "console.entries"), "text");
     locate_all(lookup, wt_json_get(result, "deepErrors"), "reason");
+    WT_JSON_EACH(entry, wt_json_get(result, "serverErrors"))
+        blame_server_error(lookup, entry);
 }

@@ -1,0 +1,60 @@
+// What a server's exceptions mean for the verdict, when only its log or its reply tells of them.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { Repository } from '../support/git.mjs';
+import { serve } from '../support/server.mjs';
+
+const CART = "def add(cart)\n  pay(cart, 'pay-key-77')\nend\n";
+
+/** A stand-in for a server started by hand, whose /buy does what `buy` says. */
+async function setUp(t, buy, app = { log: 'server.log' }) {
+  const log = (text) => fs.appendFileSync(repo.path('server.log'), `${text}\n`);
+  const { origin } = await serve(t, {
+    '/': '<button onclick="fetch(\'/buy\', { method: \'POST\' }).then((reply) => reply.json())">Buy</button>',
+    '/buy': (request, response) => {
+      const { status = 200, body = '{}', logged } = buy;
+      if (logged) log(logged);
+      response.writeHead(status, { 'content-type': body[0] === '<' ? 'text/html' : 'application/json' }).end(body);
+    },
+  });
+  const config = { baseUrl: origin, app: { ...app, env: { KEY: '{{secret.KEY}}' } } };
+  const repo = new Repository(t, { '.web-tester/config.json': config, '.gitignore': '*.log', 'app/cart.rb': CART, 'vendor/gem.rb': 'x\n' }, { KEY: 'pay-key-77' });
+  log("RuntimeError (from before the run):\napp/cart.rb:1:in `add'");
+  return (...flags) => repo.run(['inspect', '/', '--quick', '--step', 'click:button', ...flags]);
+}
+
+const TRACE = "NoMethodError (no pay):\nvendor/gem.rb:1:in `call'\n/srv/shop/app/cart.rb:2:in `add'";
+const found = (run) => [...run.result.problems, ...run.result.warnings].map(({ kind, source }) => `${kind} ${source?.file}:${source?.line}`);
+
+test("a 500 gets its line from app.log, masked, and the page's JSON error is folded into it", async (t) => {
+  const run = await (await setUp(t, { status: 500, body: '', logged: TRACE }))();
+  assert.match(run.stdout, /^FAIL \/: 1 problem .*\n1. step 1 click:button: 500 from POST \/buy\n {3}the server threw NoMethodError \(no pay\)\n {3}app\/cart.rb:2 in add\n {3}> pay\(cart, '•••'\)\n\//);
+});
+
+test('a debug page names the line without a log', async (t) => {
+  const run = await (await setUp(t, { status: 500, body: `<pre>${TRACE}</pre>` }, {}))();
+  assert.deepEqual(found(run), ['http-5xx app/cart.rb:2']);
+});
+
+test('an error that was handled and logged only warns', async (t) => {
+  const run = await (await setUp(t, { logged: TRACE }))();
+  assert.deepEqual([run.status, found(run)], [0, ['logged-errors app/cart.rb:2']]);
+});
+
+test('an uncaught error fails a run whose replies were all 200, unless it is allowed', async (t) => {
+  const inspect = await setUp(t, { logged: `#<Thread:0x1 run> terminated with exception (report_on_exception is true):\n${TRACE}` });
+  const run = await inspect();
+  assert.deepEqual([run.status, found(run)], [1, ['server-errors app/cart.rb:2']]);
+  assert.equal((await inspect('--allow', 'server-errors=cart.rb')).status, 0);
+});
+
+test('a 500 that is allowed does not fail through its exception', async (t) => {
+  const run = await (await setUp(t, { status: 500, logged: `⨯ ${TRACE}` }))('--allow', '5xx=/buy');
+  assert.deepEqual([run.status, found(run)], [0, []]);
+});
+
+test('a reply cannot make a report show a file that is not source code', async (t) => {
+  const run = await (await setUp(t, { status: 500, body: JSON.stringify({ stack: 'Error: no\n at a (.web-tester/config.json:2:1)\n at b (../home/a.js:1:1)' }) }, {}))();
+  assert.deepEqual(found(run), ['http-5xx undefined:undefined']);
+});
