@@ -1,6 +1,5 @@
 #include "browser/element.h"
 
-#include "browser/accessibility.h"
 #include "browser/internal.h"
 #include "flow/selector.h"
 
@@ -9,42 +8,37 @@
 typedef struct {
     const cJSON *parts;
     GArray *found;
+    bool by_sight;
     const WtDeadline *deadline;
 } Query;
 
-static bool query_frame(const Query *query, WtFrame *frame, int next, const cJSON *from, bool shown,
-                        GError **error);
+static bool query_frame(const Query *query, WtFrame *frame, int next, bool shown, GError **error);
 
 static bool enter_frame(const Query *query, const WtElement *owner, int next, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     WtFrame *content = wt_element_get_content(owner, query->deadline, &cause);
-    return (content && query_frame(query, content, next, NULL, owner->visible, &cause)) ||
+    return (content && query_frame(query, content, next, owner->visible, &cause)) ||
            wt_fail_with(error, &cause);
 }
 
-static bool query_frame(const Query *query, WtFrame *frame, int next, const cJSON *from, bool shown,
-                        GError **error)
+static bool query_frame(const Query *query, WtFrame *frame, int next, bool shown, GError **error)
 {
     g_autoptr(cJSON) answer =
-        wt_frame_call(frame, NULL, "query", query->deadline, error, "[%j,%d,%j,%s]", query->parts,
-                      next, from, frame->page->context->test_id_attribute);
+        wt_frame_call(frame, NULL, "query", query->deadline, error, "[%j,%d,%s,%b]", query->parts,
+                      next, frame->page->context->test_id_attribute, query->by_sight);
     if (!answer)
         return false;
     next = wt_json_int(answer, "next");
-    const cJSON *role = cJSON_GetArrayItem(query->parts, next);
-    const cJSON *handles = wt_json_get(answer, "handles");
     bool enters = wt_json_true(answer, "entersFrames");
-    if (role && !enters) {
-        g_autoptr(cJSON) matches =
-            wt_frame_query_role(frame, role, handles, query->deadline, error);
-        return matches && query_frame(query, frame, next + 1, matches, shown, error);
-    }
     int document = frame->document;
     const cJSON *visible = wt_json_first(wt_json_get(answer, "visible"));
-    WT_JSON_EACH(handle, handles) {
-        WtElement element = { frame, document, handle->valueint, shown && cJSON_IsTrue(visible) };
+    const cJSON *inert = wt_json_first(wt_json_get(answer, "inert"));
+    WT_JSON_EACH(handle, wt_json_get(answer, "handles")) {
+        WtElement element = { frame, document, handle->valueint, shown && cJSON_IsTrue(visible),
+                              cJSON_IsTrue(inert) };
         visible = visible ? visible->next : NULL;
+        inert = inert ? inert->next : NULL;
         if (!enters)
             g_array_append_val(query->found, element);
         else if (!enter_frame(query, &element, next, error))
@@ -53,12 +47,12 @@ static bool query_frame(const Query *query, WtFrame *frame, int next, const cJSO
     return true;
 }
 
-static GArray *query_page(WtPage *page, const cJSON *parts, const WtDeadline *deadline,
-                          GError **error)
+static GArray *query_page(WtPage *page, const cJSON *parts, bool by_sight,
+                          const WtDeadline *deadline, GError **error)
 {
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(WtElement));
     if (!parts ||
-        !query_frame(&(Query){ parts, found, deadline }, page->main, 0, NULL, true, error))
+        !query_frame(&(Query){ parts, found, by_sight, deadline }, page->main, 0, true, error))
         return NULL;
     return g_steal_pointer(&found);
 }
@@ -67,7 +61,14 @@ GArray *wt_page_query(WtPage *page, const char *selector, const WtDeadline *dead
                       GError **error)
 {
     g_autoptr(cJSON) parts = wt_selector_parse(selector, error);
-    return query_page(page, parts, deadline, error);
+    return query_page(page, parts, false, deadline, error);
+}
+
+GArray *wt_page_query_seen(WtPage *page, const char *selector, const WtDeadline *deadline,
+                           GError **error)
+{
+    g_autoptr(cJSON) parts = wt_selector_parse(selector, error);
+    return query_page(page, parts, true, deadline, error);
 }
 
 GArray *wt_page_query_markup(WtPage *page, const char *selector, const WtDeadline *deadline,
@@ -77,7 +78,7 @@ GArray *wt_page_query_markup(WtPage *page, const char *selector, const WtDeadlin
     WT_JSON_EACH(part, parts)
         if (wt_json_is(part, "engine", "role") && !wt_json_get(part, "includeHidden"))
             wt_json_set(part, "{includeHidden:true}");
-    return query_page(page, parts, deadline, error);
+    return query_page(page, parts, false, deadline, error);
 }
 
 int wt_elements_count_visible(const GArray *elements)
@@ -90,10 +91,15 @@ int wt_elements_count_visible(const GArray *elements)
 
 const WtElement *wt_elements_first_visible(const GArray *elements)
 {
-    for (guint i = 0; i < elements->len; i++)
-        if (g_array_index(elements, WtElement, i).visible)
-            return &g_array_index(elements, WtElement, i);
-    return NULL;
+    const WtElement *first = NULL;
+    for (guint i = 0; i < elements->len; i++) {
+        const WtElement *element = &g_array_index(elements, WtElement, i);
+        if (element->visible && !element->inert)
+            return element;
+        if (element->visible && !first)
+            first = element;
+    }
+    return first;
 }
 
 static bool check_fresh(const WtElement *element, GError **error)
@@ -140,8 +146,9 @@ WtFrame *wt_element_get_content(const WtElement *element, const WtDeadline *dead
     return content;
 }
 
-cJSON *wt_frame_resolve_nodes(WtFrame *frame, const cJSON *nodes, const WtDeadline *deadline,
-                              GError **error)
+/* A handle, or null, for each of nodes, which are objects with a backendDOMNodeId. */
+static cJSON *resolve_nodes(WtFrame *frame, const cJSON *nodes, const WtDeadline *deadline,
+                            GError **error)
 {
     WtSession *session = frame->session;
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(int));
@@ -167,12 +174,12 @@ static bool adopt_node(WtFrame *frame, int node, WtElement *element, const WtDea
                        GError **error)
 {
     g_autoptr(cJSON) nodes = wt_json_new("[{backendDOMNodeId:%d}]", node);
-    g_autoptr(cJSON) handles = wt_frame_resolve_nodes(frame, nodes, deadline, error);
+    g_autoptr(cJSON) handles = resolve_nodes(frame, nodes, deadline, error);
     if (!handles)
         return false;
     if (!cJSON_IsNumber(handles->child))
         return wt_fail(error, WT_ERROR_STALE, "the element is out of reach");
-    *element = (WtElement){ frame, frame->document, handles->child->valueint, true };
+    *element = (WtElement){ frame, frame->document, handles->child->valueint, .visible = true };
     return true;
 }
 
@@ -198,7 +205,7 @@ GPtrArray *wt_page_list_shown_frames(WtPage *page, const WtDeadline *deadline, G
         WtElement owner;
         g_autoptr(cJSON) hidden =
             wt_frame_get_owner(frame, &owner, deadline, &cause)
-                ? wt_element_call(&owner, "inpage/read.js", "whyHidden", deadline, &cause, NULL)
+                ? wt_element_call(&owner, NULL, "whyHidden", deadline, &cause, NULL)
                 : NULL;
         if (cause && !wt_error_is(cause, WT_ERROR_STALE) &&
             !wt_error_is(cause, WT_ERROR_PROTOCOL)) {

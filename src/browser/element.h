@@ -6,8 +6,9 @@
 typedef struct {
     WtFrame *frame;
     int document;
-    int handle; /* elementOf(handle) in the isolated world; handleOf(element) gives one */
-    bool visible;
+    int handle;   /* elementOf(handle) in the isolated world; handleOf(element) gives one */
+    bool visible; /* it has a box, which is enough for an action */
+    bool inert;   /* it is one of several matches, and takes no input, as behind a modal <dialog> */
 } WtElement;
 
 /* Looks once. Returns every WtElement that matches, hidden ones too, in document order. The caller
@@ -19,9 +20,13 @@ GArray *wt_page_query(WtPage *page, const char *selector, const WtDeadline *dead
 GArray *wt_page_query_markup(WtPage *page, const char *selector, const WtDeadline *deadline,
                              GError **error);
 
+/* The same, but `visible` says whether a person can see the element, as inpage/seen.js means it. */
+GArray *wt_page_query_seen(WtPage *page, const char *selector, const WtDeadline *deadline,
+                           GError **error);
+
 int wt_elements_count_visible(const GArray *elements);
 
-/* The first visible one, else NULL. Borrowed. */
+/* The first visible one, else NULL. One that is inert comes after the others. Borrowed. */
 const WtElement *wt_elements_first_visible(const GArray *elements);
 
 /* As wt_frame_call, with the element before the other arguments. */
@@ -44,11 +49,6 @@ WtFrame *wt_element_get_content(const WtElement *element, const WtDeadline *dead
 /* The iframe element of a frame that has a parent. */
 bool wt_frame_get_owner(WtFrame *frame, WtElement *owner, const WtDeadline *deadline,
                         GError **error);
-
-/* The elements of nodes, an array of objects with a backendDOMNodeId such as the accessibility tree
- * gives: an array with a handle, or null, for each. The caller frees. */
-cJSON *wt_frame_resolve_nodes(WtFrame *frame, const cJSON *nodes, const WtDeadline *deadline,
-                              GError **error);
 
 /* Every WtFrame of page that a person can see, the main one first. The caller frees the array. */
 GPtrArray *wt_page_list_shown_frames(WtPage *page, const WtDeadline *deadline, GError **error);

@@ -5,9 +5,8 @@
 /* Calls a top-level function of the isolated world, awaits it and returns its value as JSON
  * (undefined is null). shape builds the array of its arguments, such as "[%s,%d]".
  *
- * inpage/dom.js, select.js, reach.js, act.js and pulse.js are always there. module, if not NULL,
- * names more assets, separated by spaces, that are loaded once in each document:
- * "inpage/survey.js".
+ * The scripts that browser/targets.c lists are always there. module, if not NULL, names more
+ * assets, separated by spaces, that are loaded once in each document: "inpage/survey.js".
  *
  * A throw is WT_ERROR_FAILED; a document that went away is WT_ERROR_STALE. */
 cJSON *wt_frame_call(WtFrame *frame, const char *module, const char *function,

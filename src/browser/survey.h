@@ -5,13 +5,13 @@
 /* Headings, controls and messages in document order, in frames too; scope (a selector, or NULL)
  * narrows it. Each item has:
  *   selector             matches that element and no other
- *   role, name           from Chromium's tree; role is "" for a plain element that takes clicks
+ *   role, name           as role= sees them; role is "" for a plain element that takes clicks
  *   tag, verb            verb is the step that suits it: click, fill, check, select, upload or ""
  *   id?, testId?, classes?, field?, type?, placeholder?, href?, value?, options[]?, level?
  *   states[]             such as "checked" and "disabled"
  *   within?              the text of its row, or the name of its form, dialog or landmark
  *   row?, rowIndex?      rows of one list share `row`
- *   hidden?              with with_hidden only
+ *   hidden?              it cannot be seen or used now; with with_hidden only
  * A password's value is left out, but nothing is masked. The caller frees. */
 cJSON *wt_page_survey(WtPage *page, const char *scope, bool with_hidden, const WtDeadline *deadline,
                       GError **error);

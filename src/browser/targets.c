@@ -1,10 +1,11 @@
 /* Tabs, out-of-process frames and workers: each is set up while it is paused. */
 #include "browser/internal.h"
 
-static const char *const scripts[] = { "inpage/main-hook.js", "inpage/main-crashes.js",
-                                       "inpage/dom.js",       "inpage/select.js",
-                                       "inpage/reach.js",     "inpage/act.js",
-                                       "inpage/pulse.js" };
+static const char *const scripts[] = {
+    "inpage/main-hook.js", "inpage/main-crashes.js", "inpage/dom.js",  "inpage/clips.js",
+    "inpage/paint.js",     "inpage/seen.js",         "inpage/aria.js", "inpage/select.js",
+    "inpage/reach.js",     "inpage/act.js",          "inpage/pulse.js"
+};
 
 static void send_metrics(WtPage *page)
 {

@@ -117,6 +117,24 @@ static bool skip_name(Parser *parser)
     return true;
 }
 
+/* The value of a CSS string, in which "\e9 " is a letter's code. */
+static char *unescape_string(const char *start, const char *end)
+{
+    GString *text = g_string_new(NULL);
+    for (const char *at = start + 1; at < end - 1; at++) {
+        if (*at != '\\' || !g_ascii_isxdigit(at[1])) {
+            g_string_append_c(text, *at == '\\' ? *++at : *at);
+            continue;
+        }
+        gunichar code = 0;
+        for (int digits = 0; digits < 6 && g_ascii_isxdigit(at[1]); digits++)
+            code = code * 16 + (gunichar)g_ascii_xdigit_value(*++at);
+        at += g_ascii_isspace(at[1]);
+        g_string_append_unichar(text, code && g_unichar_validate(code) ? code : 0xfffd);
+    }
+    return g_string_free(text, FALSE);
+}
+
 static char *parse_string(Parser *parser)
 {
     skip_space(parser);
@@ -128,7 +146,7 @@ static char *parse_string(Parser *parser)
         return NULL;
     }
     parser->at = end;
-    return wt_literal_unquote(start, end);
+    return unescape_string(start, end);
 }
 
 /* Playwright takes any bare value, where CSS takes only a name; so bare values get quotes. */
@@ -228,6 +246,16 @@ static bool fail_pseudo_class(Parser *parser, const char *name)
     return wt_fail(parser->error, WT_ERROR_USAGE, "unknown pseudo-class :%s%s", name, hint);
 }
 
+/* Moves to the ")" that ends an argument, which may hold a selector: ":nth-child(1 of :has(b))". */
+static void skip_argument(Parser *parser)
+{
+    for (int depth = 0; *parser->at && (depth || *parser->at != ')');) {
+        const char *past = strchr("\"'", *parser->at) ? wt_literal_skip(parser->at) : NULL;
+        depth += (*parser->at == '(') - (*parser->at == ')');
+        parser->at = past ? past : parser->at + (*parser->at == '\\' && parser->at[1] ? 2 : 1);
+    }
+}
+
 static bool parse_pseudo_class(Parser *parser, GString *css, cJSON *filters)
 {
     const char *start = parser->at++;
@@ -245,7 +273,7 @@ static bool parse_pseudo_class(Parser *parser, GString *css, cJSON *filters)
     if (*parser->at == '(' || g_str_has_prefix(name, "nth-")) {
         if (!take(parser, '('))
             return false;
-        parser->at += strcspn(parser->at, ")");
+        skip_argument(parser);
         if (!take(parser, ')'))
             return false;
     }

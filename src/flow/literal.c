@@ -74,7 +74,7 @@ const char *wt_literal_skip(const char *text)
         else if (regex && (*at == '[' || *at == ']'))
             in_class = *at == '[';
         else if (*at == *text && !in_class)
-            return at + 1 + (regex ? strspn(at + 1, "dgimsuy") : 0);
+            return at + 1 + (regex ? strspn(at + 1, "dgimsuvy") : 0);
     }
     return NULL;
 }

@@ -4,47 +4,27 @@
 #include "flow/literal.h"
 
 static const char *const roles[] = {
-    "alert",         "alertdialog",
-    "application",   "article",
-    "banner",        "blockquote",
-    "button",        "caption",
-    "cell",          "checkbox",
-    "code",          "columnheader",
-    "combobox",      "complementary",
-    "contentinfo",   "definition",
-    "deletion",      "dialog",
-    "document",      "emphasis",
-    "feed",          "figure",
-    "form",          "generic",
-    "grid",          "gridcell",
-    "group",         "heading",
-    "image",         "img",
-    "insertion",     "link",
-    "list",          "listbox",
-    "listitem",      "log",
-    "main",          "mark",
-    "marquee",       "math",
-    "menu",          "menubar",
-    "menuitem",      "menuitemcheckbox",
-    "menuitemradio", "meter",
-    "navigation",    "note",
-    "option",        "paragraph",
-    "progressbar",   "radio",
-    "radiogroup",    "region",
-    "row",           "rowgroup",
-    "rowheader",     "scrollbar",
-    "search",        "searchbox",
-    "separator",     "slider",
-    "spinbutton",    "status",
-    "strong",        "subscript",
-    "superscript",   "switch",
-    "tab",           "table",
-    "tablist",       "tabpanel",
-    "term",          "textbox",
-    "time",          "timer",
-    "toolbar",       "tooltip",
-    "tree",          "treegrid",
-    "treeitem",      NULL,
+    "alert",         "alertdialog",   "application",  "article",
+    "banner",        "blockquote",    "button",       "caption",
+    "cell",          "checkbox",      "code",         "columnheader",
+    "combobox",      "complementary", "contentinfo",  "definition",
+    "deletion",      "dialog",        "document",     "emphasis",
+    "feed",          "figure",        "form",         "generic",
+    "grid",          "gridcell",      "group",        "heading",
+    "image",         "img",           "insertion",    "link",
+    "list",          "listbox",       "listitem",     "log",
+    "main",          "mark",          "marquee",      "math",
+    "menu",          "menubar",       "menuitem",     "menuitemcheckbox",
+    "menuitemradio", "meter",         "navigation",   "note",
+    "option",        "paragraph",     "progressbar",  "radio",
+    "radiogroup",    "region",        "row",          "rowgroup",
+    "rowheader",     "scrollbar",     "search",       "searchbox",
+    "separator",     "slider",        "spinbutton",   "status",
+    "strong",        "subscript",     "superscript",  "switch",
+    "tab",           "table",         "tablist",      "tabpanel",
+    "term",          "textbox",       "time",         "timer",
+    "toolbar",       "tooltip",       "tree",         "treegrid",
+    "treeitem",      "none",          "presentation", NULL,
 };
 
 static const char *const attributes[] = { "name",     "checked",        "disabled",
@@ -66,11 +46,11 @@ static cJSON *parse_name(const char *op, const char *value, GError **error)
         return wt_pattern_parse(value, error);
     const char *end = *value == '"' || *value == '\'' ? wt_literal_skip(value) : NULL;
     g_autofree char *text = end ? wt_literal_unquote(value, end) : g_strdup(value);
-    return wt_pattern_new(text, op, end && strchr(end, 'i'));
+    return wt_pattern_new(text, op, end && strpbrk(end, "iI"));
 }
 
-static bool set_attribute(cJSON *part, const char *name, const char *op, const char *value,
-                          GError **error)
+bool wt_role_set_attribute(cJSON *part, const char *name, const char *op, const char *value,
+                           GError **error)
 {
     if (!check_known("role attribute", name, attributes, error))
         return false;
@@ -111,7 +91,7 @@ static const char *parse_attribute(const char *at, cJSON *part, GError **error)
     g_autofree char *name = g_strstrip(g_strndup(at + 1, op - at - 1));
     g_autofree char *op_text = g_strndup(op, value - op);
     g_autofree char *text = g_strstrip(g_strndup(start, end - start));
-    return set_attribute(part, name, op_text, text, error) ? end + 1 : NULL;
+    return wt_role_set_attribute(part, name, op_text, text, error) ? end + 1 : NULL;
 }
 
 bool wt_role_parse(const char *body, cJSON *part, GError **error)

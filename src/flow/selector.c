@@ -3,10 +3,12 @@
 #include "base/text.h"
 #include "flow/css.h"
 #include "flow/literal.h"
+#include "flow/locator.h"
 #include "flow/role.h"
 
 typedef enum {
     CSS,
+    LOCATOR,
     XPATH,
     ROLE,
     NTH,
@@ -39,10 +41,14 @@ static const Engine engines[] = {
     { "data-test", WHOLE_ATTRIBUTE },
 };
 
+static const Engine locator_engine = { "locator", LOCATOR };
+
 /* The engine of the part at *at, which moves to the part's body. */
 static const Engine *read_engine(const char **at)
 {
     *at += strspn(*at, " ");
+    if (wt_locator_starts(*at))
+        return &locator_engine;
     for (size_t i = 0; i < G_N_ELEMENTS(engines); i++) {
         const char *rest = wt_text_after(*at, engines[i].name);
         if (rest && *rest == '=') {
@@ -58,6 +64,8 @@ static const Engine *read_engine(const char **at)
 /* Where a body ends: at ">>", at the text's end or, if asked, at a free "=". */
 static const char *find_body_end(const char *body, const Engine *engine, bool stop_at_equals)
 {
+    if (engine->body == LOCATOR)
+        return wt_locator_find_end(body, stop_at_equals);
     bool prose = engine->body >= TEXT;
     int depth = 0;
     const char *at = body;
@@ -95,12 +103,12 @@ const char *wt_selector_find_end(const char *text)
 static bool parse_css(const char *body, cJSON *part, GError **error)
 {
     size_t word = strspn(body, G_CSET_a_2_z G_CSET_A_2_Z "-_");
-    if (word && (body[word] == '=' || (body[word] == '(' && g_str_has_prefix(body, "getBy")))) {
+    if (word && body[word] == '=') {
         const char *names[G_N_ELEMENTS(engines) + 1] = { NULL };
         for (size_t i = 0; i < G_N_ELEMENTS(engines); i++)
             names[i] = engines[i].name;
         g_autofree char *typed = g_strndup(body, word);
-        const char *nearest = wt_text_nearest(typed + (body[word] == '(' ? 5 : 0), names);
+        const char *nearest = wt_text_nearest(typed, names);
         return wt_fail(error, WT_ERROR_USAGE, "\"%s\" is no selector engine; use %s=…%s", typed,
                        nearest ? nearest : "text", nearest ? "" : ", role=…, label=… or CSS");
     }
@@ -160,19 +168,32 @@ static bool parse_body(const Engine *engine, const char *body, cJSON *part, GErr
     }
 }
 
-cJSON *wt_selector_parse(const char *selector, GError **error)
+bool wt_selector_append(const char *selector, bool with_source, cJSON *parts, GError **error)
 {
-    g_autoptr(cJSON) parts = cJSON_CreateArray();
     for (const char *at = selector;; at += strlen(">>")) {
+        const char *start = at;
         const Engine *engine = read_engine(&at);
         const char *end = find_body_end(at, engine, false);
         g_autofree char *body = g_strstrip(g_strndup(at, end - at));
-        if (!parse_body(engine, body, wt_json_push(parts, "{engine:%s}", engine->name), error)) {
-            g_prefix_error(error, "bad selector: ");
-            return NULL;
-        }
+        g_autofree char *typed = g_strstrip(g_strndup(start, end - start));
+        g_autofree char *source = with_source ? g_utf8_make_valid(typed, -1) : NULL;
+        if (engine->body == LOCATOR
+                ? !wt_locator_parse(body, parts, error)
+                : !parse_body(engine, body,
+                              wt_json_push(parts, "{engine:%s,source?:%s}", engine->name, source),
+                              error))
+            return false;
         if (!*end)
-            return g_steal_pointer(&parts);
+            return true;
         at = end;
     }
+}
+
+cJSON *wt_selector_parse(const char *selector, GError **error)
+{
+    g_autoptr(cJSON) parts = cJSON_CreateArray();
+    if (wt_selector_append(selector, false, parts, error))
+        return g_steal_pointer(&parts);
+    g_prefix_error(error, "bad selector: ");
+    return NULL;
 }

@@ -15,15 +15,15 @@ let lastDragOver = null;
 
 /** A label stands for its control. @param {any} element @returns {any} */
 function controlOf(element) {
-  if (element.matches('input, textarea, select, button, a') || element.isContentEditable) return element;
-  const inner = element.shadowRoot ? allElements(element.shadowRoot).filter((each) => each.matches('input, textarea, select')) : [];
-  return element.closest('label')?.control ?? (inner.length === 1 ? inner[0] : element);
+  if (native(element).matches('input, textarea, select, button, a') || native(element).isContentEditable) return element;
+  const inner = native(element).shadowRoot ? allElements(element.shadowRoot).filter((each) => native(each).matches('input, textarea, select')) : [];
+  return native(element).closest('label')?.control ?? (inner.length === 1 ? inner[0] : element);
 }
 
 /** @param {Element} element */
 function isDisabled(element) {
-  return controlOf(element).matches(':disabled')
-    || lineageOf(element).some((above) => above.matches(':disabled:not(fieldset), [aria-disabled=true]'));
+  return native(controlOf(element)).matches(':disabled')
+    || lineageOf(element).some((above) => native(above).matches(':disabled:not(fieldset), [aria-disabled=true]'));
 }
 
 /** @param {Event} event */
@@ -85,7 +85,7 @@ async function holdStill() {
 function planDrag(element, at, to, toAt) {
   const [start, end] = [spotOf(element, at), to ? spotOf(elementOf(to), toAt) : null];
   const angle = end ? Math.atan2(end.y - start.y, end.x - start.x) : 0;
-  return { native: lineageOf(element).some((above) => above.matches('[draggable=true]')), x: Math.cos(angle), y: Math.sin(angle) };
+  return { native: lineageOf(element).some((above) => native(above).matches('[draggable=true]')), x: Math.cos(angle), y: Math.sin(angle) };
 }
 
 async function startedDrag() {
@@ -100,7 +100,7 @@ function animates(animation, properties) {
 
 /** @param {Element} element */
 function isAnimated(element) {
-  return lineageOf(element).some((above) => above.getAnimations().some((animation) => animates(animation, MOVING)));
+  return lineageOf(element).some((above) => native(above).getAnimations().some((animation) => animates(animation, MOVING)));
 }
 
 /** Lets any animation that could push its neighbours get going, so that a push shows. Returns whether there is one. */
@@ -124,7 +124,7 @@ async function aim(element, needs) {
   // A frame has just passed with no change, so another would show none either.
   const calm = pulseState.calmAt === pulseState.changes && first === scrolled && self === top;
   if (!needs.typing && ((await awaitPushes()) || !calm)) await nextFrame();
-  if (!element.isConnected) return { obstacle: 'replaced again and again' };
+  if (!native(element).isConnected) return { obstacle: 'replaced again and again' };
   if (needs.clear && (isAnimated(element) || place() !== scrolled)) return { obstacle: 'still moving' };
   if (found.obstacle) return found;
   wheelProgress.delete(element);
@@ -174,12 +174,12 @@ function judgeAction() {
   const { target } = beforeAction;
   const focus = /** @type {HTMLElement} */ (focusedElement());
   // The browser itself focuses whatever is clicked.
-  const byBrowser = lineageOf(target).includes(focus) && !focus.matches('input:not([type=button], [type=submit]), textarea, select') && !focus.isContentEditable;
-  const drawn = target.matches('canvas, video, audio, select') || controlOf(target).matches('input[type=file], :checked');
+  const byBrowser = lineageOf(target).includes(focus) && !native(focus).matches('input:not([type=button], [type=submit]), textarea, select') && !native(focus).isContentEditable;
+  const drawn = native(target).matches('canvas, video, audio, select') || controlOf(target).matches('input[type=file], :checked');
   return { changed: tally() !== beforeAction.tally || (focus !== beforeAction.focus && !byBrowser) || drawn, refusal: pulseState.refusal || undefined };
 }
 
 /** Whether it is a link, and a write or a short timer is under way. @param {Element} element @param {boolean} writing @param {number} horizon */
 function leavesWork(element, writing, horizon) {
-  return lineageOf(element).some((above) => above.matches('a[href]')) && (writing || readTimers(horizon).awaited < Infinity);
+  return lineageOf(element).some((above) => native(above).matches('a[href]')) && (writing || readTimers(horizon).awaited < Infinity);
 }

@@ -5,16 +5,16 @@ const SIGN_IN_TEXT_LIMIT = 1500;
 
 /** @param {Element} element */
 function drawsSomething(element) {
-  if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
-  const { width, height } = element.getBoundingClientRect();
+  if (!native(element).checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
+  const { width, height } = native(element).getBoundingClientRect();
   const style = getComputedStyle(element);
   if (['::before', '::after'].some((part) => !/^(none|normal)$/.test(getComputedStyle(element, part).content))) return true;
   if (!width || !height) return false;
-  if (element.matches('img, svg, canvas, video, audio, iframe, frame, embed, object, input, textarea, select, button, progress, meter, hr')) return true;
+  if (native(element).matches('img, svg, canvas, video, audio, iframe, frame, embed, object, input, textarea, select, button, progress, meter, hr')) return true;
   // A custom element may draw in a closed shadow root.
-  if (element.matches(':defined') && element.localName.includes('-') && !element.shadowRoot && !element.children.length) return true;
+  if (native(element).matches(':defined') && native(element).localName.includes('-') && !element.shadowRoot && !element.children.length) return true;
   // An empty root that fills the window with one colour is still an empty page.
-  const isBackdrop = element.matches('html, body') || (width >= innerWidth * 0.9 && height >= innerHeight * 0.9);
+  const isBackdrop = native(element).matches('html, body') || (width >= innerWidth * 0.9 && height >= innerHeight * 0.9);
   const isPainted = style.backgroundColor !== 'rgba(0, 0, 0, 0)' || parseFloat(style.borderTopWidth) > 0 || style.boxShadow !== 'none';
   return style.backgroundImage.includes('url(') || (!isBackdrop && (isPainted || style.backgroundImage !== 'none'));
 }
@@ -26,7 +26,7 @@ function isBlank() {
 
 /** The words by which an expectation can name the page's sign-in form, and whether it asks for a password. */
 function readSignInForm() {
-  const fields = allElements().filter((element) => element.matches('input[type=password]') && isVisible(element));
+  const fields = allElements().filter((element) => native(element).matches('input[type=password]') && isVisible(element));
   const form = fields[0]?.closest('form') ?? document.querySelector('form');
   return {
     asksForPassword: fields.length === 1 && !fields[0].matches('[autocomplete=new-password]') && visibleText().length < SIGN_IN_TEXT_LIMIT,

@@ -10,8 +10,8 @@ function comboboxOf(element) {
   labelsSeen.clear();
   const control = controlOf(element);
   if (control.localName === 'select') return null;
-  const inner = allElements(element).filter((each) => each.matches(COMBOBOX) && each.role !== 'listbox');
-  const box = [control, element].find((each) => each.matches(COMBOBOX)) ?? (inner.length === 1 ? inner[0] : element.closest(COMBOBOX));
+  const inner = allElements(element).filter((each) => native(each).matches(COMBOBOX) && each.role !== 'listbox');
+  const box = [control, element].find((each) => native(each).matches(COMBOBOX)) ?? (inner.length === 1 ? inner[0] : native(element).closest(COMBOBOX));
   return box && { handle: handleOf(box), editable: box.matches('input:read-write') };
 }
 
@@ -32,7 +32,7 @@ function findOption(box, wanted) {
   const popup = popupOf(box);
   if (!popup) return {};
   const isStandIn = (/** @type {Element | null} */ list) => list && !isVisible(list);
-  const shown = allElements(popup).filter((each) => isVisible(each) && !isStandIn(each.closest('[role=listbox]')));
+  const shown = allElements(popup).filter((each) => isVisible(each) && !isStandIn(native(each).closest('[role=listbox]')));
   const marked = shown.filter((each) => each.role === 'option');
   const options = marked.length ? marked : shown.filter((each) => [...each.childNodes].some((child) => child instanceof Text && squeeze(child.data)));
   const labelOf = (/** @type {Element} */ option) => squeeze(/** @type {HTMLElement} */ (option).innerText) || squeeze(option.textContent);

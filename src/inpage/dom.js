@@ -1,9 +1,39 @@
-// What a person sees of the DOM. The isolated world's other scripts build on this one.
+// Walks and measures the DOM. The isolated world's other scripts build on this one.
 
 /** @type {Map<number, WeakRef<Element>>} */
 const elementsByHandle = new Map();
 /** @type {WeakMap<Element, number>} */
 const handles = new WeakMap();
+
+/** @type {ProxyHandler<any>} */
+const PAST_FIELDS = {
+  get(form, name) {
+    const member = Reflect.get(HTMLFormElement.prototype, name, form);
+    return typeof member === 'function' ? member.bind(form) : member;
+  },
+};
+
+/**
+ * A form's field hides the form's own member of that name, such as `matches` or `id`. So read the
+ * members of any node that may be a form through this. The result is only for reading them.
+ * @template T @param {T} node @returns {T}
+ */
+function native(node) {
+  return node instanceof HTMLFormElement ? new Proxy(node, PAST_FIELDS) : node;
+}
+
+/** @type {WeakMap<Node, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+// An event cannot carry a closed shadow root to this world. So main-hook.js shows a loose node,
+// puts it into the new root for a moment, and calls again.
+addEventListener('web-tester-probe', (event) => {
+  const probe = /** @type {Node} */ (/** @type {FocusEvent} */ (event).relatedTarget);
+  addEventListener('web-tester-probe-placed', () => {
+    const root = probe.parentNode;
+    if (root instanceof ShadowRoot) closedRoots.set(root.host, root);
+  }, { once: true });
+});
 
 /** @param {Element} element */
 function handleOf(element) {
@@ -17,7 +47,7 @@ function handleOf(element) {
 /** @param {number} handle @returns {any} */
 function elementOf(handle) {
   const element = elementsByHandle.get(handle)?.deref();
-  if (!element?.isConnected) throw new Error('web-tester: stale');
+  if (!native(element)?.isConnected) throw new Error('web-tester: stale');
   return element;
 }
 
@@ -25,7 +55,7 @@ function elementOf(handle) {
 function handlesOf(...nodes) {
   return nodes.map((node) => {
     if (!(node instanceof Element)) return null;
-    for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+    for (let root = native(node).getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
       if (root.host.shadowRoot !== root) return null;
     }
     return handleOf(node);
@@ -34,29 +64,31 @@ function handlesOf(...nodes) {
 
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
-  const parent = node.parentNode;
+  const parent = native(node).parentNode;
   return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
 }
 
-/** A form's field named "children" or "labels" hides the property of that name. @param {Node} node */
+/** @param {Node} node */
 function childrenOf(node) {
-  return [...node.childNodes].filter((child) => child instanceof Element);
+  return [...native(node).childNodes].filter((child) => child instanceof Element);
 }
 
 /** @param {any} element @returns {HTMLLabelElement[]} */
 function labelElementsOf(element) {
-  return element instanceof HTMLFormElement ? [] : [...(element.labels ?? [])];
+  return [...(native(element).labels ?? [])];
 }
 
 /** The parent as rendered, which for slotted content is its slot. @param {any} node @returns {Element | null} */
 function shownParentOf(node) {
-  return node.assignedSlot ?? parentOf(node);
+  const parent = parentOf(node);
+  const closedSlots = closedRoots.get(parent)?.querySelectorAll('slot');
+  return native(node).assignedSlot ?? (closedSlots && [...closedSlots].find((slot) => slot.assignedNodes().includes(node))) ?? parent;
 }
 
 /** @param {any} node @returns {Iterable<Node>} */
 function shownChildrenOf(node) {
   if (node instanceof HTMLSlotElement && node.assignedNodes().length) return node.assignedNodes();
-  return (node.shadowRoot ?? node).childNodes;
+  return (native(node).shadowRoot ?? closedRoots.get(node) ?? native(node)).childNodes;
 }
 
 /** node and what is rendered around it, innermost first. @param {Element | null} node */
@@ -68,23 +100,23 @@ function lineageOf(node) {
 
 /** All below root, through open shadow roots, in document order. @param {any} root @param {Element[]} found */
 function allElements(root = document, found = []) {
-  if (root.shadowRoot) allElements(root.shadowRoot, found);
-  for (const element of root.querySelectorAll('*')) {
+  if (native(root).shadowRoot) allElements(root.shadowRoot, found);
+  for (const element of native(root).querySelectorAll('*')) {
     found.push(element);
-    if (element.shadowRoot) allElements(element.shadowRoot, found);
+    if (native(element).shadowRoot) allElements(element.shadowRoot, found);
   }
   return found;
 }
 
 function focusedElement() {
   let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  while (native(element)?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
   return element;
 }
 
-/** @param {string | null | undefined} text */
+/** Without soft hyphens, direction marks and other letters that take no room. @param {string | null | undefined} text */
 function squeeze(text) {
-  return (text ?? '').replace(/[\u200b\u00ad]/g, '').replace(/\s+/g, ' ').trim();
+  return (text ?? '').replace(/[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]/g, '').replace(/\s+/g, ' ').trim();
 }
 
 /** @param {string} text @param {number} limit */
@@ -94,9 +126,9 @@ function clip(text, limit) {
 
 /** @param {Element} element */
 function describe(element) {
-  const id = element.getAttribute('id');
-  const classes = [...element.classList].slice(0, id ? 0 : 2).map((name) => `.${name}`);
-  return clip(`${element.localName}${id ? `#${id}` : ''}${classes.join('')}`, 60);
+  const { id, classList, localName } = native(element);
+  const classes = [...classList].slice(0, id ? 0 : 2).map((name) => `.${name}`);
+  return clip(`${localName}${id ? `#${id}` : ''}${classes.join('')}`, 60);
 }
 
 /** The image that shows an image map's area, if any. @param {Element} area @returns {HTMLImageElement | undefined} */
@@ -129,83 +161,55 @@ function boxOfShape(shape) {
 function boxOf(node) {
   if (node instanceof HTMLAreaElement) return boxOfArea(node);
   if (node instanceof SVGGraphicsElement && node.ownerSVGElement) return boxOfShape(node);
-  if (node instanceof Element && getComputedStyle(node).display !== 'contents') return node.getBoundingClientRect();
+  if (node instanceof Element && getComputedStyle(node).display !== 'contents') return native(node).getBoundingClientRect();
   const range = document.createRange();
   range.selectNodeContents(node);
   return range.getBoundingClientRect();
 }
 
-/** A box with an area, and not `visibility: hidden`. @param {Element} element @returns {boolean} */
+/**
+ * Playwright's "visible": a box with an area, and not `visibility: hidden`. It is enough for an
+ * action. Whether a person sees the element is for seen.js to say.
+ * @param {Element} element @returns {boolean}
+ */
 function isVisible(element) {
   if (element instanceof HTMLAreaElement) return Boolean(imageOf(element));
   if (getComputedStyle(element).display === 'contents') {
     return [...shownChildrenOf(element)].some((child) => (child instanceof Element ? isVisible(child) : boxOf(child).width > 0));
   }
-  if (!element.checkVisibility({ visibilityProperty: true })) return false;
+  if (!native(element).checkVisibility({ visibilityProperty: true })) return false;
   const { width, height } = boxOf(element);
   return width > 0 && height > 0;
 }
 
-/** Why nothing inside the element can be read, else ''. @param {Element} element @param {CSSStyleDeclaration} style */
-function concealment(element, style) {
-  if (style.display === 'none') return 'display: none';
-  if (style.display === 'contents') return '';
-  if (style.opacity === '0') return 'opacity: 0';
-  if (style.contentVisibility === 'hidden') return 'content-visibility: hidden';
-  const clips = style.overflow !== 'visible' && style.display !== 'inline' && element !== document.body && element !== document.documentElement;
-  const placed = style.position === 'absolute' || style.position === 'fixed';
-  if (!clips && !placed && style.transform === 'none' && style.scale === 'none') return '';
-  const box = element.getBoundingClientRect();
-  const flat = (box.width <= 1 && style.overflowX !== 'visible') || (box.height <= 1 && style.overflowY !== 'visible');
-  // A fixed child, such as a dialog in an empty wrapper, is not clipped with it.
-  if (clips && flat && !allElements(element).some((inner) => getComputedStyle(inner).position === 'fixed' && isVisible(inner))) return 'no size';
-  if (/^matrix\(0, 0, 0, |^matrix\([^,]+, 0, 0, 0,/.test(style.transform) || style.scale === '0') return 'scaled to nothing';
-  if (placed && /^rect\((\dpx,? ?){4}\)$/.test(style.clip)) return 'clipped away';
-  const outside = box.right + scrollX <= 0 || box.bottom + scrollY <= 0;
-  if (style.position === 'absolute' && outside && Math.min(parseFloat(style.left), parseFloat(style.top)) < 0) return 'off the screen';
-  const beyond = box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
-  return style.position === 'fixed' && beyond && box.width > 0 && box.height > 0 ? 'off the screen' : '';
-}
-
-// Stands between boxes that may touch, such as flex items: it reads as a space or as nothing.
-const SEAM = '\u0001';
-// White space that ends a line.
-const BLOCK_EDGE = '\f';
-
-/** @param {Element} element @param {string[]} pieces @param {boolean} inRow */
-function collectText(element, pieces, inRow) {
-  const style = getComputedStyle(element);
-  if (concealment(element, style) || element.matches('noscript, iframe, textarea, canvas, video, audio, title, desc, defs')) return;
-  const shown = style.visibility === 'visible' && style.fontSize !== '0px';
-  const flows = /^(inline|contents)$/.test(style.display) && element.localName !== 'br';
-  const edge = flows ? '' : inRow || style.display.startsWith('inline') ? SEAM : style.display === 'table-cell' ? ' ' : BLOCK_EDGE;
-  pieces.push(edge);
-  if (element instanceof HTMLInputElement) {
-    if (shown && /^(submit|button|reset)$/.test(element.type)) pieces.push(element.value);
-  } else if (element instanceof HTMLSelectElement && !element.multiple && element.size < 2) {
-    if (shown) pieces.push(element.selectedOptions[0]?.label ?? '');
-  } else {
-    const folded = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of shownChildrenOf(element)) {
-      if (folded && child.nodeName !== 'SUMMARY') continue;
-      if (child instanceof Element) collectText(child, pieces, /flex/.test(style.display) && style.flexDirection.startsWith('row'));
-      else if (child instanceof Text && shown) pieces.push(child.data);
-    }
+/** The words of a CSS `content` value, and those after its "/", which stand in for them in a name. @param {string} content */
+function parseContent(content) {
+  const sides = [''];
+  for (const [token] of content.matchAll(/[\w-]+\((?:"(?:\\.|[^"\\])*"|[^)"])*\)|"(?:\\.|[^"\\])*"|\//g)) {
+    if (token === '/') sides.push('');
+    if (token[0] !== '"') continue;
+    sides[sides.length - 1] += token.slice(1, -1).replace(/\\([\da-f]{1,6}) ?|\\(.)/gi, (_, code, letter) => letter ?? String.fromCodePoint(parseInt(code, 16)));
   }
-  pieces.push(edge);
+  return { drawn: sides[0], spoken: sides.at(-1) };
 }
 
-/** With its seams. @param {Element | null} root */
-function seamedText(root) {
-  /** @type {string[]} */
-  const pieces = [];
-  if (root) collectText(root, pieces, false);
-  return squeeze(pieces.join(''));
+/** An icon font's glyph is no part of a text. @param {string} text */
+function withoutIcons(text) {
+  return text.replace(/[\ue000-\uf8ff]/g, '');
 }
 
-/** @param {any} root */
-function visibleText(root = document) {
-  return squeeze(seamedText(root.documentElement ?? root).replaceAll(SEAM, ' '));
+/** Whether it is what a dev server lays over the app, such as an error overlay or a toolbar. @param {Element} element */
+function isDevOverlay(element) {
+  const { localName, id } = native(element);
+  return /^(nextjs-portal|vite-(plugin-checker-)?error-overlay|astro-dev-(toolbar|overlay)|nuxt-(error-overlay|devtools-\w+))$/.test(localName)
+    || /^(webpack-dev-server-client-overlay|react-refresh-overlay|nuxt-devtools-container|__vue-devtools-container__|__next-build-watcher|djDebug(Root)?)$/.test(id);
+}
+
+/** All the elements but those of a dev server's overlay. */
+function appElements() {
+  const all = allElements();
+  const foreign = new Set(all.filter(isDevOverlay).flatMap((overlay) => allElements(overlay, [overlay])));
+  return all.filter((element) => !foreign.has(element));
 }
 
 /** A frame that is out of sight gets no animation frames. */
@@ -221,7 +225,7 @@ function askHook(target, topic, detail) {
   let answer = '';
   const listen = (/** @type {any} */ event) => (answer = event.detail);
   addEventListener('web-tester-answer', listen);
-  target.dispatchEvent(new CustomEvent(`web-tester-${topic}`, { detail, composed: true }));
+  native(target).dispatchEvent(new CustomEvent(`web-tester-${topic}`, { detail, composed: true }));
   removeEventListener('web-tester-answer', listen);
   return answer;
 }

@@ -5,7 +5,7 @@ const NO_TEXT = /^(checkbox|radio|file|button|submit|reset|image|hidden)$/;
 
 /** @param {Element} element @param {string[]} types */
 function announce(element, ...types) {
-  for (const type of types) element.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
+  for (const type of types) native(element).dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
 }
 
 /** What takes the keys that are meant for the element: its control, or the input of the editor that it wraps. @param {Element} element @returns {any} */
@@ -117,7 +117,7 @@ function selectOption(element, wanted) {
 function readChecked(element) {
   const field = controlOf(element);
   if (field.matches('input[type=checkbox], input[type=radio]')) return field.checked;
-  const holder = element.closest('[aria-checked], [aria-pressed]');
+  const holder = native(element).closest('[aria-checked], [aria-pressed], [role=checkbox], [role=radio], [role=switch], [role=menuitemcheckbox], [role=menuitemradio]');
   if (holder) return (holder.getAttribute('aria-checked') ?? holder.getAttribute('aria-pressed')) === 'true';
   return null;
 }
@@ -125,7 +125,7 @@ function readChecked(element) {
 /** What a person clicks for a control that is itself out of sight. @param {any} element */
 function shownLabelOf(element) {
   const label = labelElementsOf(element).find(isVisible);
-  const { width, height, right } = element.getBoundingClientRect();
+  const { width, height, right } = native(element).getBoundingClientRect();
   return label && (!isVisible(element) || width * height <= 1 || right <= 0) ? handleOf(label) : null;
 }
 
@@ -142,7 +142,7 @@ function readValue(element) {
 
 /** The file input that the element is, labels or wraps. @param {Element} element */
 function fileInputOf(element) {
-  const input = [controlOf(element), ...allElements(element)].find((each) => each.matches('input[type=file]'));
+  const input = [controlOf(element), ...allElements(element)].find((each) => native(each).matches('input[type=file]'));
   return input ? { handle: handleOf(input), multiple: input.multiple, disabled: input.matches(':disabled') } : null;
 }
 
@@ -157,6 +157,6 @@ function giveFiles(input, files) {
 /** @param {any} element */
 function forceClick(element) {
   noteAction(element);
-  if (element.click) element.click();
-  else element.dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, composed: true }));
+  if (native(element).click) native(element).click();
+  else native(element).dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, composed: true }));
 }

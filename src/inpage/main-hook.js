@@ -298,13 +298,26 @@
     }
   }
 
+  // Lets the isolated world read the text of a closed shadow root; see closedRoots in dom.js.
+  const { Comment, FocusEvent } = window;
+  wrap(Element.prototype, 'attachShadow', (call, self, values) => {
+    const root = apply(call, self, values);
+    if (root.mode !== 'closed') return root;
+    const probe = new Comment();
+    dispatch(new FocusEvent('web-tester-probe', { relatedTarget: probe }));
+    root.append(probe);
+    dispatch(new CustomEvent('web-tester-probe-placed'));
+    probe.remove();
+    return root;
+  });
+
   /** @param {any} node @param {string} prefix */
   const reactKey = (node, prefix) => ownKeys(node).find((key) => typeof key === 'string' && key.startsWith(prefix));
 
   /** The server marks a Suspense boundary with comments. @param {Node} node */
   function isInBoundary(node) {
     let closed = 0;
-    for (let before = node.previousSibling; before; before = before.previousSibling) {
+    for (let before = apply(previousSiblingOf, node, []); before; before = apply(previousSiblingOf, before, [])) {
       if (before.nodeName !== '#comment') continue;
       if (before.nodeValue === '/$') closed++;
       else if (before.nodeValue?.startsWith('$') && closed-- === 0) return true;
@@ -312,9 +325,13 @@
     return false;
   }
 
+  // A form's field named "parentNode" hides the form's own.
+  const parentNodeOf = Object.getOwnPropertyDescriptor(Node.prototype, 'parentNode').get;
+  const previousSiblingOf = Object.getOwnPropertyDescriptor(Node.prototype, 'previousSibling').get;
+
   /** Whether server-rendered markup is still without its handlers. @param {any} element */
   function awaitsHydration(element) {
-    for (let node = element, child = null; node; child = node, node = node.parentNode ?? node.host) {
+    for (let node = element, child = null; node; child = node, node = apply(parentNodeOf, node, []) ?? (node === document ? null : node.host)) {
       if (reactKey(node, '__reactProps$')) return Boolean(child) && isInBoundary(child);
       const root = reactKey(node, '__reactContainer$');
       if (root) return Boolean(node[root]?.stateNode?.current?.memoizedState?.isDehydrated) || (Boolean(child) && isInBoundary(child));

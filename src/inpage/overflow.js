@@ -18,12 +18,12 @@ function findOverflow() {
 
   const excess = (/** @type {{ left: number, right: number }} */ box) => Math.max(box.right + scrollX - viewportWidth, getComputedStyle(document.body).direction === 'rtl' ? -box.left - scrollX : 0);
   const elements = allElements();
-  const boxes = elements.filter((element) => excess(element.getBoundingClientRect()) > 1 && !isHeldIn(element));
-  const widest = Math.max(...boxes.map((element) => excess(element.getBoundingClientRect())));
+  const boxes = elements.filter((element) => excess(native(element).getBoundingClientRect()) > 1 && !isHeldIn(element));
+  const widest = Math.max(...boxes.map((element) => excess(native(element).getBoundingClientRect())));
   // The outermost of those that reach furthest; else a box whose text is too long for it.
-  const culprit = boxes.find((element) => excess(element.getBoundingClientRect()) >= widest - 1)
-    ?? elements.findLast((element) => element.scrollWidth > element.clientWidth + 1 && element.clientWidth && getComputedStyle(element).overflowX === 'visible' && !isHeldIn(element))
+  const culprit = boxes.find((element) => excess(native(element).getBoundingClientRect()) >= widest - 1)
+    ?? elements.findLast((element) => native(element).scrollWidth > native(element).clientWidth + 1 && native(element).clientWidth && getComputedStyle(element).overflowX === 'visible' && !isHeldIn(element))
     ?? document.body;
   const parent = parentOf(culprit) ?? culprit;
-  return { pageWidth, viewportWidth, handle: handleOf(culprit), element: describe(culprit), parent: describe(parent), selector: cssPath(culprit), width: Math.round(Math.max(culprit.getBoundingClientRect().width, culprit.scrollWidth)) };
+  return { pageWidth, viewportWidth, handle: handleOf(culprit), element: describe(culprit), parent: describe(parent), selector: cssPath(culprit), width: Math.round(Math.max(native(culprit).getBoundingClientRect().width, native(culprit).scrollWidth)) };
 }

@@ -35,7 +35,7 @@ function noteEffect(event) {
 
 /** Returns the document and its open shadow roots. */
 function observeRoots() {
-  const roots = [document, ...allElements().map(({ shadowRoot }) => shadowRoot).filter(Boolean)];
+  const roots = [document, ...allElements().map((element) => native(element).shadowRoot).filter(Boolean)];
   for (const root of roots.filter((each) => !observed.has(each))) {
     observed.add(root);
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });

@@ -17,7 +17,7 @@ const wheelProgress = new WeakMap();
 /** @param {number} x @param {number} y */
 function elementAt(x, y) {
   let hit = document.elementFromPoint(x, y);
-  for (let inner; (inner = hit?.shadowRoot?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
+  for (let inner; (inner = native(hit)?.shadowRoot?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
   return hit;
 }
 
@@ -26,8 +26,8 @@ function isOwnClearLayer(hit, target) {
   const own = lineageOf(target);
   const layers = lineageOf(hit).filter((above) => !own.includes(above));
   const shell = lineageOf(hit)[layers.length];
-  if (!layers.length || !shell || shell.contains(document.body) || target.closest(CONTROLS) || target.querySelector(CONTROLS)) return false;
-  const controls = [shell, ...allElements(shell)].filter((each) => each.matches(CONTROLS));
+  if (!layers.length || !shell || native(shell).contains(document.body) || native(target).closest(CONTROLS) || native(target).querySelector(CONTROLS)) return false;
+  const controls = [shell, ...allElements(shell)].filter((each) => native(each).matches(CONTROLS));
   const isClear = (/** @type {CSSStyleDeclaration} */ style) =>
     style.position !== 'fixed' && (style.opacity === '0' || (/^rgba\(.*, 0\)$/.test(style.backgroundColor) && style.backgroundImage === 'none'));
   return controls.length === 1 && (controls[0] === shell || layers.at(-1).contains(controls[0])) && layers.every((layer) => isClear(getComputedStyle(layer)));
@@ -35,15 +35,15 @@ function isOwnClearLayer(hit, target) {
 
 /** Whether input that lands on `hit` is input for `target`. @param {Element} hit @param {any} target */
 function standsFor(hit, target) {
-  const own = [target, target.closest(CLICKABLE), target.control, ...labelElementsOf(target)];
+  const own = [target, native(target).closest(CLICKABLE), native(target).control, ...labelElementsOf(target)];
   // Over slotted text, the hit is the host.
-  const slotted = hit.shadowRoot?.contains(target) && target.querySelector('slot');
+  const slotted = native(hit).shadowRoot?.contains(target) && native(target).querySelector('slot');
   return Boolean(slotted) || lineageOf(hit).some((above) => own.includes(above)) || isOwnClearLayer(hit, target);
 }
 
 /** A link or a button inside a label keeps a click from the label's control. @param {Element} hit @param {Element} target */
 function divertsFromLabel(hit, target) {
-  const inner = hit.closest(CONTROLS);
+  const inner = native(hit).closest(CONTROLS);
   const label = inner?.closest('label');
   return Boolean(label) && inner !== label.control && !inner.contains(target);
 }
@@ -65,12 +65,12 @@ function middleOf(box) {
 
 /** Whether the element may fill only a part of its box. @param {Element} element */
 function isIrregular(element) {
-  return element.matches('svg *, area, label') || getComputedStyle(element).clipPath !== 'none';
+  return native(element).matches('svg *, area, label') || getComputedStyle(element).clipPath !== 'none';
 }
 
 /** Points along the outlines of the SVG shapes that the element is or holds. @param {Element} element */
 function outlinePointsOf(element) {
-  const shapes = [element, ...element.querySelectorAll('*')].filter((each) => each instanceof SVGGeometryElement).filter(isVisible).slice(0, 5);
+  const shapes = [element, ...native(element).querySelectorAll('*')].filter((each) => each instanceof SVGGeometryElement).filter(isVisible).slice(0, 5);
   return shapes.flatMap((shape) => [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9].map((part) => {
     const { x, y } = shape.getPointAtLength(shape.getTotalLength() * part).matrixTransform(shape.getScreenCTM());
     return { x, y };
@@ -79,7 +79,7 @@ function outlinePointsOf(element) {
 
 /** Points of the element's part in view, the middle first. @param {Element} element @returns {Point[]} */
 function pointsOf(element) {
-  const rects = element instanceof HTMLElement && element.getClientRects().length && element.localName !== 'area' ? [...element.getClientRects()] : [boxOf(element)];
+  const rects = element instanceof HTMLElement && native(element).getClientRects().length && native(element).localName !== 'area' ? [...native(element).getClientRects()] : [boxOf(element)];
   const parts = rects.map((rect) => overlapOf(rect, viewportBox())).filter(({ width, height }) => width > 0.9 && height > 0.9);
   const spread = (/** @type {number[][]} */ places) => places.flatMap(([across, down]) =>
     parts.map(({ left, top, width, height }) => ({ x: left + width * across, y: top + height * down })));
@@ -94,7 +94,7 @@ function pointsOf(element) {
 /** Names the outermost layer that holds `hit` and not `element`. @param {Element} hit @param {Element} element */
 function describeCover(hit, element) {
   const own = lineageOf(element);
-  if (own.some((above) => above.hasAttribute('inert'))) return { obstacle: 'inert' };
+  if (own.some((above) => native(above).hasAttribute('inert'))) return { obstacle: 'inert' };
   if (own.includes(hit) && getComputedStyle(element).pointerEvents === 'none') return { obstacle: 'closed to the pointer (pointer-events: none)' };
   if (own.includes(hit)) return { obstacle: `clipped or covered by ${describe(hit)}`, cover: describe(hit) };
   const layer = lineageOf(hit).findLast((above) => !own.includes(above) && getComputedStyle(above).position !== 'static') ?? hit;
@@ -104,18 +104,18 @@ function describeCover(hit, element) {
 
 /** A code editor draws its own text, and takes keys through an EditContext or a stand-in textarea. @param {any} element */
 function isEditorInput(element) {
-  return Boolean(element.editContext) || (element.localName === 'textarea' && (element.role === 'textbox' || element.clientWidth < 2 || getComputedStyle(element).opacity === '0'));
+  return Boolean(native(element).editContext) || (native(element).localName === 'textarea' && (element.role === 'textbox' || native(element).clientWidth < 2 || getComputedStyle(element).opacity === '0'));
 }
 
 /** A field's own decoration, such as a floating label, does not keep a person from typing. @param {Element} hit @param {Element} element */
 function blocksTyping(hit, element) {
   const own = lineageOf(element);
-  if (own.some((above) => above.hasAttribute('inert'))) return true;
+  if (own.some((above) => native(above).hasAttribute('inert'))) return true;
   // An editor draws its text over its input.
   if (isEditorInput(element) && parentOf(element) !== document.body && lineageOf(hit).includes(parentOf(element))) return false;
   return lineageOf(hit).filter((above) => !own.includes(above)).some((above) => {
     const { position } = getComputedStyle(above);
-    const { width, height } = above.getBoundingClientRect();
+    const { width, height } = native(above).getBoundingClientRect();
     const veils = position === 'absolute' && width * height >= (innerWidth * innerHeight) / 2;
     return position === 'fixed' || veils;
   });
@@ -168,7 +168,7 @@ function panesOf(element) {
   while (box) {
     // A positioned box escapes those between it and the box that it is placed in.
     const placed = box instanceof HTMLElement && /absolute|fixed/.test(getComputedStyle(box).position);
-    box = placed ? box.offsetParent : shownParentOf(box);
+    box = placed ? native(box).offsetParent : shownParentOf(box);
     if (box && box !== document.scrollingElement && box.clientHeight && Object.values(overflowOf(box)).some((value) => value !== 'visible')) panes.push(box);
   }
   return document.scrollingElement ? [...panes, document.scrollingElement] : panes;
@@ -176,7 +176,7 @@ function panesOf(element) {
 
 /** @param {Element} pane */
 function windowOf(pane) {
-  return pane === document.scrollingElement ? viewportBox() : pane.getBoundingClientRect();
+  return pane === document.scrollingElement ? viewportBox() : native(pane).getBoundingClientRect();
 }
 
 /** @param {DOMRect} box @param {Point} point */
@@ -192,14 +192,14 @@ function isClippedAt(element, point) {
 /** As scrollIntoView, but it moves only what a person can. @param {Element} element @param {ScrollLogicalPosition} block @param {Point | null} at */
 function bringIntoView(element, block, at = null) {
   const shown = element instanceof HTMLAreaElement ? imageOf(element) : element;
-  const before = lineageOf(shown).slice(1).map((pane) => ({ pane, left: pane.scrollLeft, top: pane.scrollTop }));
+  const before = lineageOf(shown).slice(1).map((pane) => ({ pane, left: native(pane).scrollLeft, top: native(pane).scrollTop }));
   // From inside a frame it would also move the documents around, where that cannot be undone.
-  if (self === top) shown.scrollIntoView({ block, inline: block === 'center' ? block : 'nearest', behavior: 'instant' });
+  if (self === top) native(shown).scrollIntoView({ block, inline: block === 'center' ? block : 'nearest', behavior: 'instant' });
   let undone = false;
   for (const { pane, left, top } of before) {
-    const back = { left: pane.scrollLeft !== left && !letsScroll(pane, 'x') ? left : undefined, top: pane.scrollTop !== top && !letsScroll(pane, 'y') ? top : undefined };
+    const back = { left: native(pane).scrollLeft !== left && !letsScroll(pane, 'x') ? left : undefined, top: native(pane).scrollTop !== top && !letsScroll(pane, 'y') ? top : undefined };
     if (back.left === undefined && back.top === undefined) continue;
-    pane.scrollTo({ ...back, behavior: 'instant' });
+    native(pane).scrollTo({ ...back, behavior: 'instant' });
     undone = true;
   }
   if (self === top && !undone && !at && shown === element) return;
@@ -208,9 +208,9 @@ function bringIntoView(element, block, at = null) {
   for (const pane of panesOf(element)) {
     const view = windowOf(pane);
     const goal = { x: middleOf(view).x, y: view.top + view.height * (/** @type {any} */ ({ start: 0.1, end: 0.9 })[block] ?? 0.5) };
-    const [left, top] = [pane.scrollLeft, pane.scrollTop];
-    pane.scrollBy({ left: letsScroll(pane, 'x') ? spot.x - goal.x : 0, top: letsScroll(pane, 'y') ? spot.y - goal.y : 0, behavior: 'instant' });
-    spot = { x: spot.x - (pane.scrollLeft - left), y: spot.y - (pane.scrollTop - top) };
+    const [left, top] = [native(pane).scrollLeft, native(pane).scrollTop];
+    native(pane).scrollBy({ left: letsScroll(pane, 'x') ? spot.x - goal.x : 0, top: letsScroll(pane, 'y') ? spot.y - goal.y : 0, behavior: 'instant' });
+    spot = { x: spot.x - (native(pane).scrollLeft - left), y: spot.y - (native(pane).scrollTop - top) };
     if (!holdsPoint(view, spot)) spot = middleOf(view);
   }
 }
@@ -248,7 +248,7 @@ function scrollClear(element, needs) {
   const { width, height } = boxOf(element);
   if (needs.at && (needs.at.x >= width || needs.at.y >= height)) return { obstacle: `too small for that point: it is ${Math.round(width)} by ${Math.round(height)}` };
   // The focus brings a field's frame into view in any case.
-  if (self !== top && needs.typing) element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  if (self !== top && needs.typing) native(element).scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   let found = findPoint(element, needs, false);
   for (const anyPoint of [false, true]) {
     for (const block of /** @type {const} */ (['center', 'end', 'start'])) {

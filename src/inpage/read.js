@@ -6,63 +6,70 @@ function seamedRegex(text) {
   return new RegExp(letters.reduce((source, letter, at) => source + (at && letter[0] !== '[' && letters[at - 1][0] !== '[' ? `${SEAM}*` : '') + letter, ''), 'i');
 }
 
-/** The element that conceals this one, and how. @param {Element} element */
-function findConcealer(element) {
-  for (const above of lineageOf(element).reverse()) {
-    const how = concealment(above, getComputedStyle(above));
-    if (how) return { by: above, how };
-  }
-  const how = getComputedStyle(element).visibility === 'visible' ? '' : 'visibility: hidden';
-  return isVisible(element) ? null : { by: element, how: how || (element.closest('details:not([open])') ? 'in a closed <details>' : 'no size') };
-}
-
-/** Why an element cannot be seen, else ''. @param {Element} element */
-function whyHidden(element) {
-  const found = findConcealer(element);
-  return found ? `${found.how}${found.by === element ? '' : ` on ${describe(found.by)}`}` : '';
-}
-
 /** @param {Pattern} pattern */
 function holdersOf(pattern) {
-  textCache = new Map();
-  return allElements().filter((element) => ownsText(element, pattern));
+  startQuery();
+  return appElements().filter((element) => ownsText(element, pattern, matchesPattern) || (pattern.op === '=' && matchesTextEngine(element, pattern)));
+}
+
+/** The seen text, with and without what CSS adds, since people read past a breadcrumb's arrows. @param {Sight} sight */
+function pageTexts(sight) {
+  const { drawn, written } = sight.read(document.documentElement, { generated: true });
+  return [...new Set([drawn, written])].map(squeeze);
 }
 
 /** The text around the first sighting, or null. @param {Pattern} pattern @param {string} typed */
 function findText(pattern, typed) {
-  const text = seamedText(document.documentElement);
-  const plain = (/** @type {string} */ part) => squeeze(part.replaceAll(SEAM, ' '));
-  if (pattern.regex !== undefined) return new RegExp(pattern.regex, pattern.flags).exec(plain(text))?.[0] ?? null;
+  const sight = new Sight();
+  const isShownWhole = (/** @type {Element} */ element) => Object.values(sight.read(element)).some((text) => withoutSeams(text).includes(squeeze(pattern.text)));
+  if (pattern.op === '=' && holdersOf(pattern).some((element) => !sight.concealerOf(element) && isShownWhole(element))) return pattern.text;
+  return pageTexts(sight).map((text) => findIn(text, pattern, typed)).find((found) => found !== null) ?? null;
+}
+
+/** @param {string} text With its seams. @param {Pattern} pattern @param {string} typed */
+function findIn(text, pattern, typed) {
+  if (pattern.regex !== undefined) return new RegExp(pattern.regex, pattern.flags).exec(withoutSeams(text))?.[0] ?? null;
   const whole = pattern.op === '=';
-  if (whole && holdersOf(pattern).some((element) => !findConcealer(element) && visibleText(element).includes(squeeze(pattern.text)))) return pattern.text;
   // Quotes may be a part of the text.
   const found = seamedRegex(whole ? typed : pattern.text).exec(text);
   if (!found) return null;
   // Whole words, so that the cut cannot halve a secret.
   const before = text.slice(0, found.index).slice(-200).match(/(\S+ ){0,3}\S*$/)[0];
-  return plain(before + found[0] + text.slice(found.index + found[0].length, found.index + found[0].length + 200).match(/^\S*( \S+){0,3}/)[0]);
+  return withoutSeams(before + found[0] + text.slice(found.index + found[0].length, found.index + found[0].length + 200).match(/^\S*( \S+){0,3}/)[0]);
 }
 
-/** Some pages keep text transparent until it is scrolled to. Returns whether there was any. @param {Pattern} pattern */
+/** What keeps the element, or else its text, from being seen. @param {Sight} sight @param {Element} element */
+function concealerOfHolder(sight, element) {
+  const range = new Range();
+  range.selectNodeContents(element);
+  return sight.concealerOf(element) ?? (sight.showsText(element) ? null : sight.concealerOfText(element, range.getBoundingClientRect()));
+}
+
+/** Returns whether it scrolled to text that may be waiting for that. @param {Pattern} pattern */
 function revealText(pattern) {
-  const waiting = holdersOf(pattern).find((element) => isVisible(element) && findConcealer(element)?.how === 'opacity: 0' && !pointsOf(element).length);
-  waiting?.scrollIntoView({ block: 'center', behavior: 'instant' });
-  return Boolean(waiting);
+  const sight = new Sight();
+  return holdersOf(pattern).slice(0, 20).some((element) => reveal(element, concealerOfHolder(sight, element)));
 }
 
 /** What the page has in place of a missing text. @param {Pattern} pattern */
 function surroundText(pattern) {
-  const holder = holdersOf(pattern).find(findConcealer);
-  const field = allElements().find((element) => element.matches('input:not([type=password]), textarea') && isVisible(element) && matchesPattern(/** @type {any} */ (element).value, pattern));
-  const blocks = new Set(allElements().filter((element) => [...element.childNodes].some((child) => child instanceof Text && squeeze(child.data))).slice(0, 3000)
-    .filter((element) => !findConcealer(element)).map((element) => visibleText(element)).filter((text) => text && text.length < 300));
-  const alerts = allElements().filter((element) => element.matches('[role=alert], .error, .errornote, .errorlist, .alert-danger, .flash-error') && !findConcealer(element));
-  return { hidden: holder && `${describe(holder)}, hidden (${whyHidden(holder)})`, field: field && describe(field), blocks: [...blocks], alert: alerts.map((element) => visibleText(element)).find(Boolean) };
+  const sight = new Sight();
+  const elements = appElements();
+  const textOf = (/** @type {Element} */ element) => withoutSeams(sight.read(element).written);
+  const holder = holdersOf(pattern).find((element) => concealerOfHolder(sight, element));
+  const field = elements.find((element) => native(element).matches('input:not([type=password]), textarea') && isVisible(element) && matchesPattern(/** @type {any} */ (element).value, pattern));
+  const blocks = new Set(elements.filter((element) => [...native(element).childNodes].some((child) => child instanceof Text && squeeze(child.data))).slice(0, 3000)
+    .filter(isVisible).map(textOf).filter((text) => text && text.length < 300));
+  const alerts = elements.filter((element) => native(element).matches('[role=alert], .error, .errornote, .errorlist, .alert-danger, .flash-error'));
+  return {
+    hidden: holder && `${describe(holder)}, hidden (${describeConcealer(concealerOfHolder(sight, holder), holder)})`,
+    field: field && describe(field), blocks: [...blocks], alert: alerts.map(textOf).find(Boolean),
+  };
 }
 
 function readAttrs() {
-  return allElements().filter((element) => element.hasAttribute('data-attr-name')).slice(0, 1000).map((element) => {
-    const read = (/** @type {string} */ name) => element.getAttribute(`data-attr-${name}`);
+  return allElements().filter((element) => native(element).hasAttribute('data-attr-name')).slice(0, 1000).map((element) => {
+    const read = (/** @type {string} */ name) => native(element).getAttribute(`data-attr-${name}`);
     return { name: read('name'), alias: read('alias') ?? '', type: read('type'), hidden: read('hidden') === 'true', value: read('selected-value') ?? '', label: read('selected-label') ?? '' };
   });
 }
@@ -115,7 +122,7 @@ function hideCaret(hidden) {
 
 /** Returns the size of the whole page. */
 async function prepareScreenshot() {
-  const hidCaret = Boolean(focusedElement()?.matches(':read-write'));
+  const hidCaret = Boolean(native(focusedElement())?.matches(':read-write'));
   if (hidCaret) hideCaret(true);
   if (document.fonts.status === 'loading') await Promise.race([document.fonts.ready, new Promise((resolve) => setTimeout(resolve, 1000))]);
   return { hidCaret, ...measurePage() };
@@ -141,6 +148,6 @@ async function fetchFile(url, limit) {
 }
 
 function listIdsAndClasses() {
-  const names = allElements().flatMap((element) => [`#${element.getAttribute('id') ?? ''}`, ...[...element.classList].map((name) => `.${name}`)]);
+  const names = appElements().map(native).flatMap(({ id, classList }) => [`#${id}`, ...[...classList].map((name) => `.${name}`)]);
   return [...new Set(names)].filter((name) => /^[#.][a-z][\w-]{0,60}$/i.test(name)).slice(0, 5000);
 }

@@ -8,7 +8,7 @@ const wheeledBy = new WeakMap();
 
 /** @param {Element} pane @param {'x' | 'y'} axis */
 function hasRoom(pane, axis) {
-  return (axis === 'y' ? pane.scrollHeight - pane.clientHeight : pane.scrollWidth - pane.clientWidth) > 1 && letsScroll(pane, axis);
+  return (axis === 'y' ? native(pane).scrollHeight - native(pane).clientHeight : native(pane).scrollWidth - native(pane).clientWidth) > 1 && letsScroll(pane, axis);
 }
 
 /** @param {Element} pane */
@@ -23,13 +23,13 @@ function isUncovered(element) {
 
 /** @param {Element[]} elements @param {'x' | 'y'} axis @param {(pane: Element) => boolean} counts */
 function largestPane(elements, axis, counts) {
-  const area = (/** @type {Element} */ pane) => pane.clientWidth * pane.clientHeight;
+  const area = (/** @type {Element} */ pane) => native(pane).clientWidth * native(pane).clientHeight;
   return elements.filter((pane) => hasRoom(pane, axis) && counts(pane)).sort((a, b) => area(b) - area(a))[0];
 }
 
 /** A dialog is modal if it says so, or if a fixed layer keeps the pointer from the rest of the window. */
 function findModal() {
-  const dialogs = allElements().filter((element) => element.matches('dialog, [role=dialog], [role=alertdialog], [aria-modal=true]') && isVisible(element) && isUncovered(element));
+  const dialogs = allElements().filter((element) => native(element).matches('dialog, [role=dialog], [role=alertdialog], [aria-modal=true]') && isVisible(element) && isUncovered(element));
   const layerAt = (/** @type {number} */ x, /** @type {number} */ y) => lineageOf(elementAt(x, y)).find((above) => getComputedStyle(above).position === 'fixed');
   const veiled = () => layerAt(1, 1) && layerAt(1, 1) === layerAt(1, innerHeight - 2);
   return dialogs.findLast((dialog) => dialog.matches(':modal, [aria-modal=true]') || veiled());
@@ -59,10 +59,10 @@ function wheelOver(scope, dx, dy) {
 /** Text that changes when the scope's content moves, however the page moves it. @param {Element | null} named @param {'x' | 'y'} axis */
 function readScrollMark(named, axis) {
   const { scope, pane } = chooseScroller(named, axis);
-  if (pane) return `${pane.scrollLeft} ${pane.scrollTop} ${pane.scrollWidth} ${pane.scrollHeight}`;
+  if (pane) return `${native(pane).scrollLeft} ${native(pane).scrollTop} ${native(pane).scrollWidth} ${native(pane).scrollHeight}`;
   let hash = 0;
   for (const element of allElements(scope).filter((each) => each.firstChild instanceof Text)) {
-    const { left, top } = element.getBoundingClientRect();
+    const { left, top } = native(element).getBoundingClientRect();
     for (const letter of `${Math.round(left)} ${Math.round(top)} ${element.firstChild.nodeValue.slice(0, 100)}`) hash = (hash * 31 + letter.charCodeAt(0)) | 0;
   }
   return String(hash);
@@ -78,7 +78,7 @@ async function hasMovedSince(mark) {
 /** Scrolls natively, or returns the wheel to turn. @param {number} top -1 for the bottom. */
 function scrollPage(top) {
   const { scope, pane } = chooseScroller(null, 'y');
-  pane?.scrollTo({ top: top < 0 ? pane.scrollHeight : top, behavior: 'instant' });
+  pane?.scrollTo({ top: top < 0 ? native(pane).scrollHeight : top, behavior: 'instant' });
   if (pane) return {};
   const dy = top > 0 ? top - (wheeledBy.get(scope) ?? 0) : (top < 0 ? 5 : -5) * innerHeight;
   wheeledBy.set(scope, top < 0 ? (wheeledBy.get(scope) ?? 0) + dy : top);
@@ -100,7 +100,7 @@ function turnPage(named, axis, sign) {
 
 /** The element whose content is to be scrolled for a match inside this one: itself, or for a mere row the pane around it. @param {Element} element */
 function scrollScopeOf(element) {
-  const overflows = (/** @type {Element} */ each) => each.scrollHeight > each.clientHeight * 1.2 && overflowOf(each).y !== 'visible';
+  const overflows = (/** @type {Element} */ each) => native(each).scrollHeight > native(each).clientHeight * 1.2 && overflowOf(each).y !== 'visible';
   const holdsPane = [element, ...allElements(element)].some((each) => overflows(each) || hasRoom(each, 'y') || hasRoom(each, 'x'));
   const around = holdsPane ? null : panesOf(element).find((pane) => hasRoom(pane, 'y'));
   // A box of some size with no pane in it may still draw its own rows, unless it is the long content of the pane around it.

@@ -5,44 +5,98 @@ const NATIVE_CONTROLS = 'a[href], button, input:not([type=hidden]), select, text
 const ROWS = 'li, tr, article, [role=row], [role=listitem]';
 const REGIONS = 'dialog, form, fieldset, nav, header, footer, aside, main, [role=dialog], [role=alertdialog], [role=navigation], [role=menu]';
 
-/** @typedef {{ handle: number, role: string, name: string, states: string[], level?: number }} AxNode */
+const LISTED_ROLES = wordSet(`alert alertdialog button checkbox combobox dialog heading link listbox menuitem menuitemcheckbox menuitemradio option
+  radio searchbox slider spinbutton status switch tab textbox treeitem`);
+const STATES = ['checked', 'disabled', 'expanded', 'pressed', 'selected', 'required', 'invalid', 'readonly'];
 
-/** @param {any} element @param {string} role */
+/** @param {Element} element @param {string} role */
 function verbFor(element, role) {
-  if (element.matches('input[type=file]')) return 'upload';
-  if (element.localName === 'select') return 'select';
-  if (element.matches('input[type=checkbox], input[type=radio]') || /^(checkbox|radio|switch)$/.test(role)) return 'check';
-  if (element.matches('textarea, input:not([type=button], [type=submit], [type=reset], [type=image])') || element.isContentEditable) return 'fill';
-  return /^(heading|alert|status|dialog|alertdialog)$/.test(role) || isFrame(element) ? '' : 'click';
+  const own = /** @type {HTMLInputElement} */ (native(element));
+  if (own.matches('input[type=file]')) return 'upload';
+  if (own.localName === 'select') return 'select';
+  if (own.matches('input[type=checkbox], input[type=radio]') || /^(checkbox|radio|switch)$/.test(role)) return 'check';
+  const isField = own.matches('textarea, input:not([type=button], [type=submit], [type=reset], [type=image])');
+  if (isField ? !own.readOnly : own.isContentEditable || /** @type {any} */ (own).editContext) return 'fill';
+  if (role === 'combobox') return 'select';
+  return /^(heading|alert|status|dialog|alertdialog|listbox)$/.test(role) || isFrame(element) ? '' : 'click';
 }
 
 /** The outermost element that shows a hand, and holds no control. @param {Element} element */
 function invitesClicks(element) {
   const hand = (/** @type {Element | null} */ each) => each && getComputedStyle(each).cursor === 'pointer';
-  return hand(element) && !hand(shownParentOf(element)) && !element.matches('label') && !element.querySelector(NATIVE_CONTROLS);
+  return hand(element) && !hand(shownParentOf(element)) && !native(element).closest('label') && !native(element).querySelector(NATIVE_CONTROLS);
 }
 
 /** The nearest of several like siblings. @param {Element} element */
 function rowOf(element) {
-  return lineageOf(element).slice(0, 7).find((above) => above.matches(ROWS) || (above !== element && above.className
-    && [above.previousElementSibling, above.nextElementSibling].some((other) => other?.localName === above.localName && other.className === above.className && other.childElementCount === above.childElementCount)));
+  const lineage = lineageOf(element).slice(0, 7);
+  return lineage[lineage.map(native).findIndex((above, depth) => above.matches(ROWS) || (depth > 0 && above.className
+    && [above.previousElementSibling, above.nextElementSibling].map(native).some((other) =>
+      other?.localName === above.localName && other.className === above.className && other.childElementCount === above.childElementCount)))];
+}
+
+/** Says which elements a person could use now. */
+class Usability {
+  sight = new Sight();
+  isInert = inertTest();
+  // What is under a layer that takes the pointer all over the window, such as a dialog's backdrop, cannot be used.
+  backdrop = stackAt(innerWidth / 2, innerHeight / 2).find((element) => fillsWindow(element) && !lineageOf(element).some(isDevOverlay));
+
+  /** @param {Element} element @param {string} verb */
+  allows(element, verb) {
+    // A checkbox that is hidden outright is checked through its label, and a file input needs no showing.
+    const [label] = verb === 'check' && !isVisible(element) ? ariaReader.labelsOf(element) : [];
+    const shown = label ?? element;
+    if (verb !== 'upload' && this.sight.concealerOf(shown)) return false;
+    if (this.isInert(element) || (this.backdrop && isPaintedUnder(element, this.backdrop))) return false;
+    const byPointer = verb === 'click' && ariaStateOf(element, 'disabled') !== 'true';
+    return !byPointer || [element, ...childrenOf(element)].some((each) => getComputedStyle(each).pointerEvents !== 'none');
+  }
+
+  /** Whether something that scrolls along with it, such as an open menu, lies all over it. @param {Element} element */
+  isOverlaid(element) {
+    const { left, top, width, height } = boxOf(element);
+    const own = lineageOf(element);
+    const isPinned = (/** @type {Element} */ each) => /fixed|sticky/.test(getComputedStyle(each).position);
+    return [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]].every(([across, down]) => {
+      const stack = stackAt(left + width * across, top + height * down);
+      const over = lineageOf(stack[0] ?? null).filter((above) => !own.includes(above));
+      if (!stack.includes(element) || !over.length || lineageOf(stack[0]).includes(element) || over.some(isDevOverlay)) return false;
+      // A page can be scrolled clear of a bar, but a popup stays by what opened it.
+      return own.some(isPinned) || !over.some(isPinned) || over.some((above) => native(above).matches('[role=menu], [role=listbox], [role=dialog], :popover-open'));
+    });
+  }
 }
 
 class Surveyor {
-  /** @param {AxNode[]} nodes @param {string} testId @param {boolean} knowsAllRoles */
-  constructor(nodes, testId, knowsAllRoles) {
-    textCache = new Map();
+  /** @param {string} testId */
+  constructor(testId) {
+    startQuery();
     this.testId = testId;
-    this.knowsAllRoles = knowsAllRoles;
-    this.all = allElements();
+    this.all = elementsBelow(document);
     /** @type {Map<Element, string>} */
     this.lowerTexts = new Map();
     /** @type {Map<string, Set<Element>>} */
     this.insides = new Map();
-    /** @type {Map<Element, AxNode>} */
-    this.known = new Map(nodes.filter(({ handle }) => handle).map((node) => [elementsByHandle.get(node.handle).deref(), { ...node, name: plainName(node.name) }]));
-    this.named = Map.groupBy(nodes, ({ role, name }) => `${role} ${plainName(name).toLowerCase()}`);
-    this.fields = this.all.filter((element) => element.matches('input, textarea, select, button, meter, output, progress, [aria-label], [aria-labelledby]'));
+    /** @type {Map<string, Map<string, Element[]>>} */
+    this.namesakes = new Map();
+    this.byRole = Map.groupBy(this.all, ariaRoleOf);
+    this.fields = matchAll(this.all, 'input, textarea, select, button, meter, output, progress, [aria-label], [aria-labelledby]');
+  }
+
+  /** What `role=ROLE[name="NAME"]` matches. @param {string} role @param {string} name */
+  named(role, name) {
+    if (!this.namesakes.has(role)) {
+      const exposed = this.byRole.get(role).filter((element) => !ariaReader.isHidden(element));
+      this.namesakes.set(role, Map.groupBy(exposed, (element) => squeeze(withoutIcons(ariaReader.nameOf(element)))));
+    }
+    return this.namesakes.get(role).get(name) ?? [];
+  }
+
+  /** The role is '' unless it is a listed one. @param {Element} element */
+  identify(element) {
+    const role = ariaRoleOf(element);
+    return { role: LISTED_ROLES.has(role) ? role : '', name: squeeze(withoutIcons(ariaReader.nameOf(element))) };
   }
 
   /** @param {Element} element */
@@ -57,24 +111,29 @@ class Surveyor {
 
   /** The selectors that name the element for what it is, with whether each matches another element too. @param {Element} element */
   * candidates(element) {
-    const { role, name } = this.known.get(element) ?? {};
+    const { role, name } = this.identify(element);
     /** @param {string} selector @param {Element[]} among @param {(other: Element) => boolean} [test] */
     const offer = (selector, among, test) => ({ selector, rivals: matchAll(among, selector, test) });
-    const testId = element.getAttribute(this.testId);
-    if (testId) yield offer(`testid=${/^[\w-]+$/.test(testId) ? testId : quote(testId)}`, this.all, (other) => other.getAttribute(this.testId) === testId);
-    if (this.knowsAllRoles && role && name && name.length <= 60) {
-      const rivals = this.named.get(`${role} ${name.toLowerCase()}`).map(({ handle }) => elementsByHandle.get(handle)?.deref());
-      yield { selector: `role=${role}[name=${quote(name)}]`, rivals };
-    }
+    const testId = attributeOf(element, this.testId);
+    if (testId) yield offer(`testid=${/^[\w-]+$/.test(testId) ? testId : quote(testId)}`, this.all, (other) => attributeOf(other, this.testId) === testId);
+    if (role && name && name.length <= 60) yield { selector: `role=${role}[name=${quote(name)}]`, rivals: this.named(role, name) };
     const [label] = labelsOf(element);
     if (label?.length <= 60) yield offer(`label=${quote(label)}`, this.fields, (other) => labelsOf(other).includes(label));
     for (const css of ownNames(element).slice(0, -1)) yield offer(css, this.all);
-    const hint = squeeze(element.getAttribute('placeholder'));
-    if (hint) yield offer(`placeholder=${quote(hint)}`, matchAll(this.all, '[placeholder]'), (other) => squeeze(other.getAttribute('placeholder')) === hint);
+    for (const attribute of ['placeholder', 'title']) {
+      const hint = squeeze(attributeOf(element, attribute));
+      if (hint && hint.length <= 60) yield offer(`${attribute}=${quote(hint)}`, matchAll(this.all, `[${attribute}]`), (other) => squeeze(attributeOf(other, attribute)) === hint);
+    }
     const text = squeeze(contentOf(element));
     const pattern = { text, op: '=' };
     const [word] = text.split(' ');
-    if (text && text.length <= 40 && ownsText(element, pattern)) yield offer(`text=${quote(text)}`, this.all, (other) => contentOf(other).includes(word) && ownsText(other, pattern));
+    if (text && text.length <= 40 && matchesTextEngine(element, pattern)) {
+      yield offer(`text=${quote(text)}`, this.all, (other) => this.lowerTextOf(other).includes(word.toLowerCase()) && matchesTextEngine(other, pattern));
+    } else if (text && text.length <= 40) {
+      const [css] = ownNames(element);
+      yield offer(`${css}:has-text(${quote(text)})`, matchAll(this.all, css), (other) => this.lowerTextOf(other).includes(text.toLowerCase()));
+    }
+    if (role && !ariaReader.isHidden(element)) yield offer(`role=${role}`, this.byRole.get(role), (other) => !ariaReader.isHidden(other));
   }
 
   /** Selectors for what lies around the element, with everything that each one matches. @param {Element} element */
@@ -82,13 +141,13 @@ class Surveyor {
     const row = rowOf(element);
     const words = row && row !== element ? allElements(row).map((inner) => squeeze(contentOf(inner))).concat(squeeze(contentOf(row))) : [];
     for (const text of [...new Set(words)].filter((each) => each && each.length <= 40).slice(0, 4)) {
-      const css = row.matches('li, tr, article') ? row.localName : ownNames(row).find((name) => name[0] !== '#');
+      const css = native(row).matches('li, tr, article') ? row.localName : native(row).matches('[role=row]') ? '[role=row]' : ownNames(row).find((name) => name[0] !== '#');
       const prefix = `${css}:has-text(${quote(text)})`;
       const lower = text.toLowerCase();
       yield { prefix, scopes: matchAll(matchAll(this.all, css), prefix, (other) => this.lowerTextOf(other).includes(lower)) };
     }
-    for (const above of lineageOf(element).slice(1).filter((each) => each.matches(REGIONS) || isStableName(each.getAttribute('id'))).slice(0, 3)) {
-      const css = above.matches('header, footer, main') ? above.localName : ownNames(above)[0];
+    for (const above of lineageOf(element).slice(1).filter((each) => native(each).matches(REGIONS) || isLastingName(native(each).id)).slice(0, 3)) {
+      const css = native(above).matches('header, footer, main') ? above.localName : native(above).matches('[role=dialog]') ? '[role=dialog]' : ownNames(above)[0];
       yield { prefix: css, scopes: matchAll(this.all, css) };
     }
   }
@@ -97,67 +156,70 @@ class Surveyor {
   selectorOf(element) {
     const shared = [];
     for (const candidate of this.candidates(element)) {
+      if (!candidate.rivals.includes(element)) continue;
       if (candidate.rivals.length === 1) return candidate.selector;
       shared.push(candidate);
     }
     for (const { prefix, scopes } of shared.length ? this.surroundings(element) : []) {
       const inside = this.insideOf(prefix, scopes);
-      const alone = inside.has(element) && shared.find(({ rivals }) => !rivals.some((other) => other !== element && (!other || inside.has(other))));
+      const alone = inside.has(element) && shared.find(({ rivals }) => !rivals.some((other) => other !== element && inside.has(other)));
       if (alone) return `${prefix} >> ${alone.selector}`;
     }
-    return cssPath(element, this.all);
+    return cssPath(element, this.all, isLastingName);
   }
 
-  /** @param {any} element */
-  describe(element) {
-    const { role = '', name, states = [], level } = this.known.get(element) ?? {};
+  /** @param {Element} element @param {boolean} hidden */
+  describe(element, hidden) {
+    const own = /** @type {any} */ (native(element));
+    const { role, name } = this.identify(element);
     const verb = verbFor(element, role);
     const row = rowOf(element);
-    const region = lineageOf(element).slice(1).find((above) => above.matches(REGIONS));
+    const region = native(lineageOf(element).slice(1).find((above) => native(above).matches(REGIONS)));
     const heading = region?.matches('dialog, form, fieldset, [role$=dialog]') && region.querySelector('legend, h1, h2, h3');
-    const given = (/** @type {string} */ attribute) => element.getAttribute(attribute) || undefined;
+    const given = (/** @type {string} */ attribute) => own.getAttribute(attribute) || undefined;
+    const holdsValue = verb === 'fill' || verb === 'select' || own.matches('input:read-only:not([type]), input[readonly], textarea');
     return {
-      handle: handleOf(element), selector: this.selectorOf(element), role, tag: element.localName, verb, states, level,
-      name: clip(name || labelsOf(element)[0] || (verb === 'fill' || verb === 'select' ? '' : visibleText(element) || squeeze(contentOf(element))), 200),
+      handle: handleOf(element), selector: this.selectorOf(element), role, tag: own.localName, verb,
+      states: STATES.filter((state) => ariaStateOf(element, state) === 'true'),
+      level: role === 'heading' ? Number(ariaStateOf(element, 'level')) || 2 : undefined,
+      name: clip(name || labelsOf(element)[0] || (holdsValue ? '' : visibleText(element) || squeeze(contentOf(element))), 200),
       id: given('id'), testId: given(this.testId), classes: given('class'), field: given('name'), type: given('type'), placeholder: given('placeholder'), href: given('href'),
-      value: (verb === 'fill' || verb === 'select') && element.type !== 'password' ? clip(element.value ?? visibleText(element), 200) || undefined : undefined,
-      options: verb === 'select' ? [...element.options].slice(0, 50).map(({ label }) => squeeze(label)) : undefined,
+      value: holdsValue && own.type !== 'password' ? clip(own.matches('input, textarea, select') ? own.value : visibleText(element), 200) || undefined : undefined,
+      options: element instanceof HTMLSelectElement ? [...element.options].slice(0, 50).map(({ label }) => squeeze(label)) : undefined,
       within: clip((row && row !== element && visibleText(row)) || region?.getAttribute('aria-label') || (heading ? visibleText(heading) : region?.localName) || '', 80) || undefined,
       row: row ? `${handleOf(parentOf(row))}` : undefined,
-      rowIndex: row ? Array.prototype.indexOf.call(row.parentNode.childNodes, row) : undefined,
-      hidden: !isVisible(element) || undefined,
+      rowIndex: row ? Array.prototype.indexOf.call(native(native(row).parentNode).childNodes, row) : undefined,
+      hidden: hidden || undefined,
     };
   }
 }
 
-/** What the markup says, where there is no accessibility tree. @returns {AxNode[]} */
-function guessNodes() {
-  return allElements().filter((element) => element.matches('h1, h2, h3, h4, a[href], [role=alert], [role=button], [role=tab]')).map((element) => ({
-    handle: handleOf(element), name: '', states: /** @type {string[]} */ ([]), level: Number(element.localName[1]) || undefined,
-    role: element.getAttribute('role') ?? (element.localName === 'a' ? 'link' : 'heading'),
-  }));
+/** @param {number[] | null} from @param {boolean} withHidden @param {string} testId */
+function survey(from, withHidden, testId) {
+  const surveyor = new Surveyor(testId);
+  const usability = new Usability();
+  const scopes = from && new Set(scopesOf(from));
+  const elements = appElements();
+  /** @type {Element[]} */
+  const usable = [];
+  /** @type {Element[]} */
+  const unusable = [];
+  for (const element of elements) {
+    if (usable.length === SURVEY_LIMIT) break;
+    const role = ariaRoleOf(element);
+    const plain = !(LISTED_ROLES.has(role) && !ariaReader.isHidden(element)) && !native(element).matches(NATIVE_CONTROLS) && !isFrame(element);
+    if ((plain && !invitesClicks(element)) || (scopes && !lineageOf(element).some((above) => scopes.has(above)))) continue;
+    if (element instanceof HTMLOptionElement || (/^(alert|status)$/.test(role) && !visibleText(element))) continue;
+    const verb = verbFor(element, role);
+    if (usability.allows(element, verb) && !(verb === 'click' && usability.isOverlaid(element))) usable.push(element);
+    else if (withHidden && !plain) unusable.push(element);
+  }
+  // What can be used comes first when there is too much.
+  const kept = new Set([...usable, ...unusable].slice(0, SURVEY_LIMIT));
+  return elements.filter((element) => kept.has(element)).map((element) => surveyor.describe(element, !usable.includes(element)));
 }
 
-/** @param {AxNode[] | null} nodes @param {number[] | null} from @param {boolean} withHidden @param {string} testId */
-function survey(nodes, from, withHidden, testId) {
-  const surveyor = new Surveyor(nodes ?? guessNodes(), testId, Boolean(nodes));
-  const scopes = from && scopesOf(from);
-  const modal = document.querySelector('dialog:modal');
-  const items = surveyor.all.filter((element) => {
-    if (scopes && !lineageOf(element).some((above) => scopes.includes(above))) return false;
-    const role = surveyor.known.get(element)?.role;
-    const plain = role === undefined && !element.matches(NATIVE_CONTROLS) && !isFrame(element);
-    if (plain && !invitesClicks(element)) return false;
-    if (element.localName === 'option' || (/^(alert|status)$/.test(role) && !visibleText(element))) return false;
-    const usable = isVisible(element) && (!modal || lineageOf(element).includes(modal));
-    return usable || (withHidden && !plain) || element.matches('input[type=file]');
-  });
-  // What can be seen comes first when there is too much.
-  const kept = new Set([...new Set([...items.filter(isVisible), ...items])].slice(0, SURVEY_LIMIT));
-  return items.filter((element) => kept.has(element)).map((element) => surveyor.describe(element));
-}
-
-/** @param {Element} element @param {AxNode} node @param {string} testId */
-function surveyOne(element, node, testId) {
-  return new Surveyor([node], testId, false).describe(element);
+/** @param {Element} element @param {string} testId */
+function surveyOne(element, testId) {
+  return new Surveyor(testId).describe(element, !isVisible(element));
 }

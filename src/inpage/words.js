@@ -22,16 +22,17 @@ function lineBoxesOf(node) {
   return [...range.getClientRects()];
 }
 
-/** The text of an element's line, with a seam wherever a margin parts two inline pieces. @param {Element} element */
-function spacedText(element) {
+/** The text of an element's line, with a seam wherever a margin parts two inline pieces. @param {Sight} sight @param {Element} element */
+function spacedText(sight, element) {
   const block = lineageOf(element).find((above) => !/^(inline|contents)$/.test(getComputedStyle(above).display)) ?? element;
   const walker = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
   let text = '';
   for (let node, last; (node = walker.nextNode()); ) {
     const boxes = lineBoxesOf(node);
-    if (!boxes.length || !node.parentElement || findConcealer(node.parentElement)) continue;
+    const seen = boxes.length ? sight.seenPartOf(/** @type {Text} */ (node), shownParentOf(node)) : '';
+    if (!seen) continue;
     const touches = last && Math.min(Math.abs(boxes[0].left - last.right), Math.abs(boxes[0].right - last.left)) < 1;
-    text += (touches ? '' : SEAM) + node.textContent;
+    text += (touches ? '' : SEAM) + seen;
     last = boxes.at(-1);
   }
   return squeeze(text);
@@ -41,7 +42,8 @@ function spacedText(element) {
 function findWords(pattern, typed) {
   if (pattern.op !== '*=') return findText(pattern, typed) !== null;
   const words = wordRegex(pattern.text);
-  const text = seamedText(document.documentElement);
-  if (words.test(text)) return true;
-  return seamedRegex(pattern.text).test(text) && holdersOf(pattern).slice(0, 20).some((holder) => words.test(spacedText(holder)));
+  const sight = new Sight();
+  const texts = pageTexts(sight);
+  if (texts.some((text) => words.test(text))) return true;
+  return texts.some((text) => seamedRegex(pattern.text).test(text)) && holdersOf(pattern).slice(0, 20).some((holder) => words.test(spacedText(sight, holder)));
 }

@@ -45,8 +45,7 @@ char *wt_closest_describe_miss(WtRun *run, const char *selector, int nth,
     if ((guint)nth > count)
         return g_strdup_printf("matched only %u element%s", count, wt_plural(count));
     const WtElement *element = &g_array_index(matches, WtElement, MAX(nth - 1, 0));
-    g_autoptr(cJSON) why =
-        wt_element_call(element, "inpage/read.js", "whyHidden", deadline, NULL, NULL);
+    g_autoptr(cJSON) why = wt_element_call(element, NULL, "whyHidden", deadline, NULL, NULL);
     const char *reason =
         cJSON_IsString(why) && *why->valuestring ? why->valuestring : "in a hidden frame";
     return count == 1 || nth

@@ -5,8 +5,12 @@
 #include "base/text.h"
 
 #define ROWS_SHOWN 2
+#define MENU_ITEMS_SHOWN 6
 #define LINE_LIMIT 200
 #define FOOTER_BYTES 80
+/* Folding fewer rows than this saves next to nothing, and would cut a day from each week. */
+#define LEAST_FOLDED 3
+#define GAP_MARK "…\n"
 
 typedef struct {
     char *text;
@@ -88,34 +92,45 @@ static GHashTable *describe_rows(const cJSON *survey)
     return shapes;
 }
 
+static const char *shape_of(GHashTable *shapes, const cJSON *item)
+{
+    g_autofree char *row =
+        g_strdup_printf("%s %d", wt_json_text(item, "row"), wt_json_int(item, "rowIndex"));
+    return wt_json_get(item, "row") ? g_hash_table_lookup(shapes, row) : NULL;
+}
+
+/* Counts the like rows that start at item, and sets *after to the item that follows them. */
+static int count_like_rows(GHashTable *shapes, const cJSON *item, const cJSON **after)
+{
+    const char *first = shape_of(shapes, item);
+    const char *last = NULL;
+    int count = 0;
+    for (const char *shape; item && (shape = shape_of(shapes, item)) && !g_strcmp0(shape, first);
+         item = item->next) {
+        count += shape != last;
+        last = shape;
+    }
+    *after = count ? item : item->next;
+    return count;
+}
+
 static GPtrArray *list_lines(const cJSON *survey, bool folds_menus)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(line_free);
     g_autoptr(GHashTable) shapes = describe_rows(survey);
-    const char *last_shape = NULL;
-    int streak = 0;
-    Line *fold = NULL;
-    WT_JSON_EACH(item, survey) {
-        g_autofree char *row =
-            g_strdup_printf("%s %d", wt_json_text(item, "row"), wt_json_int(item, "rowIndex"));
-        const char *shape = wt_json_get(item, "row") ? g_hash_table_lookup(shapes, row) : NULL;
+    for (const cJSON *item = wt_json_first(survey), *after; item; item = after) {
+        int count = count_like_rows(shapes, item, &after);
+        const char *shape = shape_of(shapes, item);
         bool single = shape && strchr(shape, ' ') == strrchr(shape, ' ');
-        if (shape != last_shape)
-            streak = shape && !g_strcmp0(shape, last_shape) ? streak + 1 : 1;
-        last_shape = shape;
-        int shown = single ? (folds_menus ? 6 : G_MAXINT) : ROWS_SHOWN;
-        if (!shape || streak <= shown) {
+        int shown = single ? (folds_menus ? MENU_ITEMS_SHOWN : count) : ROWS_SHOWN;
+        int folded = count - shown >= (single ? LEAST_FOLDED : 1) ? count - shown : 0;
+        for (int row = 1; item != after && row <= MAX(count - folded, 1); item = item->next) {
             add_item(lines, item);
-            fold = NULL;
-            continue;
+            row += shape_of(shapes, item->next) != shape_of(shapes, item);
         }
-        if (!fold) {
-            add_line(lines, NULL, 2);
-            fold = lines->pdata[lines->len - 1];
-        }
-        g_free(fold->text);
-        fold->text =
-            g_strdup_printf("… %d more row%s like that", streak - shown, wt_plural(streak - shown));
+        if (folded)
+            add_line(lines, g_strdup_printf("… %d more row%s like that", folded, wt_plural(folded)),
+                     ((const Line *)lines->pdata[lines->len - 1])->rank);
     }
     return lines;
 }
@@ -128,27 +143,46 @@ static size_t measure(const GPtrArray *lines)
     return size;
 }
 
+static bool is_dropped(const GPtrArray *lines, guint index)
+{
+    return index < lines->len && !((const Line *)lines->pdata[index])->kept;
+}
+
+/* Keeps the lines that fit, by rank. Each stretch of dropped lines needs room for its mark. */
+static void keep_best(GPtrArray *lines, size_t room)
+{
+    size_t used = strlen(GAP_MARK);
+    for (int rank = 0; rank <= 5; rank++) {
+        for (guint i = 0; i < lines->len; i++) {
+            Line *line = lines->pdata[i];
+            size_t size = strlen(line->text) + 1;
+            if (line->rank != rank || size > (size_t)LINE_LIMIT * 2)
+                continue;
+            size_t gaps = (size_t)(i > 0 && is_dropped(lines, i - 1)) + is_dropped(lines, i + 1);
+            size_t total = used + size + gaps * strlen(GAP_MARK) - strlen(GAP_MARK);
+            /* Going on to the shorter lines would pick holes in a list. */
+            if (total > room)
+                break;
+            line->kept = true;
+            used = total;
+        }
+    }
+}
+
 char *wt_outline_print(const cJSON *survey, size_t limit)
 {
     g_autoptr(GPtrArray) whole = list_lines(survey, false);
     g_autoptr(GPtrArray) lines =
         measure(whole) <= limit ? g_ptr_array_ref(whole) : list_lines(survey, true);
-    size_t room = measure(lines) <= limit ? limit : limit - MIN(limit, FOOTER_BYTES);
-    for (int rank = 0; rank <= 5; rank++) {
-        WT_EACH(Line, line, lines) {
-            size_t size = strlen(line->text) + 1;
-            if (line->rank == rank && size <= MIN(room, LINE_LIMIT * 2)) {
-                line->kept = true;
-                room -= size;
-            }
-        }
-    }
+    keep_best(lines, measure(lines) <= limit ? G_MAXSIZE : limit - MIN(limit, FOOTER_BYTES));
     GString *text = g_string_new(NULL);
     int dropped = 0;
-    WT_EACH(const Line, line, lines) {
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = lines->pdata[i];
         dropped += !line->kept;
         if (line->kept)
-            g_string_append_printf(text, "%s\n", line->text);
+            g_string_append_printf(text, "%s%s\n",
+                                   i > 0 && is_dropped(lines, i - 1) ? GAP_MARK : "", line->text);
     }
     if (dropped)
         g_string_append_printf(text, "… %d more; outline:SELECTOR shows one part", dropped);

@@ -81,7 +81,7 @@ cases([
   { name: 'at= needs two numbers', steps: ['click:canvas >> at=middle'], status: 2, output: /at= comes last, and takes X,Y/ },
   {
     name: 'a drag is held until the page lifts the item, with a finger on a phone',
-    html: `<meta name=viewport content="width=device-width"><div id=task style="height:80px;touch-action:none"></div><div id=done style="height:80px;margin-top:99px"></div><script>
+    html: `<meta name=viewport content="width=device-width"><div id=task style="height:80px;touch-action:none">Task</div><div id=done style="height:80px;margin-top:99px"></div><script>
       let timer, lifted;
       task.ontouchstart = () => (timer = setTimeout(() => (lifted = true), 400));
       task.ontouchmove = () => clearTimeout(timer);

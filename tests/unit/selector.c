@@ -57,7 +57,14 @@ static void test_refusals_point_to_the_fix(void)
         { "a:contains('x')", "use :has-text" },
         { "a:visble", "did you mean visible?" },
         { "txet=Save", "use text=" },
-        { "getByRole('button')", "use role=" },
+        { "getByRol('button')", "did you mean getByRole?" },
+        { "getByRole('buton')", "did you mean button?" },
+        { "getByRole('button', { nmae: 'Save' })", "did you mean name?" },
+        { "getByRole('button', { name: title })", "expected text in quotes" },
+        { "getByText(`Hi ${name}`)", "{{NAME}}" },
+        { "getByText('Save').click()", "unknown locator method \"click\"" },
+        { "getByText('Save'", "expected \")\" at its end" },
+        { "locator('a').filter({ exact: true })", "unknown option \"exact\"" },
         { "role=buton", "did you mean button?" },
         { "role=button[name=\"Save]", "a role is written" },
         { "role=heading[level=x]", "[level] cannot be \"x\"" },
@@ -89,6 +96,7 @@ static void test_finds_where_the_value_starts(void)
         { "label=\"a=b\"=c", "=c" },
         { "form >> role=textbox[name=/a=\\]/]=text=x", "=text=x" },
         { "a:has-text(\"\\\"=\")=", "=" },
+        { "getByLabel(/it's (=/).first()=a=b", "=a=b" },
         { "text=Save", NULL },
     };
     EACH_ROW(rows)

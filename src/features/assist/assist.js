@@ -2,10 +2,8 @@
 
 /** The title, and the text that a person can see, with a line for each block or table row. */
 function readForModel() {
-  /** @type {string[]} */
-  const pieces = [];
-  if (document.documentElement) collectText(document.documentElement, pieces, false);
-  const lines = pieces.join('').replaceAll(SEAM, ' ').split(BLOCK_EDGE).map(squeeze).filter(Boolean);
+  const { written } = new Sight().read(document.documentElement, { appOnly: true });
+  const lines = written.replaceAll(SEAM, ' ').split(BLOCK_EDGE).map(squeeze).filter(Boolean);
   return { title: document.title, text: lines.join('\n') };
 }
 
@@ -71,7 +69,7 @@ function findTwins(element, testIdAttribute) {
   const family = `${element.localName}, ${role === 'button' ? 'button, input, [role=button]' : `[role="${CSS.escape(role)}"]`}`;
   /** @type {Record<string, number[]>} */
   const twins = {};
-  const others = [...allElements(document)].filter((other) => other.matches(family))
+  const others = [...allElements(document)].filter((other) => native(other).matches(family))
     .map((other) => ({ other, traits: /** @type {Record<string, string | null>} */ (roughTraits(other, testIdAttribute)) }))
     .filter(({ traits }) => traits.role === role);
   for (const [key, value] of Object.entries(own)) {
@@ -92,7 +90,7 @@ function sketchTarget(element, testIdAttribute) {
   const lineage = lineageOf(element);
   const row = element.closest('li, tr, article, [role=row], [role=listitem]') ?? lineage[1];
   const likeness = [roughTraits(element, testIdAttribute), Object.keys(twins), squeeze(row?.textContent).slice(0, 300),
-    lineage.map((above) => above.getAttribute('aria-label') ?? above.localName)];
+    lineage.map((above) => attributeOf(above, 'aria-label') || native(above).localName)];
   return { twins, likeness: JSON.stringify(likeness) };
 }
 

@@ -54,8 +54,8 @@ static const char *get_test_id_attribute(WtRun *run)
 
 static cJSON *survey_handle(WtFrame *frame, const cJSON *handle, const WtDeadline *deadline)
 {
-    return wt_element_survey(&(WtElement){ frame, frame->document, handle->valueint, true },
-                             deadline, NULL);
+    return wt_element_survey(
+        &(WtElement){ frame, frame->document, handle->valueint, .visible = true }, deadline, NULL);
 }
 
 static cJSON *survey_plain(WtRun *run, const cJSON *target, const WtDeadline *deadline)

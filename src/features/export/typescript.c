@@ -188,11 +188,35 @@ static const char *getter_of(const cJSON *part)
     return NULL;
 }
 
-/* source is the part as typed. CSS and XPath mean the same to Playwright, and so stay as typed. */
-static void append_part(GString *out, const Writer *writer, const cJSON *part, const char *source)
+static char *print_chain(const Writer *writer, const cJSON *parts);
+
+/* A part that holds a locator or a text, by which it narrows or widens the matches so far. */
+static void append_filter(GString *out, const Writer *writer, const cJSON *part)
 {
+    const cJSON *pattern = wt_json_get(part, "pattern");
+    bool exact;
+    g_autofree char *argument = pattern ? print_pattern(writer, pattern, &exact)
+                                        : print_chain(writer, wt_json_get(part, "parts"));
+    if (wt_json_get(part, "negated"))
+        g_string_append_printf(out, ".filter({ has%s%s: %s })",
+                               wt_json_true(part, "negated") ? "Not" : "", pattern ? "Text" : "",
+                               argument);
+    else
+        g_string_append_printf(out, ".%s(%s)", wt_json_text(part, "engine"), argument);
+}
+
+/* CSS and XPath mean the same to Playwright, and so stay as typed. So does text="…", which unlike
+ * getByText() asks for one stretch of an element's own text. */
+static void append_part(GString *out, const Writer *writer, const cJSON *part)
+{
+    const char *source = wt_json_text(part, "source");
     const char *getter = getter_of(part);
-    if (getter) {
+    bool own_text = wt_json_is(part, "engine", "text") && wt_json_is(part, "pattern.op", "=") &&
+                    (g_str_has_suffix(source, "\"") || g_str_has_suffix(source, "'")) &&
+                    !has_slot(writer, source);
+    if (wt_json_get(part, "parts") || wt_json_is(part, "engine", "has-text")) {
+        append_filter(out, writer, part);
+    } else if (getter && !own_text) {
         bool exact;
         g_autofree char *pattern = print_pattern(writer, wt_json_get(part, "pattern"), &exact);
         exact &= !wt_json_is(part, "engine", "testid");
@@ -211,25 +235,29 @@ static void append_part(GString *out, const Writer *writer, const cJSON *part, c
     }
 }
 
-/* The text of part, which starts at *at; that moves to the next part. */
-static char *cut_source(const char **at, const cJSON *part)
-{
-    for (const char *end = *at; (end = strstr(end, ">>")); end++) {
-        g_autofree char *source = g_strstrip(g_strndup(*at, end - *at));
-        g_autoptr(cJSON) parsed = wt_selector_parse(source, NULL);
-        if (cJSON_Compare(wt_json_first(parsed), part, true)) {
-            *at = end + strlen(">>");
-            return g_steal_pointer(&source);
-        }
-    }
-    return g_strstrip(g_strdup(*at));
-}
-
 static bool names_frame(const cJSON *part)
 {
     const cJSON *compounds = wt_json_first(wt_json_get(part, "list"));
     const cJSON *last = compounds ? compounds->child->prev : NULL;
-    return g_regex_match_simple("^i?frame(?![\\w-])", wt_json_text(last, "css"), 0, 0);
+    return wt_json_true(part, "frame") ||
+           g_regex_match_simple("^i?frame(?![\\w-])", wt_json_text(last, "css"), 0, 0);
+}
+
+static char *print_chain(const Writer *writer, const cJSON *parts)
+{
+    static const char *const narrowing[] = {
+        "nth", "visible", "has-text", "has", "and", "or", NULL
+    };
+    GString *out = g_string_new("page");
+    bool at_frame = false;
+    WT_JSON_EACH(part, parts) {
+        bool narrows = g_strv_contains(narrowing, wt_json_text(part, "engine"));
+        if (at_frame && !narrows)
+            g_string_append(out, ".contentFrame()");
+        append_part(out, writer, part);
+        at_frame = (narrows && at_frame) || names_frame(part);
+    }
+    return g_string_free(out, FALSE);
 }
 
 static char *print_locator(const WtScope *scope, const char *selector, bool hidden_roles,
@@ -238,21 +266,11 @@ static char *print_locator(const WtScope *scope, const char *selector, bool hidd
     g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
     Writer writer = { scope, slots, hidden_roles };
     g_autofree char *marked = mark_slots(&writer, selector, WT_PLACE_TEXT);
-    g_autoptr(cJSON) parts = wt_selector_parse(marked, error);
-    if (!parts)
-        return NULL;
-    GString *out = g_string_new("page");
-    const char *at = marked;
-    bool at_frame = false;
-    WT_JSON_EACH(part, parts) {
-        bool narrows = wt_json_is(part, "engine", "nth") || wt_json_is(part, "engine", "visible");
-        g_autofree char *source = cut_source(&at, part);
-        if (at_frame && !narrows)
-            g_string_append(out, ".contentFrame()");
-        append_part(out, &writer, part, source);
-        at_frame = narrows ? at_frame : names_frame(part);
-    }
-    return g_string_free(out, FALSE);
+    g_autoptr(cJSON) parts = cJSON_CreateArray();
+    if (wt_selector_append(marked, true, parts, error))
+        return print_chain(&writer, parts);
+    g_prefix_error(error, "bad selector: ");
+    return NULL;
 }
 
 char *wt_ts_locator(const WtScope *scope, const char *selector, GError **error)

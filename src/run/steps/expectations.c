@@ -97,12 +97,22 @@ static GArray *query(WtRun *run, const cJSON *fields, const WtDeadline *deadline
     return wt_page_query(wt_run_get_page(run), wt_json_text(fields, "selector"), deadline, error);
 }
 
+static GArray *query_seen(WtRun *run, const cJSON *fields, const WtDeadline *deadline,
+                          GError **error)
+{
+    return wt_page_query_seen(wt_run_get_page(run), wt_json_text(fields, "selector"), deadline,
+                              error);
+}
+
 static bool check_selector(WtRun *run, const cJSON *fields, const WtDeadline *deadline,
                            GError **error)
 {
-    g_autoptr(GArray) matches = query(run, fields, deadline, error);
+    g_autoptr(GArray) matches = query_seen(run, fields, deadline, error);
     if (!matches || wt_elements_first_visible(matches))
         return matches != NULL;
+    if (matches->len)
+        cJSON_Delete(wt_element_call(&g_array_index(matches, WtElement, 0), NULL, "reveal",
+                                     deadline, NULL, NULL));
     g_autofree char *what =
         matches->len ? wt_closest_describe_miss(run, wt_json_text(fields, "selector"), 0, deadline)
                      : NULL;
@@ -125,7 +135,7 @@ static char *explain_selector(WtRun *run, const cJSON *fields, const WtDeadline 
 static bool check_no_selector(WtRun *run, const cJSON *fields, const WtDeadline *deadline,
                               GError **error)
 {
-    g_autoptr(GArray) matches = query(run, fields, deadline, error);
+    g_autoptr(GArray) matches = query_seen(run, fields, deadline, error);
     const WtElement *first = matches ? wt_elements_first_visible(matches) : NULL;
     if (!first)
         return matches != NULL;
@@ -335,9 +345,9 @@ const WtExpectationKind wt_built_in_expectations[] = {
       WT_WHEN_SEEN, check_text, explain_text, .by_page = true },
     { { "no-text", "no-text=TEXT", "Nobody can, not even inside a word", .fields = { "text" }, .parse = parse_text },
       WT_WHEN_ABSENT, check_no_text, .by_page = true },
-    { { "selector", "selector=SEL", "A match is visible", .fields = { "selector" } },
+    { { "selector", "selector=SEL", "A person can see a match", .fields = { "selector" } },
       WT_WHEN_SEEN, check_selector, explain_selector, .by_page = true },
-    { { "no-selector", "no-selector=SEL", "None is", .fields = { "selector" } },
+    { { "no-selector", "no-selector=SEL", "Nobody can", .fields = { "selector" } },
       WT_WHEN_ABSENT, check_no_selector, .by_page = true },
     { { "count", "count=SEL=N", "Exactly N matches are visible", .parse = parse_count },
       WT_WHEN_QUIET, check_count, .by_page = true },
