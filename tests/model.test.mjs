@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { completion, http, scriptedModel } from './support/model.mjs';
+import { completion, http, RESET, scriptedModel } from './support/model.mjs';
 import { Project } from './support/project.mjs';
 import { freePort } from './support/server.mjs';
 
@@ -54,6 +54,33 @@ describe('a model', { concurrency: 4 }, () => {
     assert.deepEqual(model.requests.map(({ body }) => JSON.parse(body).temperature), [0, undefined]);
   });
 
+  const LOADING = apiError(503, 'Loading model', { code: 503, type: 'unavailable_error' });
+  const parts = (...content) => http(200, { choices: [{ finish_reason: 'stop', message: { content } }] });
+  for (const [name, ...turns] of [
+    ['content in parts', parts({ type: 'text', text: 'Fi' }, { type: 'thinking', thinking: [{ type: 'text', text: 'hm' }] }, { type: 'text', text: 'ne.' })],
+    ['reasoning with only its closing tag', 'Let me see.\n</think>\n\nFine.'],
+    ['a connection that is reset', RESET, 'Fine.'],
+    ['a model that is still loading after four tries', ...Array(5).fill(LOADING), 'Fine.'],
+  ]) {
+    test(`${name} gives the answer`, async (t) => {
+      const run = await explain(projectWithRun(t, (await scriptedModel(t, ...turns)).env));
+      assert.match(run.stdout, /diagnosis: Fine\.\n$/, run.output);
+    });
+  }
+
+  test("a base URL keeps its query, and Azure's key goes in api-key", async (t) => {
+    const model = await scriptedModel(t, 'Fine.');
+    const project = projectWithRun(t, model.env);
+    for (const [tail, key] of [['/?api-version=2024-10-21', 'k1'], ['/chat/completions?api-version=2024-10-21', 'eyJ.a.b'], ['?team=a', 'k1']]) {
+      await explain(project, { WEB_TESTER_MODEL_URL: model.env.WEB_TESTER_MODEL_URL + tail, WEB_TESTER_MODEL_KEY: key });
+    }
+    assert.deepEqual(model.requests.map(({ url, headers }) => [url, headers['api-key'], headers.authorization]), [
+      ['/v1/chat/completions?api-version=2024-10-21', 'k1', undefined],
+      ['/v1/chat/completions?api-version=2024-10-21', undefined, 'Bearer eyJ.a.b'],
+      ['/v1/chat/completions?team=a', undefined, 'Bearer k1'],
+    ]);
+  });
+
   for (const [name, turn, message, tries = 1, env] of [
     ['a wrong key', apiError(401, 'Incorrect API key provided: sk-key'), /401: Incorrect API key provided: •••; check WEB_TESTER_MODEL_KEY/],
     ['an unknown model', http(404, { error: 'model "scripted" not found' }), /404: model "scripted" not found; check WEB_TESTER_MODEL/],
@@ -61,6 +88,8 @@ describe('a model', { concurrency: 4 }, () => {
     ['a wait beyond the time limit', apiError(429, 'later', {}, { 'retry-after': '3600' }), /429: later; it asks to wait 3600 s/],
     ['a prompt that is too long', apiError(400, 'maximum context length', { code: 'context_length_exceeded' }), /400: maximum context length/],
     ['a server that stays down', apiError(503, 'loading'), /503: loading/, 4],
+    ["Gemini's error in an array", http(400, [{ error: { code: 400, message: 'API key not valid', status: 'INVALID_ARGUMENT' } }]), /400: API key not valid/],
+    ['an error with a bare message', http(400, { object: 'error', message: 'no such adapter' }), /400: no such adapter/],
     ['a redirect', http(307, '', { location: '/elsewhere' }), /307; check/],
     ['a page that is no completion', http(200, '<html>'), /no chat completion/],
     ['a filtered answer', http(200, completion('', 'content_filter')), /declined to answer/],
@@ -109,6 +138,21 @@ describe('a model', { concurrency: 4 }, () => {
     assert.match(run.stdout, /diagnosis: files: \[\]/);
     assert.match(project.read('prompt'), /Write a diagnosis[^]*EVIDENCE\n.*price is undefined/);
     assert.deepEqual(fs.readdirSync(project.tmp), []);
+  });
+
+  test("a command gets its own keys and those that it names, and none of the project's secrets", async (t) => {
+    const secrets = { LOGIN_PASSWORD: 'abc', LOGIN_PASSWORD_ADMIN: 'abc', DATABASE_URL: 'postgres://me:pw@db/app', STRIPE_KEY: 'x', BERYL_TOKEN: 'x', DOOR: '1234' };
+    const kept = { ANTHROPIC_API_KEY: 'sk-ant-0123456789', MY_TOKEN: 'mine', EDITOR: 'ed' };
+    const project = projectWithRun(t, { ...secrets, ...kept });
+    await project.run(['secret', 'set', 'DOOR'], { input: '1234' });
+    await explain(project, { WEB_TESTER_MODEL_COMMAND: `MY_TOKEN=$MY_TOKEN env >${project.path('env')}; echo Fine.` });
+    const names = project.read('env').match(/^\w+(?==)/gm);
+    assert.deepEqual(Object.keys({ ...secrets, ...kept }).filter((name) => names.includes(name)), Object.keys(kept));
+  });
+
+  test('a bare "claude -p" is started with no tools', async (t) => {
+    const run = await explain(projectWithRun(t), { WEB_TESTER_MODEL_COMMAND: 'claude -p' });
+    assert.match(run.stderr, /decoy claude: \[-p\]\[--tools\]\[\]\[--strict-mcp-config\]/);
   });
 
   for (const [command, message, env] of [

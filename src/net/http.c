@@ -70,6 +70,10 @@ WtHttpReply *wt_http_send(const WtHttpRequest *request, const WtDeadline *deadli
     CURLcode code = perform(curl, request, reply);
     curl_easy_cleanup(curl);
 
+    if (request->broke)
+        *request->broke = code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR ||
+                          code == CURLE_GOT_NOTHING || code == CURLE_PARTIAL_FILE ||
+                          code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
     if (code == CURLE_OK)
         return g_steal_pointer(&reply);
     if (code == CURLE_OPERATION_TIMEDOUT)

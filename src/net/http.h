@@ -9,6 +9,7 @@ typedef struct {
     const char *const *headers; /* "Name: value", ending with NULL; may be NULL */
     const char *json;           /* a body, or NULL */
     bool any_certificate;       /* for a probe that sends nothing private */
+    bool *broke; /* if given, is set to whether a connection was made and then broke */
 } WtHttpRequest;
 
 typedef struct {

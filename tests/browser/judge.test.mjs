@@ -1,6 +1,5 @@
 // assert, wait-for, extract and --summary, against a scripted model.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { describe, test } from 'node:test';
 import { assertHas } from '../support/cases.mjs';
 import { completion, http, scriptedModel } from '../support/model.mjs';
@@ -97,12 +96,16 @@ describe('a model that judges', { concurrency: 3 }, () => {
     assert.equal(model.prompts.length, 1);
   });
 
-  test('with no model set --summary runs claude -p, and its failure changes nothing', async (t) => {
-    const { project, inspect } = await setUp(t, []);
-    project.write({ 'bin/claude': '#!/bin/sh\necho "refused $*" >&2; exit 1\n' });
-    fs.chmodSync(project.path('bin/claude'), 0o755);
-    const run = await inspect([], ['--summary', '--no-video'], { WEB_TESTER_MODEL_URL: '', PATH: `${project.path('bin')}:${process.env.PATH}` });
-    assert.match(run.stderr, /no summary: .*refused -p/);
+  test('an option that the server refused is not sent again', async (t) => {
+    const { model, inspect } = await setUp(t, [http(400, { error: { message: "'response_format' is not supported" } }), `It says </think>${JSON.stringify(YES)}`, { ...YES, reason: 'It says </think>' }]);
+    assert.equal((await inspect(['assert:there is an order', 'assert:it is A-17'], ['--quick'])).status, 0);
+    assert.deepEqual(model.requests.map(({ body }) => 'response_format' in JSON.parse(body)), [true, false, false]);
+  });
+
+  test('with no model set --summary runs claude -p with no tools, and its failure changes nothing', async (t) => {
+    const { inspect } = await setUp(t, []);
+    const run = await inspect([], ['--summary', '--no-video'], { WEB_TESTER_MODEL_URL: '' });
+    assert.match(run.stderr, /no summary: .*decoy claude: \[-p\]\[--tools\]\[\]\[--strict-mcp-config\]/);
     assertHas(run, { status: 0, result: { ok: true, summary: undefined } });
   });
 });

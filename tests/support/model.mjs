@@ -12,6 +12,9 @@ class Raw {}
 /** A turn that is a whole HTTP reply. */
 export const http = (status, body, headers = {}) => Object.assign(new Raw(), { status, body, headers });
 
+/** A turn that resets the connection. */
+export const RESET = new Raw();
+
 /** The number of the element whose line in the prompt has `words`. */
 export const numberOf = (prompt, words) => Number(prompt.split('\n').find((line) => /^\[\d+\] /.test(line) && line.includes(words))?.match(/\d+/)[0]);
 
@@ -36,6 +39,7 @@ export async function scriptedModel(t, ...turns) {
       prompts.push(typeof content === 'string' ? content : content[0].text);
       const turn = turns.length > 1 ? turns.shift() : turns[0];
       const answer = typeof turn === 'function' ? await turn(prompts.at(-1)) : turn;
+      if (answer === RESET) return void response.socket.resetAndDestroy();
       const { status, body, headers } = answer instanceof Raw ? answer : http(200, completion(answer));
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(typeof body === 'string' ? body : JSON.stringify(body));
     },

@@ -10,6 +10,8 @@ export const REPO = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = process.env.WEB_TESTER_BIN ?? join(REPO, 'build/web-tester');
 
 const FOREIGN = /^(WEB_TESTER_|XDG_|GIT_|BERYL_|NODE_TEST|CI$|NO_COLOR$)|_TIMEOUT_MS$/;
+// `claude` and `beryl` are defaults of the program, and no test may reach the real ones.
+const PATH = `${join(REPO, 'tests/support/decoys')}:${process.env.PATH}`;
 
 export class Project {
   /** Lives until test `t` ends. `files` maps paths to text, or to objects to write as JSON. */
@@ -18,7 +20,7 @@ export class Project {
     [this.dir, this.home, this.tmp] = ['project', 'home', 'tmp'].map((name) => join(top, name));
     for (const folder of [this.dir, this.home, this.tmp]) fs.mkdirSync(folder);
     const inherited = Object.entries(process.env).filter(([name]) => !FOREIGN.test(name));
-    this.env = { ...Object.fromEntries(inherited), HOME: this.home, TMPDIR: this.tmp, ...env };
+    this.env = { ...Object.fromEntries(inherited), PATH, HOME: this.home, TMPDIR: this.tmp, ...env };
     this.children = new Set();
     this.write(files);
     t.after(() => {

@@ -7,10 +7,14 @@
 char *wt_answer_text(const char *reply)
 {
     reply += strspn(reply, " \t\r\n");
-    if (wt_text_after(reply, "<think>")) {
-        const char *end = strstr(reply, "</think>");
-        reply = end ? end + strlen("</think>") : "";
-    }
+    /* Some servers put the opening tag in the prompt, so only the closing one comes back. In a
+     * reply that is JSON throughout, the tag is a quotation from the page. */
+    const char *end = strstr(reply, "</think>");
+    g_autoptr(cJSON) whole = end ? wt_json_parse(reply, "answer", NULL) : NULL;
+    if (end && !whole)
+        reply = end + strlen("</think>");
+    else if (wt_text_after(reply, "<think>"))
+        reply = "";
     return g_strstrip(g_strdup(reply));
 }
 

@@ -14,8 +14,6 @@
 #define STRING_LIMIT 400
 #define LIST_LIMIT 8
 #define STEPS_SHOWN 20
-/* What --summary asks when no model is set. */
-#define USUAL_COMMAND "claude -p"
 
 /* A copy that is masked and bounded. */
 static cJSON *abridge(const cJSON *json, int depth)
@@ -167,7 +165,7 @@ static bool summarize(WtRun *run, GError **error G_GNUC_UNUSED)
     const WtProject *project = wt_engine_get_project(engine);
     g_autoptr(GError) cause = NULL;
     g_autoptr(WtLlm) llm = wt_llm_is_set(project) ? wt_llm_open(project, "--summary", &cause)
-                                                  : wt_llm_new_command(USUAL_COMMAND);
+                                                  : wt_llm_new_command(project, WT_LLM_CLAUDE);
     if (llm)
         llm->timeout_ms = MIN(llm->timeout_ms, TIME_LIMIT_MS);
     /* The wrap-up ignores a first Ctrl-C, but this wait is no clean-up. */

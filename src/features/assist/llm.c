@@ -1,6 +1,8 @@
 #include "features/assist/llm.h"
 
+#include "base/text.h"
 #include "project/config.h"
+#include "project/secrets.h"
 
 #define URL "WEB_TESTER_MODEL_URL"
 #define COMMAND "WEB_TESTER_MODEL_COMMAND"
@@ -18,10 +20,13 @@ static WtLlm *new_llm(void)
     return llm;
 }
 
-WtLlm *wt_llm_new_command(const char *command)
+WtLlm *wt_llm_new_command(const WtProject *project, const char *command)
 {
     WtLlm *llm = new_llm();
     llm->command = g_strstrip(g_strdup(command));
+    if (g_str_equal(llm->command, "claude -p"))
+        wt_text_set(&llm->command, WT_LLM_CLAUDE);
+    llm->secret_names = wt_secret_list(project, NULL);
     /* The other words may hold a key, and so may a leading NAME=VALUE. */
     g_autofree char *program = g_strndup(llm->command, strcspn(llm->command, " \t\n"));
     llm->name = strchr(program, '=') ? g_strdup("command") : g_path_get_basename(program);
@@ -32,6 +37,18 @@ static char *copy_setting(const WtProject *project, const char *name)
 {
     char *value = g_strdup(wt_project_get_setting(project, name));
     return value ? g_strstrip(value) : NULL;
+}
+
+/* A query, such as Azure's api-version, stays after the path. */
+static char *locate_completions(const char *base)
+{
+    int length = (int)strcspn(base, "?#");
+    const char *query = base + length;
+    while (base[length - 1] == '/')
+        length--;
+    g_autofree char *path = g_strndup(base, length);
+    return g_strconcat(path, g_str_has_suffix(path, "/chat/completions") ? "" : "/chat/completions",
+                       query, NULL);
 }
 
 static WtLlm *new_endpoint(const WtProject *project, GError **error)
@@ -52,8 +69,7 @@ static WtLlm *new_endpoint(const WtProject *project, GError **error)
         wt_fail(error, WT_ERROR_USAGE, "%s", fault);
         return NULL;
     }
-    llm->url = g_strconcat(
-        base, g_str_has_suffix(base, "/chat/completions") ? "" : "/chat/completions", NULL);
+    llm->url = locate_completions(base);
     return g_steal_pointer(&llm);
 }
 
@@ -78,7 +94,7 @@ WtLlm *wt_llm_open(const WtProject *project, const char *user, GError **error)
         return NULL;
     }
     g_autoptr(WtLlm) llm = !url || (command && is_in_environment(COMMAND))
-                               ? wt_llm_new_command(command)
+                               ? wt_llm_new_command(project, command)
                                : new_endpoint(project, error);
     if (!llm ||
         !wt_project_get_int(project, "MODEL_TIMEOUT_MS", 1, WT_HOUR_MS, &llm->timeout_ms, error) ||
@@ -97,6 +113,7 @@ void wt_llm_free(WtLlm *llm)
     g_free(llm->url);
     g_free(llm->key);
     g_free(llm->command);
+    g_strfreev(llm->secret_names);
     g_free(llm->name);
     g_free(llm);
 }

@@ -3,6 +3,10 @@
 #include "base/deadline.h"
 #include "project/project.h"
 
+/* Claude Code with neither its own tools nor the user's MCP servers, since a prompt holds a page's
+ * text. It takes both flags to leave it none. */
+#define WT_LLM_CLAUDE "claude -p --tools \"\" --strict-mcp-config"
+
 #define WT_LLM_HOW_TO_SET                                                                          \
     "set WEB_TESTER_MODEL_URL (ending in /v1) and WEB_TESTER_MODEL, or WEB_TESTER_MODEL_COMMAND "  \
     "(such as \"claude -p\"), or [model] in ~/.config/web-tester/config.ini"
@@ -12,7 +16,8 @@ typedef struct {
     char *url; /* of chat/completions */
     char *key; /* may be NULL */
     char *command;
-    char *name; /* the endpoint's model, or the command's first word */
+    GStrv secret_names; /* of the project's stored secrets, which a command must not inherit */
+    char *name;         /* the endpoint's model, or the command's first word */
     int timeout_ms, wait_for_ms, max_calls, max_actions; /* the budgets of one step */
 } WtLlm;
 
@@ -20,7 +25,7 @@ bool wt_llm_is_set(const WtProject *project);
 
 /* No model, or a bad setting, is WT_ERROR_USAGE; the message says that user needs one. */
 WtLlm *wt_llm_open(const WtProject *project, const char *user, GError **error);
-WtLlm *wt_llm_new_command(const char *command);
+WtLlm *wt_llm_new_command(const WtProject *project, const char *command);
 void wt_llm_free(WtLlm *llm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtLlm, wt_llm_free)
 
