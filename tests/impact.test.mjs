@@ -132,8 +132,19 @@ test('a remote rule goes to Beryl once, and a run that was only started is no pa
   const run = await repo.run(['impact', '--json'], { env: { BERYL_CLI: repo.path('../beryl') } });
   assert.match(repo.read('../beryl.log'), /^runs trigger .*smoke.*\n$/);
   const { passed, warnings } = JSON.parse(run.stdout);
-  assert.deepEqual([passed, warnings[0].kind], [0, 'remote']);
+  assert.deepEqual([passed, warnings.map(({ kind }) => kind)], [0, ['impact', 'remote']]);
   assert.equal((await repo.run(['impact', '--strict'], { env: { BERYL_CLI: 'false' } })).status, 1);
+});
+
+test('a cloud run that passed covers no local change, and Beryl is told no commit', async (t) => {
+  const remote = { groups: ['smoke'], watch: true, timeoutMinutes: 20, workspace: 'w1', project: ' p1 ' };
+  const repo = new Repository(t, { [RULES]: { rules: [{ when_changed_any: ['*.js'], remote }] } });
+  repo.write({ 'a.js': 'throw 1', '../beryl': '#!/bin/sh\necho "$@" >>"$0.log"\necho 3 passed\n' });
+  fs.chmodSync(repo.path('../beryl'), 0o755);
+  const run = await repo.run(['impact'], { env: { BERYL_CLI: repo.path('../beryl') } });
+  assert.equal(repo.read('../beryl.log'), 'runs trigger --watch --timeout 20 --group smoke --workspace w1 --project p1\n');
+  assert.match(run.stdout, /not covered: a\.js\nnote: code changed, and nothing was checked[^]*on the deployed code and not on yours: 3 passed/);
+  assert.doesNotMatch(run.stdout, /PASS/);
 });
 
 function push(repo) {

@@ -126,6 +126,31 @@ test('push replays an edited journey, and refuses once the cloud has moved', asy
   assert.deepEqual([project.calls('tests recompile').length, project.calls('tests set-plan t1').length], [1, 1]);
 });
 
+test('pull takes a plan whose unused fields hold defaults, and no unknown field that is in use', async (t) => {
+  const unused = { selector: '', url: '', value: '', option: '', expect_kind: '', capture_as: '', recipient: '', reload: false, optional: false, fail_on: [], every_s: 0, exact: false };
+  const steps = [goto('/'), { action: 'fill', selector: '#a' }, { action: 'select', selector: '#b', value: 'Red' }, { action: 'select', selector: '#b' }, sees('#c')].map((step) => ({ ...unused, ...step }));
+  const project = new Linked(t, {
+    tests: [
+      { id: 't1', title: 'Full', plan: { requires_auth: false, auth_label: '', before: [], tags: [], steps } },
+      { id: 't2', title: 'Exact', plan: { steps: [goto('/'), { ...sees('#c'), exact: true }] } },
+    ],
+  });
+  await project.remote(0, /^new: full\nwarning: Exact was not saved: unknown field "exact"/, 'pull');
+  await project.run(['export', 'full']);
+  assert.match(project.read('e2e/full.spec.ts'), /#a.*fill\((''|"")\)[^]*#b.*Red/);
+});
+
+test('push names the starting account as Beryl does, or sends nothing', async (t) => {
+  const project = new Linked(t);
+  await project.remote(0, /1 new/, 'pull');
+  project.edit(PULLED, (file) => file.steps.push('sign-in-as:guest', 'sign-in-as:start'));
+  await project.remote(2, /nothing was sent: Beryl cannot run sign-in-as:start/, 'push', 'pricing-shows-plans');
+  assert.deepEqual(project.json('cloud.json').tests[0].plan, PRICING.plan);
+  project.edit(PULLED, (file) => (file.account = 'owner'));
+  await project.remote(0, /unverified/, 'push', 'pricing-shows-plans');
+  assert.deepEqual(project.json('cloud.json').tests[0].plan.steps.at(-1), { action: 'sign_in_as', account: 'owner' });
+});
+
 test('push calls a plan rejected, unverified or unanswered what it is, and shows no token', async (t) => {
   const project = new Linked(t, {}, {}, { BERYL_API_KEY: 'key-0123456789' });
   await project.remote(0, /1 new/, 'pull');
@@ -185,6 +210,16 @@ test("push-login sends the base URL's cookies and storage on stdin, and no other
   assert.deepEqual(JSON.parse(input), {
     schema_version: 2, final_url: 'https://www.app.test/', cookies: [{ ...state.cookies[0], session: true }], local_storage: { 'a.b': '1' }, session_storage: {}, indexed_db: {},
   });
+  assert.deepEqual(JSON.parse(project.calls('accounts set-login acc_1 --probe - --json')[0].input), { steps: [goto('/'), sees('text=Hi')] });
+
+  await project.remote(0, /It replaced the login[^]*accounts check acc_1/, 'push-login', 'admin');
+  assert.equal(project.calls('accounts set-login acc_1 --probe - --base-hash hash1').length, 1);
+  project.edit('cloud.json', (cloud) => (cloud.accounts[0].type = 'provided'));
+  await project.remote(1, /nothing was sent.*--force/, 'push-login', 'admin');
+  assert.equal(project.calls('accounts capture').length, 2);
+  project.edit('.web-tester/config.json', (file) => (file.accounts.admin.probe.expect = 'title=Home'));
+  await project.remote(0, /It replaced[^]*No probe was sent: .*title=Home[^]*set-login acc_1/, 'push-login', 'admin', '--force');
+
   project.edit('cloud.json', (cloud) => (cloud.replies = { 'accounts capture': { status: 1, stderr: 'bad cookie our-session-value' } }));
   await project.remote(1, /bad cookie •••/, 'push-login', 'admin');
   await project.remote(2, /has nothing for/, 'push-login', 'admin', '--base-url', 'localhost:1');

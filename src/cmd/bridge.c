@@ -3,6 +3,7 @@
 #include "cmd/command.h"
 #include "features/beryl/pull.h"
 #include "features/beryl/push.h"
+#include "features/beryl/push_login.h"
 #include "project/credentials.h"
 #include "project/logins.h"
 
@@ -119,6 +120,26 @@ static cJSON *read_login(const WtProject *project, const char *account, GError *
     return NULL;
 }
 
+static void describe_login(GString *text, const cJSON *sent, const char *url)
+{
+    int cookies = wt_json_int(sent, "cookies");
+    int keys = wt_json_int(sent, "storageKeys");
+    const char *id = wt_json_text(sent, "id");
+    g_string_append_printf(text, "Sent the login of %s at %s: %d cookie%s, %d storage key%s.\n",
+                           wt_json_text(sent, "account"), url, cookies, wt_plural(cookies), keys,
+                           wt_plural(keys));
+    if (wt_json_true(sent, "replaced"))
+        g_string_append(text, "It replaced the login that Beryl had for this account.\n");
+    if (wt_json_get(sent, "noProbe"))
+        g_string_append_printf(text,
+                               "No probe was sent: %s\nBeryl needs one: web-tester remote accounts "
+                               "set-login %s --probe FILE\n",
+                               wt_json_text(sent, "noProbe"), id);
+    else
+        g_string_append_printf(
+            text, "Sent its probe. Prove both with: web-tester remote accounts check %s\n", id);
+}
+
 static bool run_push_login(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
     const char *account = wt_args_operands(args)[0];
@@ -128,18 +149,19 @@ static bool run_push_login(const WtArgs *args, WtOutcome *outcome, GError **erro
         return false;
     WtCloud cloud = get_cloud(project, args);
     g_autofree char *url = g_strconcat(wt_project_get_base_url(project), "/", NULL);
-    WtLoginOffer offer = { account, wt_credentials_email(project, account),
-                           wt_args_string(args, "remote-env"), url, state };
+    WtLoginOffer offer = {
+        .label = account,
+        .email = wt_credentials_email(project, account),
+        .env_id = wt_args_string(args, "remote-env"),
+        .url = url,
+        .state = state,
+        .probe = wt_json_get(wt_project_get_account(project, account, NULL), "probe"),
+        .force = wt_args_has(args, "force"),
+    };
     if (!(outcome->json = wt_remote_push_login(&cloud, &offer, error)))
         return false;
     wt_json_set(outcome->json, "{schemaVersion:1,ok:true}");
-    int cookies = wt_json_int(outcome->json, "cookies");
-    int keys = wt_json_int(outcome->json, "storageKeys");
-    g_string_append_printf(outcome->text,
-                           "Sent the login of %s at %s: %d cookie%s, %d storage key%s.\n"
-                           "Beryl needs a probe for it: web-tester remote accounts set-login ID "
-                           "--probe FILE\n",
-                           account, url, cookies, wt_plural(cookies), keys, wt_plural(keys));
+    describe_login(outcome->text, outcome->json, url);
     return true;
 }
 
@@ -182,13 +204,15 @@ const WtCommand wt_command_remote_push = {
 
 static const WtOption login_options[] = {
     { "remote-env", WT_OPT_STRING, "ID", .help = "Beryl's environment, if not its default" },
+    { "force", .help = "Replace an account that Beryl signs in by itself" },
     { 0 },
 };
 
 const WtCommand wt_command_remote_push_login = {
     .name = "remote push-login",
     .summary = "Send an account's saved login to Beryl",
-    .details = "It sends the cookies and local storage of the base URL's site, and no other's.",
+    .details = "It sends the cookies and local storage of the base URL's site, and no other's, "
+               "and then the account's probe.",
     .example = "remote push-login admin --env staging",
     .operands = "ACCOUNT",
     .operand_name = "account",

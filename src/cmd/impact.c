@@ -113,13 +113,22 @@ static bool read_rules(const WtProject *project, const WtArgs *args, WtJsonFile 
     return *rules != NULL;
 }
 
+/* Whether any check runs the work tree's code, which a run in Beryl's cloud does not. */
+static bool checks_work_tree(const WtImpact *plan)
+{
+    WT_JSON_EACH(check, wt_json_get(plan->json, "checks"))
+        if (!wt_json_is(check, "kind", "remote"))
+            return true;
+    return false;
+}
+
 static void fill_plan(WtImpact *plan, const WtJsonFile *rules, const WtArgs *args)
 {
     if (rules)
         wt_rules_apply(rules, plan);
     int known = wt_learned_apply(plan, wt_args_int(args, "max-pages", PAGE_LIMIT));
     wt_impact_finish(plan);
-    if (wt_json_first(wt_json_get(plan->json, "checks")))
+    if (checks_work_tree(plan))
         return;
     if (wt_impact_find_uncovered_code(plan))
         wt_json_push(wt_json_ensure_array(plan->json, "notes"), "%s",
@@ -153,7 +162,7 @@ static bool run_plan(const WtArgs *args, const WtImpact *plan, const WtJsonFile 
                 wt_engine_get_base_url(engine), commit, branch, plan->json);
     wt_changed_lines_use(engine, plan->changes, wt_json_text(plan->json, "base"));
 
-    if (!any && wt_impact_find_uncovered_code(plan))
+    if (!checks_work_tree(plan) && wt_impact_find_uncovered_code(plan))
         wt_draft_add(wt_suite_get_draft(suite), WT_WARNING, "impact",
                      "code changed, and nothing was checked");
     g_autoptr(GError) cause = NULL;
@@ -162,9 +171,14 @@ static bool run_plan(const WtArgs *args, const WtImpact *plan, const WtJsonFile 
     gsize plan_length = outcome->text->len;
     if (!wt_outcome_take_suite(outcome, engine, suite, NULL, error))
         return false;
-    /* With nothing to run, the plan has said all there is to say. */
-    if (!any)
+    /* With nothing checked there is no pass to print, only the cloud runs that were started. */
+    if (!any || (!checks_work_tree(plan) && wt_json_true(outcome->json, "ok"))) {
         g_string_truncate(outcome->text, plan_length);
+        WT_JSON_EACH(warning, wt_json_get(outcome->json, "warnings"))
+            if (wt_json_is(warning, "kind", "remote"))
+                g_string_append_printf(outcome->text, "warning: %s\n",
+                                       wt_json_text(warning, "message"));
+    }
     return !cause || wt_fail_with(error, &cause);
 }
 

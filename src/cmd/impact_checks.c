@@ -96,27 +96,20 @@ static void run_health(WtEngine *engine, WtSuite *suite, const cJSON *check)
         wt_suite_record_error(suite, slot, error);
 }
 
-/* A run that was only started has not passed, so it is a warning and no entry. */
+/* A cloud run tests what is deployed, so it can fail the suite but never counts as a pass. */
 static void run_remote(WtEngine *engine, WtSuite *suite, const cJSON *check)
 {
-    cJSON *json = wt_suite_get_json(suite);
     g_autoptr(GError) error = NULL;
     g_autofree char *said =
         wt_interrupt_check(&error)
-            ? wt_remote_trigger(wt_engine_get_project(engine), wt_json_get(check, "with"),
-                                wt_json_string(json, "git.commit"),
-                                wt_json_string(json, "git.branch"), &error)
+            ? wt_remote_trigger(wt_engine_get_project(engine), wt_json_get(check, "with"), &error)
             : NULL;
-    if (said && !wt_json_true(check, "with.watch")) {
+    if (said) {
         wt_draft_add(wt_suite_get_draft(suite), WT_WARNING, "remote", "%s", said);
         return;
     }
     int slot = wt_suite_add(suite, "remote", wt_json_text(check, "name"), reasons_of(check));
-    g_autoptr(WtResult) result = wt_draft_seal(wt_draft_new(wt_json_new("{title:%s}", said)), NULL);
-    if (said)
-        wt_suite_record(suite, slot, result, NULL);
-    else
-        wt_suite_record_error(suite, slot, error);
+    wt_suite_record_error(suite, slot, error);
 }
 
 bool wt_impact_run_checks(WtEngine *engine, const WtImpact *plan, const WtJsonFile *rules,

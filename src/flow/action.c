@@ -1,8 +1,8 @@
 #include "flow/action.h"
 
 #include "base/text.h"
-#include "flow/literal.h"
 #include "flow/selector.h"
+#include "flow/selector_end.h"
 
 #include <math.h>
 
@@ -219,38 +219,6 @@ static bool check_fields(const Form *form, const cJSON *step, GError **error)
     return true;
 }
 
-/* Whatever the value, even one that closes a bracket or a quote which the selector's text opens. */
-static bool splits_after(const char *selector)
-{
-    g_autofree char *pair = g_strconcat(selector, "=)]\"'/=", NULL);
-    return wt_selector_find_end(pair) == pair + strlen(selector);
-}
-
-/* The same selector, in a spelling that "=VALUE" can follow: text=a=b becomes :text("a=b"). */
-static char *fence_selector(const char *selector, GError **error)
-{
-    if (splits_after(selector))
-        return g_strdup(selector);
-    g_auto(GStrv) parts = g_strsplit(selector, ">>", 0);
-    for (char **part = parts; *part; part++) {
-        const char *text = wt_text_after(g_strstrip(*part), "text=");
-        const char *closed = text && *text && strchr("\"'/", *text) ? wt_literal_skip(text) : NULL;
-        if (!text || closed)
-            continue;
-        g_autoptr(GString) quoted = g_string_new(text);
-        g_string_replace(quoted, "\\", "\\\\", 0);
-        g_string_replace(quoted, "\"", "\\\"", 0);
-        g_free(*part);
-        *part = g_strdup_printf(":text(\"%s\")", quoted->str);
-    }
-    g_autofree char *fenced = g_strjoinv(" >> ", parts);
-    if (splits_after(fenced))
-        return g_steal_pointer(&fenced);
-    wt_fail(error, WT_ERROR_USAGE, "cannot tell where the selector %s ends; quote its text",
-            selector);
-    return NULL;
-}
-
 /* Where the next " --flag" of the form starts, and which it is. */
 static const char *find_flag(const Form *form, const char *text, const Field **found)
 {
@@ -291,7 +259,8 @@ static bool append_value(GString *text, const Form *form, const Field *field, co
         return wt_fail(error, WT_ERROR_USAGE, "\"%s\" of %s cannot hold \" --%s\"", field->key,
                        form->action, flag->flag);
     bool value_follows = field->type == SELECTOR && field[1].key && !field[1].flag;
-    g_autofree char *fenced = value_follows ? fence_selector(printed, error) : g_strdup(printed);
+    g_autofree char *fenced =
+        value_follows ? wt_selector_quote_end(printed, error) : g_strdup(printed);
     if (!fenced)
         return false;
     if (field->flag)
@@ -302,9 +271,42 @@ static bool append_value(GString *text, const Form *form, const Field *field, co
     return true;
 }
 
-char *wt_action_to_text(const cJSON *step, GError **error)
+bool wt_action_is_unset(const cJSON *value)
 {
-    const Form *form = find_form(step, error);
+    bool is_list = cJSON_IsArray(value) || cJSON_IsObject(value);
+    return cJSON_IsNull(value) || cJSON_IsFalse(value) || (is_list && !value->child) ||
+           (cJSON_IsString(value) && !*value->valuestring);
+}
+
+/* Whether a step would lack a required value without this member, such as the "" of a fill. */
+static bool is_required(const Form *form, const cJSON *step, const cJSON *member)
+{
+    const Field *field = find_field(form, member->string);
+    if (!field || field->flag || field->omissible)
+        return false;
+    const char *other_key = g_str_equal(field->key, member->string) ? field->alias : field->key;
+    const cJSON *other = other_key ? wt_json_get(step, other_key) : NULL;
+    return !other ||
+           (wt_action_is_unset(other) && (cJSON_IsNull(other) || other_key == field->alias));
+}
+
+/* A stored step may have the fields of every action, with the unused ones at their defaults. */
+static cJSON *copy_used_fields(const Form *form, const cJSON *step)
+{
+    cJSON *copy = cJSON_CreateObject();
+    WT_JSON_EACH(member, step) {
+        bool is_others_zero =
+            cJSON_IsNumber(member) && member->valuedouble == 0 && !find_field(form, member->string);
+        if (is_required(form, step, member) || !(wt_action_is_unset(member) || is_others_zero))
+            cJSON_AddItemToObject(copy, member->string, cJSON_Duplicate(member, true));
+    }
+    return copy;
+}
+
+char *wt_action_to_text(const cJSON *stored, GError **error)
+{
+    const Form *form = find_form(stored, error);
+    g_autoptr(cJSON) step = form ? copy_used_fields(form, stored) : NULL;
     if (!form || !check_fields(form, step, error))
         return NULL;
     g_autoptr(GString) text = g_string_new(wt_json_true(step, "optional") ? "try:" : "");

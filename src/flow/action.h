@@ -6,7 +6,10 @@
 #define WT_INBOX_COUNT 9
 
 /* Refuses an action or field that is not known, by name. */
-char *wt_action_to_text(const cJSON *step, GError **error);
+char *wt_action_to_text(const cJSON *stored, GError **error);
+
+/* Whether value is how a stored plan spells a field that it does not use: null, false or empty. */
+bool wt_action_is_unset(const cJSON *value);
 
 /* The inverse. A step that has no object form is an error. */
 cJSON *wt_action_from_text(const char *text, GError **error);

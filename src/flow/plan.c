@@ -123,12 +123,16 @@ static void translate_auth(cJSON *journey, bool whole_plan)
         wt_json_set(journey, "{session:false}");
 }
 
-static cJSON *copy_without_nulls(const cJSON *object)
+static cJSON *copy_used_fields(const cJSON *plan)
 {
     cJSON *copy = cJSON_CreateObject();
-    WT_JSON_EACH(item, object)
-        if (!cJSON_IsNull(item))
+    WT_JSON_EACH(item, plan) {
+        /* These mean something even when false or empty, as "session": false does. */
+        bool always_counts = g_strv_contains(journey_fields, item->string) ||
+                             g_str_equal(item->string, "requires_auth");
+        if (always_counts ? !cJSON_IsNull(item) : !wt_action_is_unset(item))
             cJSON_AddItemToObject(copy, item->string, cJSON_Duplicate(item, true));
+    }
     return copy;
 }
 
@@ -136,7 +140,7 @@ cJSON *wt_plan_to_journey(const cJSON *file, GError **error)
 {
     if (!cJSON_IsObject(file) || !uses_plan_parts(file))
         return cJSON_Duplicate(file, true);
-    g_autoptr(cJSON) journey = copy_without_nulls(file);
+    g_autoptr(cJSON) journey = copy_used_fields(file);
     if (!check_plan_fields(journey, error))
         return NULL;
     for (const char *const *key = sections; *key; key++)

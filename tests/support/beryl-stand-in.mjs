@@ -1,6 +1,7 @@
 // Stands in for Beryl's CLI, which the tests cannot reach. It refuses any command or flag that is
 // not in Beryl's command reference. Its cloud is the JSON file that STAND_IN_CLOUD names:
 //   tests[]   {id, title, groups[], plan}
+//   accounts[] {id, label, type}
 //   replies   {"tests recompile": {status, stdout, stderr}}, in place of a command's own work
 //   calls[]   {args, input}, which it appends
 import fs from 'node:fs';
@@ -15,6 +16,9 @@ const COMMANDS = {
   'tests recompile': [1, 'file=', 'plan=', ...SCOPE],
   'jobs create': [1, 'file=', 'text=', 'content-base64=', 'filename=', 'env=', 'account=', 'ci', ...SCOPE],
   'accounts capture': [0, 'file=', 'session=', 'label=', 'email=', 'env=', 'default', ...SCOPE],
+  'accounts list': [0, 'env=', 'throwaway-limit=', ...SCOPE],
+  'accounts get-login': [1, 'surface=', ...SCOPE],
+  'accounts set-login': [1, 'file=', 'plan=', 'probe=', 'base-hash=', 'surface=', ...SCOPE],
   'runs trigger': [0, 'test=', 'group=', 'env=', 'url-override=', 'header=', 'watch', 'timeout=', 'fail-fast', 'retries=', 'commit=', 'branch=', ...SCOPE],
   'runs watch': [1, 'timeout=', 'fail-fast', ...SCOPE],
 };
@@ -56,6 +60,9 @@ const WORK = {
   'tests set-plan': () => store() ?? {},
   'tests recompile': () => store() ?? { persisted: true, verdict: 'keep' },
   'jobs create': () => ({ id: 'job-1' }),
+  'accounts list': () => cloud.accounts ?? [],
+  'accounts capture': () => (cloud.accounts = [{ id: 'acc_1', label: flags.label, type: 'captured' }])[0],
+  'accounts get-login': () => ({ login_plan_hash: 'hash1' }),
 };
 
 if (name === 'runs watch') {

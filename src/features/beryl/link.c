@@ -39,6 +39,19 @@ cJSON *wt_cloud_ask(const WtCloud *cloud, const char *const *words, const char *
     return json;
 }
 
+cJSON *wt_cloud_list(const WtCloud *cloud, const char *const *words, GError **error)
+{
+    g_autoptr(cJSON) reply = wt_cloud_ask(cloud, words, NULL, error);
+    if (!reply || cJSON_IsArray(reply))
+        return g_steal_pointer(&reply);
+    const char *const keys[] = { words[0], "items", "data" };
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (cJSON_IsArray(wt_json_get(reply, keys[i])))
+            return cJSON_DetachItemFromObjectCaseSensitive(reply, keys[i]);
+    wt_fail(error, WT_ERROR_TOOL, "beryl %s list printed no list of %s", words[0], words[0]);
+    return NULL;
+}
+
 cJSON *wt_cloud_read_plan(const WtCloud *cloud, const char *id, GError **error)
 {
     g_autoptr(cJSON) reply =

@@ -25,6 +25,9 @@ WtBerylReply *wt_cloud_call(const WtCloud *cloud, const char *const *words, cons
 /* Sets the error of a call that failed, and returns false. */
 bool wt_cloud_fail(const char *const *words, const WtBerylReply *reply, GError **error);
 
+/* The array of records that "GROUP list …" prints. The caller frees. */
+cJSON *wt_cloud_list(const WtCloud *cloud, const char *const *words, GError **error);
+
 /* The test's current ActionPlan. The caller frees. */
 cJSON *wt_cloud_read_plan(const WtCloud *cloud, const char *id, GError **error);
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "flow/action.h"
 #include "project/journey.h"
 
 #define TITLE_LIMIT 200
@@ -81,9 +82,12 @@ static cJSON *make_journey(const cJSON *test, const cJSON *plan, const cJSON *ol
         if (wt_link_is_local_key(item->string) && !g_str_equal(item->string, "remote"))
             cJSON_AddItemToObject(journey, item->string, cJSON_Duplicate(item, true));
     add_groups(journey, wt_json_get(test, "groups"));
-    WT_JSON_EACH(item, plan)
-        if (!wt_link_is_local_key(item->string))
+    WT_JSON_EACH(item, plan) {
+        /* An unused field may be one that no journey has. */
+        bool is_used = !wt_action_is_unset(item) || g_str_equal(item->string, "requires_auth");
+        if (is_used && !wt_link_is_local_key(item->string))
             cJSON_AddItemToObject(journey, item->string, cJSON_Duplicate(item, true));
+    }
     wt_link_set(journey, wt_json_text(test, "id"), plan);
     return journey;
 }
@@ -134,24 +138,13 @@ static bool pull_test(const Pull *pull, cJSON *test, GError **error)
     return conclude(test, path, !edited ? "unchanged" : moved ? "conflict" : "kept", NULL);
 }
 
-static const cJSON *find_records(const cJSON *reply)
-{
-    const cJSON *found = cJSON_IsArray(reply) ? reply : NULL;
-    static const char *const keys[] = { "tests", "items", "data" };
-    for (size_t i = 0; !found && i < G_N_ELEMENTS(keys); i++)
-        found = cJSON_IsArray(wt_json_get(reply, keys[i])) ? wt_json_get(reply, keys[i]) : NULL;
-    return found;
-}
-
 static bool list_tests(const WtCloud *cloud, const char *group, cJSON *listed, GHashTable *by_id,
                        GError **error)
 {
-    g_autoptr(cJSON) reply = wt_cloud_ask(
-        cloud, (const char *[]){ "tests", "list", group ? "--group" : NULL, group, NULL }, NULL,
-        error);
-    const cJSON *records = find_records(reply);
+    g_autoptr(cJSON) records = wt_cloud_list(
+        cloud, (const char *[]){ "tests", "list", group ? "--group" : NULL, group, NULL }, error);
     if (!records)
-        return reply && wt_fail(error, WT_ERROR_TOOL, "beryl tests list printed no list of tests");
+        return false;
     WT_JSON_EACH(record, records) {
         const char *id = wt_json_string(record, "id");
         if (!wt_beryl_is_operand(id))

@@ -1,7 +1,5 @@
 #include "features/beryl/push.h"
 
-#include "base/mask.h"
-#include "base/url.h"
 #include "features/beryl/withhold.h"
 #include "flow/plan.h"
 
@@ -12,6 +10,33 @@ static bool switches_identity(const cJSON *plan)
             if (wt_json_is(step, "action", "sign_in_as"))
                 return true;
     return false;
+}
+
+/* Beryl knows the identity with which a test began only by its auth_label. */
+static bool name_start(const WtCloud *cloud, cJSON *plan, GError **error)
+{
+    bool signed_in = wt_json_true(plan, "requires_auth");
+    const char *label = signed_in ? wt_json_text(plan, "auth_label") : "";
+    bool start_is_account = wt_json_get(wt_project_get_config(cloud->project), "accounts.start");
+    WT_JSON_EACH(section, plan) {
+        WT_JSON_EACH(step, section) {
+            bool returns =
+                (wt_json_is(step, "account", "start") && !start_is_account) ||
+                (wt_json_is(step, "account", WT_DEFAULT_ACCOUNT) && signed_in && !*label);
+            if (!returns)
+                continue;
+            if (!*label)
+                return wt_fail(
+                    error, WT_ERROR_USAGE,
+                    "nothing was sent: Beryl cannot run sign-in-as:%s in a test that "
+                    "starts signed out or as the default account. Give the journey a "
+                    "named \"account\", or move these steps to \"after\", which starts as "
+                    "the first person",
+                    wt_json_text(step, "account"));
+            wt_json_set(step, "{account:%s}", label);
+        }
+    }
+    return true;
 }
 
 /* The file is read again, since a replay in the cloud leaves minutes in which to edit it. */
@@ -122,7 +147,9 @@ static const char *replace_plan(const WtCloud *cloud, const WtJourney *journey, 
 {
     const cJSON *file = journey->file->json;
     g_autoptr(cJSON) plan = wt_plan_from_journey(file, WT_PLAN_EXACT, error);
-    g_autoptr(cJSON) current = plan ? wt_cloud_read_plan(cloud, id, error) : NULL;
+    if (!plan || !name_start(cloud, plan, error))
+        return NULL;
+    g_autoptr(cJSON) current = wt_cloud_read_plan(cloud, id, error);
     if (!current || !check_private(cloud, plan, current, error))
         return NULL;
     if (!force && wt_link_cloud_changed(file, current)) {
@@ -152,62 +179,4 @@ cJSON *wt_remote_push(const WtCloud *cloud, const WtJourney *journey, bool force
     const char *outcome = replace_plan(cloud, journey, id, force, error);
     return outcome ? wt_json_new("{name:%s,outcome:%s,id:%s}", journey->flow->name, outcome, id)
                    : NULL;
-}
-
-/* The cookies of other sites, such as a sign-in provider's, stay on this machine. */
-static bool is_sent_to(const cJSON *cookie, const char *host)
-{
-    const char *domain = wt_json_text(cookie, "domain");
-    return g_str_equal(domain + (*domain == '.'), host) ||
-           (*domain == '.' && g_str_has_suffix(host, domain));
-}
-
-/* A refusal may quote what it was sent. Short values are settings, not credentials. */
-static void hide_in_replies(const char *value)
-{
-    if (strlen(value) >= 8)
-        wt_mask_add(value);
-}
-
-cJSON *wt_remote_push_login(const WtCloud *cloud, const WtLoginOffer *offer, GError **error)
-{
-    g_autoptr(cJSON) session = wt_json_new("{schema_version:2,final_url:%s,cookies:[],"
-                                           "local_storage:{},session_storage:{},indexed_db:{}}",
-                                           offer->url);
-    cJSON *cookies = wt_json_get(session, "cookies");
-    cJSON *storage = wt_json_get(session, "local_storage");
-    g_autofree char *host = NULL;
-    g_uri_split_network(offer->url, G_URI_FLAGS_PARSE_RELAXED, NULL, &host, NULL, NULL);
-    WT_JSON_EACH(cookie, wt_json_get(offer->state, "cookies"))
-        if (host && is_sent_to(cookie, host))
-            wt_json_set(wt_json_push(cookies, "%j", cookie), "{session:%b}",
-                        wt_json_number(cookie, "expires") <= 0);
-    WT_JSON_EACH(origin, wt_json_get(offer->state, "origins"))
-        if (wt_url_same_origin(wt_json_text(origin, "origin"), offer->url))
-            WT_JSON_EACH(item, wt_json_get(origin, "localStorage"))
-                cJSON_AddStringToObject(storage, wt_json_text(item, "name"),
-                                        wt_json_text(item, "value"));
-    if (!cookies->child && !storage->child) {
-        wt_fail(
-            error, WT_ERROR_USAGE,
-            "the saved login of %s has nothing for %s; choose the site with --base-url or --env",
-            offer->label, offer->url);
-        return NULL;
-    }
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "accounts", "capture", "--file", "-", "--label", offer->label,
-                            NULL);
-    wt_beryl_add_flag(builder, "--email", offer->email);
-    wt_beryl_add_flag(builder, "--env", offer->env_id);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    g_autofree char *input = wt_json_print(session);
-    WT_JSON_EACH(cookie, cookies)
-        hide_in_replies(wt_json_text(cookie, "value"));
-    WT_JSON_EACH(item, storage)
-        hide_in_replies(item->valuestring);
-    g_autoptr(WtBerylReply) reply = wt_cloud_call(cloud, (const char *const *)words, input, error);
-    if (!reply || (reply->status && !wt_cloud_fail((const char *const *)words, reply, error)))
-        return NULL;
-    return wt_json_new("{account:%s,cookies:%d,storageKeys:%d}", offer->label,
-                       cJSON_GetArraySize(cookies), cJSON_GetArraySize(storage));
 }

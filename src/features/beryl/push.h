@@ -1,4 +1,4 @@
-/* features/beryl/push.h: journeys and logins into the cloud. The caller owns each result. */
+/* features/beryl/push.h: journeys into the cloud. The caller owns the result. */
 #pragma once
 #include "features/beryl/link.h"
 #include "project/journey.h"
@@ -10,14 +10,3 @@
  *   job          the journey has no id, so Beryl's agent was asked to write a test from it
  * A plan that Beryl rejects, or that changed in the cloud, is WT_ERROR_FAILED. */
 cJSON *wt_remote_push(const WtCloud *cloud, const WtJourney *journey, bool force, GError **error);
-
-typedef struct {
-    const char *label;
-    const char *email;  /* or NULL */
-    const char *env_id; /* or NULL */
-    const char *url;    /* a page on which it is signed in */
-    const cJSON *state; /* {cookies, origins}, as saved */
-} WtLoginOffer;
-
-/* Returns {account, cookies, storageKeys}: how much was sent. */
-cJSON *wt_remote_push_login(const WtCloud *cloud, const WtLoginOffer *offer, GError **error);

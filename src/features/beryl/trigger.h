@@ -2,11 +2,11 @@
 #pragma once
 #include "project/project.h"
 
-/* {groups[], env?, watch?}, for the `remote` row of the rules' schema. */
+/* {groups[], env?, workspace?, project?, watch?, timeoutMinutes?}, for the `remote` row of the
+ * rules' schema. */
 extern const WtField wt_remote_rule_fields[];
 
-/* Triggers the run; commit and branch may be NULL. Returns one line for the user, which the caller
- * frees. Unless the rule has `watch`, the run has only been started, and has not passed. A refusal
- * by Beryl, or a watched run that failed, is WT_ERROR_FAILED; a missing CLI is WT_ERROR_TOOL. */
-char *wt_remote_trigger(const WtProject *project, const cJSON *rule, const char *commit,
-                        const char *branch, GError **error);
+/* Triggers the run, which tests whatever is deployed and so says nothing of the work tree. Returns
+ * one line for the user, which the caller frees. A refusal by Beryl, or a watched run that failed,
+ * is WT_ERROR_FAILED; a missing CLI is WT_ERROR_TOOL. */
+char *wt_remote_trigger(const WtProject *project, const cJSON *rule, GError **error);

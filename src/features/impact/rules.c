@@ -86,6 +86,12 @@ static bool matches(const GPtrArray *globs, const char *prefix, const char *path
     return matched;
 }
 
+/* A run in Beryl's cloud covers no change, since it tests what is deployed. */
+static bool runs_here(const cJSON *rule)
+{
+    return get_part(rule, "journey") || get_part(rule, "sweep") || get_part(rule, "health");
+}
+
 /* The files that match, in a few words; NULL if none does. */
 static char *match_rule(const cJSON *rule, WtImpact *plan)
 {
@@ -97,7 +103,8 @@ static char *match_rule(const cJSON *rule, WtImpact *plan)
         if (!matches(globs, plan->prefix, change->path) &&
             !(renamed && matches(globs, plan->prefix, change->old_path)))
             continue;
-        wt_impact_cover(plan, change->path, 0);
+        if (runs_here(rule))
+            wt_impact_cover(plan, change->path, 0);
         if (count++ < FILES_NAMED)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", change->path);
     }
@@ -108,14 +115,16 @@ static char *match_rule(const cJSON *rule, WtImpact *plan)
 
 static void append_values(GString *name, const cJSON *value)
 {
-    if (cJSON_IsString(value))
-        g_string_append_printf(name, "%s%s", name->len ? " " : "", value->valuestring);
+    g_autofree char *text = g_strdup(cJSON_GetStringValue(value));
+    if (text)
+        g_string_append_printf(name, "%s%s", name->len ? " " : "", g_strstrip(text));
     else if (cJSON_IsTrue(value))
         g_string_append_printf(name, "%s%s", name->len ? " " : "", value->string);
     WT_JSON_EACH(inner, cJSON_IsArray(value) ? value : NULL)
         append_values(name, inner);
-    static const char *const keys[] = { "preset",    "urls",   "groups",  "env",  "packs",
-                                        "viewports", "failOn", "newOnly", "watch" };
+    static const char *const keys[] = { "preset", "urls",      "groups", "env",
+                                        "packs",  "viewports", "failOn", "newOnly",
+                                        "watch",  "workspace", "project" };
     for (size_t i = 0; cJSON_IsObject(value) && i < G_N_ELEMENTS(keys); i++)
         append_values(name, wt_json_get(value, keys[i]));
 }
