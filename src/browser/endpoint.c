@@ -35,6 +35,24 @@ static char *below(const char *url, const char *path)
     return g_strdup_printf("%.*s/%s%s", length, url, path, query);
 }
 
+/* The socket that a server names needs the login that the server did, but only on that very host
+ * and port, and never in the clear if the server's was not. */
+static char *pass_login(const char *server_url, const char *socket_url)
+{
+    g_autoptr(GUri) server = g_uri_parse(server_url, G_URI_FLAGS_ENCODED, NULL);
+    g_autoptr(GUri) socket = g_uri_parse(socket_url, G_URI_FLAGS_ENCODED, NULL);
+    if (!server || !socket || !g_uri_get_userinfo(server) || g_uri_get_userinfo(socket))
+        return g_strdup(socket_url);
+    const char *scheme = g_str_equal(g_uri_get_scheme(server), "https") ? "wss" : "ws";
+    if (!g_str_equal(g_uri_get_scheme(socket), scheme) ||
+        g_strcmp0(g_uri_get_host(server), g_uri_get_host(socket)) != 0 ||
+        g_uri_get_port(server) != g_uri_get_port(socket))
+        return g_strdup(socket_url);
+    return g_uri_join(G_URI_FLAGS_ENCODED, scheme, g_uri_get_userinfo(server),
+                      g_uri_get_host(socket), g_uri_get_port(socket), g_uri_get_path(socket),
+                      g_uri_get_query(socket), NULL);
+}
+
 char *wt_endpoint_resolve(const char *url, const WtDeadline *deadline, GError **error)
 {
     if (g_str_has_prefix(url, "ws://") || g_str_has_prefix(url, "wss://"))
@@ -45,13 +63,13 @@ char *wt_endpoint_resolve(const char *url, const WtDeadline *deadline, GError **
     const char *socket = wt_json_string(version, "webSocketDebuggerUrl");
     if (version && !socket)
         wt_fail(error, WT_ERROR_TOOL, "it is not a browser's debugging port");
-    return g_strdup(socket);
+    return socket ? pass_login(full, socket) : NULL;
 }
 
 static char *find_socket(const cJSON *capabilities, const char *grid_url, GError **error)
 {
     if (wt_json_string(capabilities, "se:cdp"))
-        return g_strdup(wt_json_string(capabilities, "se:cdp"));
+        return pass_login(grid_url, wt_json_string(capabilities, "se:cdp"));
     const char *address = wt_json_string(capabilities, "goog:chromeOptions.debuggerAddress");
     const char *port = address ? strrchr(address, ':') : NULL;
     g_autofree char *host = NULL;

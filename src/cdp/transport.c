@@ -14,7 +14,8 @@ struct WtTransport {
     void *data;
     GString *incoming;
     struct lws *writer;
-    int write_fd; /* -1 for a socket */
+    char *authorization; /* of a socket whose address has a user, or NULL */
+    int write_fd;        /* -1 for a socket */
 
     GMutex lock;
     GCond changed;
@@ -95,6 +96,15 @@ static bool write_socket(WtTransport *transport, struct lws *socket)
                               LWS_WRITE_TEXT) >= 0;
 }
 
+static bool add_authorization(const WtTransport *transport, struct lws *socket, unsigned char **at,
+                              size_t room)
+{
+    const char *value = transport->authorization;
+    return !value || lws_add_http_header_by_name(socket, (const unsigned char *)"Authorization:",
+                                                 (const unsigned char *)value, (int)strlen(value),
+                                                 at, *at + room) == 0;
+}
+
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user G_GNUC_UNUSED,
                     void *in, size_t size)
 {
@@ -107,6 +117,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         write_pipe(transport);
         return 0;
     }
+    case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
+        return add_authorization(transport, wsi, in, size) ? 0 : -1;
     case LWS_CALLBACK_CLIENT_ESTABLISHED: {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&transport->lock);
         transport->writer = wsi;
@@ -200,6 +212,16 @@ WtTransport *wt_transport_new_pipe(int read_fd, int write_fd, WtOnMessage on_mes
     return transport;
 }
 
+/* A URL's "user:password" is sent as Basic authentication. */
+static char *write_authorization(const char *userinfo)
+{
+    g_autofree char *decoded = g_uri_unescape_string(userinfo, NULL);
+    g_autofree char *pair =
+        g_strconcat(decoded ? decoded : userinfo, strchr(userinfo, ':') ? "" : ":", NULL);
+    g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
+    return g_strconcat("Basic ", encoded, NULL);
+}
+
 WtTransport *wt_transport_new_socket(const char *url, WtOnMessage on_message, void *data,
                                      const WtDeadline *deadline, GError **error)
 {
@@ -212,6 +234,8 @@ WtTransport *wt_transport_new_socket(const char *url, WtOnMessage on_message, vo
     WtTransport *transport = transport_new(tls, on_message, data, error);
     if (!transport)
         return NULL;
+    if (g_uri_get_userinfo(uri))
+        transport->authorization = write_authorization(g_uri_get_userinfo(uri));
     int port = g_uri_get_port(uri);
     const char *path = g_uri_get_path(uri);
     g_autofree char *resource = g_strjoin("?", *path ? path : "/", g_uri_get_query(uri), NULL);
@@ -251,6 +275,7 @@ void wt_transport_free(WtTransport *transport)
     g_mutex_clear(&transport->lock);
     g_cond_clear(&transport->changed);
     g_free(transport->failure);
+    g_free(transport->authorization);
     g_free(transport);
 }
 

@@ -49,6 +49,27 @@ test('an address with no browser is exit 3, and its token is not shown', async (
   }
 });
 
+test("an address's user and password reach its own WebSocket, and no other", async (t) => {
+  const seen = [];
+  const version = (request, response) => response.end(JSON.stringify({ webSocketDebuggerUrl: `ws://${request.query.get('socket')}/devtools` }));
+  const sites = [await serve(t, { '/json/version': version }), await serve(t, {})];
+  for (const { server } of sites) {
+    server.on('upgrade', (request, socket) => {
+      seen.push(request.headers.authorization);
+      socket.end('HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n');
+    });
+  }
+  const [own, other] = sites.map(({ origin }) => new URL(origin).host);
+  const project = new Project(t, {}, { WEB_TESTER_BASE_URL: sites[0].origin });
+  for (const address of [`ws://me:t0p%40s3cret@${own}/`, `http://me:t0p%40s3cret@${own}?socket=${own}`, `http://me:t0p%40s3cret@${own}?socket=${other}`]) {
+    const run = await project.run(['inspect', '/', '--cdp', address]);
+    assert.equal(run.status, 3, run.output);
+    assert.doesNotMatch(run.output, /s3cret/);
+  }
+  const basic = `Basic ${btoa('me:t0p@s3cret')}`;
+  assert.deepEqual(seen, [basic, basic, undefined]);
+});
+
 test('--grid takes a session for each worker, and releases each, on Ctrl-C too', needs('chromedriver'), async (t) => {
   const port = await freePort();
   const driver = `http://127.0.0.1:${port}`;
