@@ -5,23 +5,28 @@
 #include <glib/gstdio.h>
 #include <stdio.h>
 
-char *wt_file_read_text(const char *path, GError **error)
+static char *read_bytes(const char *path, gsize *size, GError **error)
 {
     GStatBuf status;
     if (g_stat(path, &status) == 0 && status.st_size > (goffset)WT_FILE_LIMIT) {
         wt_fail(error, WT_ERROR_USAGE, "%s: larger than the limit of 10 MB", path);
         return NULL;
     }
-    g_autofree char *bytes = NULL;
-    gsize size;
-    if (!g_file_get_contents(path, &bytes, &size, NULL)) {
+    char *bytes = NULL;
+    if (!g_file_get_contents(path, &bytes, size, NULL))
         wt_fail(error, WT_ERROR_USAGE, "%s: %s", path, g_strerror(errno));
-        return NULL;
-    }
-    if (!g_utf8_validate_len(bytes, size, NULL)) {
-        wt_fail(error, WT_ERROR_USAGE, "%s: not UTF-8 text; save it as UTF-8", path);
-        return NULL;
-    }
+    return bytes;
+}
+
+static char *fail_encoding(const char *path, GError **error)
+{
+    wt_fail(error, WT_ERROR_USAGE, "%s: not UTF-8 text; save it as UTF-8", path);
+    return NULL;
+}
+
+/* Drops the BOM and makes each line end "\n", in place. */
+static char *normalize(char *bytes)
+{
     char *out = bytes;
     for (const char *in = bytes + (g_str_has_prefix(bytes, "\xef\xbb\xbf") ? 3 : 0); *in; in++) {
         if (*in != '\r')
@@ -30,7 +35,31 @@ char *wt_file_read_text(const char *path, GError **error)
             *out++ = '\n';
     }
     *out = '\0';
+    return bytes;
+}
+
+char *wt_file_read_as_saved(const char *path, GError **error)
+{
+    gsize size;
+    g_autofree char *bytes = read_bytes(path, &size, error);
+    if (bytes && !g_utf8_validate_len(bytes, size, NULL))
+        return fail_encoding(path, error);
     return g_steal_pointer(&bytes);
+}
+
+char *wt_file_read_text(const char *path, GError **error)
+{
+    char *bytes = wt_file_read_as_saved(path, error);
+    return bytes ? normalize(bytes) : NULL;
+}
+
+char *wt_file_read_lossy(const char *path, GError **error)
+{
+    gsize size;
+    g_autofree char *bytes = read_bytes(path, &size, error);
+    if (bytes && strlen(bytes) < size)
+        return fail_encoding(path, error);
+    return bytes ? normalize(g_utf8_make_valid(bytes, -1)) : NULL;
 }
 
 static bool make_folder(const char *path, int mode, GError **error)

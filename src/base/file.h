@@ -8,6 +8,13 @@
  * WT_FILE_LIMIT or not UTF-8 is WT_ERROR_USAGE, and the message names it. */
 char *wt_file_read_text(const char *path, GError **error);
 
+/* The same with its BOM and line ends as they are, for a file that is to be written back. */
+char *wt_file_read_as_saved(const char *path, GError **error);
+
+/* As wt_file_read_text, but a stray byte becomes U+FFFD, as it does for Node. For the app's own
+ * files. One with NULs, such as UTF-16, is still an error. */
+char *wt_file_read_lossy(const char *path, GError **error);
+
 /* Replaces path atomically, making its folders. An existing file keeps its mode, and a symbolic
  * link its target. size may be -1 for a string. */
 bool wt_file_write(const char *path, const char *data, gssize size, GError **error);

@@ -1,10 +1,13 @@
 #include "project/dotenv.h"
 
-#include <stdbool.h>
+#include "base/file.h"
+
 #include <string.h>
 
 #define BLANK " \t"
 #define NAME_LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-"
+
+const char *const wt_dotenv_names[] = { ".env", ".env.local", NULL };
 
 /* The quote that closes the one at `open`, if only a comment follows it on its line. */
 static const char *find_closing_quote(const char *open)
@@ -50,4 +53,16 @@ void wt_dotenv_parse(const char *text, GHashTable *variables)
         at += 1 + strspn(at + 1, BLANK);
         g_hash_table_replace(variables, g_strndup(name, length), read_value(&at));
     }
+}
+
+bool wt_dotenv_read(const char *folder, const char *name, GHashTable *variables, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    /* A Python virtual environment is often a folder named .env. */
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autofree char *text = wt_file_read_lossy(path, error);
+    if (text)
+        wt_dotenv_parse(text, variables);
+    return text != NULL;
 }

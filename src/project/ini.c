@@ -10,12 +10,39 @@
 typedef struct {
     const char *const *known;
     GHashTable *values;
-    char *complaint; /* about the first unknown key */
+    char *complaint; /* about the first bad line */
 } Reading;
 
 char *wt_ini_get_path(void)
 {
     return g_build_filename(g_get_user_config_dir(), "web-tester", "config.ini", NULL);
+}
+
+static bool starts_comment(const char *text)
+{
+    return *text == ';' || *text == '#';
+}
+
+/* The value without its quotes or its comment; NULL if a quote is left open. A command is shell
+ * text, in which ";" and quotes mean something, so it loses only quotes that hold all of it. */
+static char *read_value(const char *typed, bool is_command)
+{
+    if (*typed == '"' || *typed == '\'') {
+        const char *close = strchr(typed + 1, *typed);
+        if (!close)
+            return NULL;
+        const char *rest = close + 1 + strspn(close + 1, " \t");
+        g_autofree char *inside = g_strndup(typed + 1, close - typed - 1);
+        /* The shell needs the quotes around a program's path. */
+        if (is_command && *inside == '/' && g_file_test(inside, G_FILE_TEST_EXISTS))
+            return *rest && !starts_comment(rest) ? g_strdup(typed) : g_shell_quote(inside);
+        if (!*rest || starts_comment(rest))
+            return g_steal_pointer(&inside);
+    }
+    for (const char *at = typed; *at; at++)
+        if (starts_comment(at) && (at == typed || (!is_command && g_ascii_isspace(at[-1]))))
+            return g_strchomp(g_strndup(typed, at - typed));
+    return g_strdup(typed);
 }
 
 static int take_value(void *data, const char *section, const char *name, const char *value)
@@ -25,8 +52,12 @@ static int take_value(void *data, const char *section, const char *name, const c
     g_autofree char *typed = g_strconcat(trimmed, ".", name, NULL);
     g_autofree char *key = g_ascii_strdown(typed, -1);
     if (g_strv_contains(reading->known, key)) {
-        g_hash_table_replace(reading->values, g_steal_pointer(&key), g_strdup(value));
-        return true;
+        char *meant = read_value(value, g_str_has_suffix(key, ".command"));
+        if (meant)
+            g_hash_table_replace(reading->values, g_steal_pointer(&key), meant);
+        else if (!reading->complaint)
+            reading->complaint = g_strdup_printf("the value of %s has no closing quote", name);
+        return meant != NULL;
     }
     if (reading->complaint)
         return false;

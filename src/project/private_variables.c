@@ -1,6 +1,5 @@
 #include "project/private_variables.h"
 
-#include "base/file.h"
 #include "base/mask.h"
 #include "base/private.h"
 #include "project/dotenv.h"
@@ -39,12 +38,9 @@ void wt_mask_dotenv_files(const char *folder)
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         if (*name != '.' || !is_dotenv_file(name))
             continue;
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_autofree char *text =
-            g_file_test(path, G_FILE_TEST_IS_REGULAR) ? wt_file_read_text(path, NULL) : NULL;
         g_autoptr(GHashTable) variables =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-        wt_dotenv_parse(text ? text : "", variables);
+        wt_dotenv_read(folder, name, variables, NULL);
         g_hash_table_foreach(variables, mask_variable, NULL);
     }
 }

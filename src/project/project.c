@@ -19,7 +19,8 @@ struct WtProject {
     char *folder;
     WtJsonFile *config;
     GHashTable *dotenv;
-    GHashTable *configured; /* the settings of config.json, as text */
+    GHashTable *dotenv_files; /* the static name of the file that gave each of those */
+    GHashTable *configured;   /* the settings of config.json, as text */
     GHashTable *ini;
     const cJSON *environment;
     char *base_url;
@@ -116,6 +117,7 @@ WtProject *wt_project_find(void)
     g_autofree char *config_path = wt_project_path(project, "config.json");
     project->config = wt_json_file_parse("{}", config_path, NULL, NULL);
     project->dotenv = new_table();
+    project->dotenv_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     project->configured = new_table();
     project->ini = new_table();
     project->base_url = g_strdup(WT_DEFAULT_BASE_URL);
@@ -125,14 +127,18 @@ WtProject *wt_project_find(void)
 
 static bool read_dotenv(WtProject *project, const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, ".env", NULL);
-    /* A Python virtual environment is often a folder of that name. */
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return true;
-    g_autofree char *text = wt_file_read_text(path, error);
-    if (text)
-        wt_dotenv_parse(text, project->dotenv);
-    return text != NULL;
+    for (const char *const *file = wt_dotenv_names; *file; file++) {
+        g_autoptr(GHashTable) variables = new_table();
+        if (!wt_dotenv_read(folder, *file, variables, error))
+            return false;
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, variables);
+        for (void *name, *value; g_hash_table_iter_next(&each, &name, &value);) {
+            g_hash_table_replace(project->dotenv, g_strdup(name), g_strdup(value));
+            g_hash_table_replace(project->dotenv_files, g_strdup(name), (char *)*file);
+        }
+    }
+    return true;
 }
 
 static bool read_config(WtProject *project, GError **error)
@@ -187,7 +193,8 @@ static const char *find_setting(const WtProject *project, const char *name, cons
     } layers[] = {
         { get_environment_variable(project, name), FOLDER "/config.json", false },
         { g_getenv(name), NULL, true },
-        { g_hash_table_lookup(project->dotenv, name), ".env", false },
+        { g_hash_table_lookup(project->dotenv, name),
+          g_hash_table_lookup(project->dotenv_files, name), false },
         { g_hash_table_lookup(project->configured, name), FOLDER "/config.json", false },
         { g_hash_table_lookup(project->ini, setting.ini_key), "config.ini", true },
     };
@@ -245,9 +252,9 @@ static bool choose_base_url(WtProject *project, const char *flag, GError **error
         host[strcspn(host, "/?#")] = '\0';
         return true;
     }
-    const char *source = !place                       ? BASE_URL
-                         : g_str_equal(place, ".env") ? BASE_URL " in .env"
-                                                      : place;
+    bool from_dotenv = place && g_strv_contains(wt_dotenv_names, place);
+    g_autofree char *source = from_dotenv ? g_strconcat(BASE_URL " in ", place, NULL)
+                                          : g_strdup(place ? place : BASE_URL);
     if (typed && !set_base_url(project, typed, source, error))
         return false;
     if (from_user)
@@ -288,6 +295,7 @@ void wt_project_free(WtProject *project)
     g_free(project->folder);
     wt_json_file_free(project->config);
     g_hash_table_unref(project->dotenv);
+    g_hash_table_unref(project->dotenv_files);
     g_hash_table_unref(project->configured);
     g_hash_table_unref(project->ini);
     g_free(project->base_url);

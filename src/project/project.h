@@ -50,7 +50,8 @@ const cJSON *wt_project_get_account(const WtProject *project, const char *name, 
 /* Whether each name in a comma list is a device, of the config or built in. */
 bool wt_project_check_devices(const WtProject *project, const char *list, GError **error);
 
-/* {{env.NAME}}: from the variables of --env, the real environment, then .env. Else NULL. */
+/* {{env.NAME}}: from the variables of --env, the real environment, .env.local, then .env.
+ * Else NULL. */
 const char *wt_project_get_variable(const WtProject *project, const char *name);
 
 /* From the real environment, then .env. Else NULL. Secrets are in project/secrets.h. */

@@ -2,16 +2,6 @@
 
 #include "base/file.h"
 
-/* Unlike wt_file_read_text, this keeps the BOM and the line ends. */
-static char *read_as_saved(const char *path, GError **error)
-{
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return g_strdup("");
-    g_autofree char *checked = wt_file_read_text(path, error);
-    char *text = NULL;
-    return checked && g_file_get_contents(path, &text, NULL, error) ? text : NULL;
-}
-
 /* A marker inside a sentence is only a mention of one. */
 static const char *find_marker(const char *text, const char *from, const char *marker)
 {
@@ -35,7 +25,8 @@ static int line_of(const char *text, const char *place)
 
 char *wt_section_merge(const char *path, const char *mark, const char *body, GError **error)
 {
-    g_autofree char *text = read_as_saved(path, error);
+    g_autofree char *text =
+        g_file_test(path, G_FILE_TEST_EXISTS) ? wt_file_read_as_saved(path, error) : g_strdup("");
     if (!text)
         return NULL;
     g_autofree char *opening = g_strdup_printf("<!-- %s:start -->", mark);

@@ -1,5 +1,6 @@
 /* The layers of settings, .env, and the upkeep of saved logins. */
 #include "base/file.h"
+#include "base/mask.h"
 #include "project/dotenv.h"
 #include "project/logins.h"
 
@@ -39,6 +40,46 @@ static void test_layers(void)
     assert_setting("STEP_TIMEOUT_MS", "5");
     assert_setting("WEB_TESTER_BROWSER", "/own");
     g_unsetenv("WEB_TESTER_ENV");
+}
+
+static void test_ini_values(void)
+{
+    static const char *const cases[][3] = {
+        { "[model]\nname = \"qwen 3\" ; small", "WEB_TESTER_MODEL", "qwen 3" },
+        { "[model] # mine\nname = 'a # b'", "WEB_TESTER_MODEL", "a # b" },
+        { "[model]\ntimeout_ms = 5000\t# slow", "MODEL_TIMEOUT_MS", "5000" },
+        { "[model]\nkey = a#b;c ;old", "WEB_TESTER_MODEL_KEY", "a#b;c" },
+        { "[model]\nkey = ; none", "WEB_TESTER_MODEL_KEY", NULL },
+        { "[model]\ncommand = \"llm -m x\" ; mine", "WEB_TESTER_MODEL_COMMAND", "llm -m x" },
+        { "[model]\ncommand = cd /a ; llm", "WEB_TESTER_MODEL_COMMAND", "cd /a ; llm" },
+        { "[model]\ncommand = \"/a b\" -m \"x\"", "WEB_TESTER_MODEL_COMMAND", "\"/a b\" -m \"x\"" },
+        { "[model]\ncommand = \"/bin/sh\"", "WEB_TESTER_MODEL_COMMAND", "'/bin/sh'" },
+    };
+    const char *path = "../home/.config/web-tester/config.ini";
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        write_file(path, cases[i][0]);
+        g_unsetenv(cases[i][1]);
+        assert_setting(cases[i][1], cases[i][2]);
+    }
+    write_file(path, "[model]\nname = \"open");
+    g_autoptr(GError) error = NULL;
+    g_assert_null(wt_project_open(NULL, &error));
+    g_assert_true(g_str_has_suffix(error->message, ":2: the value of name has no closing quote"));
+    write_file(path, "");
+}
+
+static void test_dotenv_files(void)
+{
+    write_file(".env", "# caf\xe9\nWT_A=1\nWT_B=1\nAPP_SECRET=first-0123456789\n");
+    write_file(".env.local", "WT_B=2\nWT_NAME=Jos\xe9\nAPP_SECRET=second-0123456789\n"
+                             "WEB_TESTER_MODEL_COMMAND=cloned\n");
+    assert_setting("WT_A", "1");
+    assert_setting("WT_B", "2");
+    assert_setting("WEB_TESTER_MODEL_COMMAND", NULL);
+    g_setenv("WT_B", "3", TRUE);
+    assert_setting("WT_B", "3");
+    g_autofree char *masked = wt_mask_text("first-0123456789 second-0123456789");
+    g_assert_cmpstr(masked, ==, WT_MASK " " WT_MASK);
 }
 
 static void test_stray_spaces(void)
@@ -146,6 +187,8 @@ int main(int count, char **words)
     write_file(".web-tester/config.json", "{}");
 
     g_test_add_func("/settings/layers", test_layers);
+    g_test_add_func("/settings/ini-values", test_ini_values);
+    g_test_add_func("/settings/dotenv-files", test_dotenv_files);
     g_test_add_func("/settings/stray-spaces", test_stray_spaces);
     g_test_add_func("/settings/dotenv", test_dotenv);
     g_test_add_func("/logins/refresh-takes-only-rotated-tokens", test_refresh);

@@ -1,6 +1,5 @@
 #include "features/beryl/withhold.h"
 
-#include "base/file.h"
 #include "base/list.h"
 #include "base/private.h"
 #include "base/text.h"
@@ -38,13 +37,14 @@ static bool gather_secrets(const WtProject *project, GPtrArray *secrets, GError 
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
         add_variable(secrets, *name, g_getenv(*name));
-    g_autofree char *path = g_build_filename(wt_project_get_root(project), ".env", NULL);
-    g_autofree char *text = wt_file_read_text(path, NULL);
-    g_autoptr(GHashTable) dotenv = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    wt_dotenv_parse(text ? text : "", dotenv);
-    g_autofree const char **keys = (const char **)g_hash_table_get_keys_as_array(dotenv, NULL);
-    for (const char **key = keys; *key; key++)
-        add_variable(secrets, *key, g_hash_table_lookup(dotenv, *key));
+    for (const char *const *file = wt_dotenv_names; *file; file++) {
+        g_autoptr(GHashTable) dotenv =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        wt_dotenv_read(wt_project_get_root(project), *file, dotenv, NULL);
+        g_autofree const char **keys = (const char **)g_hash_table_get_keys_as_array(dotenv, NULL);
+        for (const char **key = keys; *key; key++)
+            add_variable(secrets, *key, g_hash_table_lookup(dotenv, *key));
+    }
     return stored != NULL;
 }
 
