@@ -58,6 +58,22 @@ test('no browser is exit 3, with the command that installs one', async (t) => {
   }
 });
 
+// Answers every call with the version of an old browser.
+const OLD_BROWSER = `#!${process.execPath}
+const fs = require('fs');
+fs.createReadStream('', { fd: 3 }).on('data', (calls) => {
+  for (const [, id] of String(calls).matchAll(/"id":(\\d+)/g)) fs.writeSync(4, '{"id":' + id + ',"result":{"product":"Chrome/110.0.0.0"}}\\0');
+});
+`;
+
+test('a browser that is too old is exit 3, with the version that is needed', async (t) => {
+  const project = new Project(t);
+  fs.writeFileSync(project.path('browser'), OLD_BROWSER, { mode: 0o755 });
+  const run = await project.run(['inspect', '/'], { env: { WEB_TESTER_BROWSER: project.path('browser') } });
+  assert.equal(run.status, 3);
+  assert.match(run.stderr, /browser is Chrome\/110\.0\.0\.0, and web-tester needs Chromium 128 or later/);
+});
+
 test('a browser that ends at once is exit 3, with the cause', async (t) => {
   const project = new Project(t);
   for (const [words, message] of [['error while loading shared libraries: libnss3.so', /last words: .*libnss3/], ['FATAL: No usable sandbox!', /AppArmor.*WEB_TESTER_NO_SANDBOX=1/]]) {

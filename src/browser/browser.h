@@ -13,7 +13,8 @@ typedef struct {
     const char *grid_url; /* or a WebDriver service's */
 } WtBrowserOptions;
 
-/* Returns as soon as a browser of our own is spawned; its first call waits for it. */
+/* Takes the first installed browser that answers and is new enough. If none answers, it may return
+ * one that is lost, whose first call then says why. */
 WtBrowser *wt_browser_new(const WtBrowserOptions *options, GError **error);
 
 /* Ends a browser of our own and removes its profile, or lets go of another. */
@@ -21,6 +22,12 @@ void wt_browser_free(WtBrowser *browser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtBrowser, wt_browser_free)
 
 WtCdp *wt_browser_get_cdp(const WtBrowser *browser);
+
+/* The path of one that was started here, or NULL. */
+const char *wt_browser_get_program(const WtBrowser *browser);
+
+/* Its name and version, such as "Chrome/156.0.1.2". NULL if it never answered. */
+const char *wt_browser_get_product(const WtBrowser *browser);
 
 /* Whether it was started here, and so shares our files. */
 bool wt_browser_is_own(const WtBrowser *browser);

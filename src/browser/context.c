@@ -111,6 +111,7 @@ WtContext *wt_context_new(WtBrowser *browser, const WtEmulation *emulation)
     context->device = *emulation->device;
     context->device.name = g_strdup(emulation->device->name);
     context->device.user_agent = g_strdup(emulation->device->user_agent);
+    wt_user_agent_adopt_version(context, wt_browser_get_product(browser));
     context->color_scheme = g_strdup(emulation->color_scheme);
     context->locale = g_strdup(emulation->locale);
     context->timezone = g_strdup(emulation->timezone);
@@ -158,14 +159,6 @@ WtBrowser *wt_context_get_browser(const WtContext *context)
 WtSession *wt_context_get_browser_session(WtContext *context)
 {
     return context->root;
-}
-
-char *wt_context_read_browser_version(WtContext *context, const WtDeadline *deadline,
-                                      GError **error)
-{
-    g_autoptr(cJSON) version =
-        wt_session_call(context->root, deadline, error, "Browser.getVersion", NULL);
-    return g_strdup(wt_json_string(version, "product"));
 }
 
 const GPtrArray *wt_context_get_sessions(const WtContext *context)

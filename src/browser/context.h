@@ -43,10 +43,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtContext, wt_context_free)
 
 WtBrowser *wt_context_get_browser(const WtContext *context);
 
-/* The browser's name and version. The caller frees. */
-char *wt_context_read_browser_version(WtContext *context, const WtDeadline *deadline,
-                                      GError **error);
-
 /* An attached frame of any tab, else NULL. id may be NULL. */
 WtFrame *wt_context_find_frame(const WtContext *context, const char *id);
 

@@ -30,15 +30,8 @@ const char *wt_net_error_describe(const char *code)
     return code;
 }
 
-static void on_version(const char *product, void *context)
-{
-    wt_user_agent_adopt_version(context, product);
-}
-
 static const char *add_profile(WtContext *context, const WtDeadline *deadline, GError **error)
 {
-    wt_session_ask_text(context->root, "Browser.getVersion", cJSON_CreateObject(), "product",
-                        on_version, context);
     g_autoptr(cJSON) made = wt_session_call(
         context->root, deadline, error, "Target.createBrowserContext", "{disposeOnDetach:true}");
     if (!made)

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "browser/locate.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -162,13 +161,11 @@ static bool start(WtBrowserProcess *process, const WtBrowserOptions *options, in
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtBrowserProcess, wt_browser_process_free)
 
-WtBrowserProcess *wt_browser_process_new(const WtBrowserOptions *options, int *read_fd,
-                                         int *write_fd, GError **error)
+WtBrowserProcess *wt_browser_process_new(const char *program, const WtBrowserOptions *options,
+                                         int *read_fd, int *write_fd, GError **error)
 {
     g_autoptr(WtBrowserProcess) process = g_new0(WtBrowserProcess, 1);
-    process->program = wt_browser_locate(options->program, options->headed, error);
-    if (!process->program)
-        return NULL;
+    process->program = g_strdup(program);
     g_autofree char *name = g_strdup_printf(PROFILE_PREFIX "%d-XXXXXX", (int)getpid());
     process->profile = g_dir_make_tmp(name, error);
     if (!process->profile)

@@ -5,8 +5,8 @@
 typedef struct WtBrowserProcess WtBrowserProcess;
 
 /* The caller gets our ends of its debugging pipe. */
-WtBrowserProcess *wt_browser_process_new(const WtBrowserOptions *options, int *read_fd,
-                                         int *write_fd, GError **error);
+WtBrowserProcess *wt_browser_process_new(const char *program, const WtBrowserOptions *options,
+                                         int *read_fd, int *write_fd, GError **error);
 
 /* Ends all its processes and removes the profile. */
 void wt_browser_process_free(WtBrowserProcess *process);

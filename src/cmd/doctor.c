@@ -24,7 +24,7 @@ static void add_check(WtOutcome *outcome, const char *state, const char *name, c
     g_string_append_printf(outcome->text, "%-7s %-9s %s\n", state, name, detail);
 }
 
-/* Returns its name and version, once it has opened a tab. */
+/* Returns its path, name and version, once it has opened a tab. */
 static char *try_browser(const WtBrowserOptions *options, GError **error)
 {
     g_autoptr(WtBrowser) browser = wt_browser_new(options, error);
@@ -35,7 +35,7 @@ static char *try_browser(const WtBrowserOptions *options, GError **error)
     WtDeadline deadline = wt_deadline_in(LAUNCH_MS);
     if (!wt_page_open(context, NULL, &deadline, error))
         return NULL;
-    return wt_context_read_browser_version(context, &deadline, error);
+    return g_strjoin(", ", wt_browser_get_program(browser), wt_browser_get_product(browser), NULL);
 }
 
 static void check_browser(WtOutcome *outcome, const WtProject *project, const WtArgs *args)
@@ -43,18 +43,18 @@ static void check_browser(WtOutcome *outcome, const WtProject *project, const Wt
     WtBrowserOptions options = wt_browser_options_from(project, args);
     g_autoptr(GError) error = NULL;
     g_autofree char *version = try_browser(&options, &error);
-    g_autofree char *path = wt_browser_locate(options.program, false, NULL);
     if (!version) {
         add_check(outcome, "missing", "browser", "%s", error->message);
         outcome->status = WT_EXIT_TOOL;
         return;
     }
-    add_check(outcome, "ok", "browser", "%s, %s, %s", path, version,
+    add_check(outcome, "ok", "browser", "%s, %s", version,
               geteuid() == 0
                   ? "no sandbox as root"
                   : (options.no_sandbox ? "no sandbox (WEB_TESTER_NO_SANDBOX)" : "sandboxed"));
-    g_autofree char *headed = wt_browser_locate(options.program, true, &error);
-    add_check(outcome, headed ? "ok" : "note", "--headed", "%s", headed ? headed : error->message);
+    g_auto(GStrv) headed = wt_browser_locate(options.program, true, &error);
+    add_check(outcome, headed ? "ok" : "note", "--headed", "%s",
+              headed ? headed[0] : error->message);
 }
 
 static void check_app(WtOutcome *outcome, const WtProject *project)

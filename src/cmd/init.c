@@ -182,7 +182,7 @@ static bool run_init(const WtArgs *args, WtOutcome *outcome, GError **error)
     bool install = wt_args_has(args, "install-browser");
     g_autoptr(GError) missing = NULL;
     const char *chosen = wt_project_get_setting(project, "WEB_TESTER_BROWSER");
-    g_free(wt_browser_locate(chosen, false, &missing));
+    g_strfreev(wt_browser_locate(chosen, false, &missing));
     if (asking && missing && !chosen && !install && !wt_args_has(args, "no-install-browser") &&
         !wt_ask_yes("No browser was found. Install Chromium?", &install, error))
         return false;

@@ -175,7 +175,6 @@ static bool resolve_url(WtRun *run, GError **error)
 static bool start(WtRun *run, GError **error)
 {
     run->url = g_strdup(wt_engine_get_base_url(run->engine));
-    /* The browser starts while the rest is made ready. */
     run->context = wt_tabs_take(run->engine->tabs, &run->device, wt_run_shares_tab(run), error);
     if (!run->context || !begin_result(run, error))
         return false;
