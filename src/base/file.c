@@ -73,7 +73,12 @@ double wt_file_get_time(const char *path)
     struct stat status;
     if (stat(path, &status) != 0)
         return 0;
-    return (double)status.st_mtim.tv_sec * 1000 + (double)status.st_mtim.tv_nsec / 1e6;
+#ifdef __APPLE__
+    struct timespec time = status.st_mtimespec;
+#else
+    struct timespec time = status.st_mtim;
+#endif
+    return (double)time.tv_sec * 1000 + (double)time.tv_nsec / 1e6;
 }
 
 bool wt_file_make_folder(const char *path, GError **error)

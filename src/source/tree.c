@@ -1,5 +1,6 @@
 #include "source/tree.h"
 
+#include "base/file.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "source/git.h"
@@ -67,10 +68,7 @@ const WtLines *wt_tree_read(WtTree *tree, const char *path)
 gint64 wt_tree_get_time(const WtTree *tree, const char *path)
 {
     g_autofree char *file = g_build_filename(tree->root, path, NULL);
-    struct stat status;
-    return stat(file, &status) == 0
-               ? status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000
-               : 0;
+    return (gint64)(wt_file_get_time(file) * 1000);
 }
 
 static void index_file(WtTree *tree, const char *name)
