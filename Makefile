@@ -19,13 +19,14 @@ $(MAKECMDGOALS):
 else
 
 .PHONY: all setup demo clean install uninstall deb programs test test-apps coverage sanitize tsan \
-	bench fuzz fuzz-targets lint lint-all lint-format lint-js lint-py lint-sh lint-shapes format
+	dist npm bench fuzz fuzz-targets lint lint-all lint-format lint-js lint-py lint-sh lint-shapes format
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 # The program
 
 LIBRARIES := glib-2.0 gio-2.0 libcjson libwebsockets libpng libjpeg vpx libgit2 inih libcurl gmime-3.0
+LEAST_VERSIONS := 'glib-2.0 >= 2.74' 'libcurl >= 7.85' 'libgit2 >= 1.5' 'libwebsockets >= 4.1'
 # -isystem keeps the libraries' own warnings out of ours.
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LDLIBS += $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm -pthread
@@ -57,8 +58,8 @@ $(BUILD)/%.o: $(BUILD)/%.c
 	$(CC) $(COMPILE_FLAGS) $(CFLAGS) -c -o $@ $<
 
 $(BUILD)/libraries-found:
-	pkg-config --exists --print-errors --short-errors $(LIBRARIES) || \
-		{ echo 'make setup installs what is missing' >&2; exit 1; }
+	pkg-config --exists --print-errors --short-errors $(LIBRARIES) $(LEAST_VERSIONS) || \
+		{ echo 'make setup installs what is missing; docs/install.md has other ways' >&2; exit 1; }
 	mkdir -p $(@D) && touch $@
 
 # A folder's time changes when a file leaves it.
@@ -110,6 +111,23 @@ deb: all
 	rm -rf $(BUILD)/deb
 	$(MAKE) install DESTDIR=$(BUILD)/deb/debian/web-tester PREFIX=/usr
 	sh .ci/deb $(BUILD)/deb $(VERSION)
+
+# An archive that brings its libraries. The old kind of search path also serves the libraries' own
+# needs, and sets no variable that the browser or the app would inherit.
+PLATFORM := $(shell uname -s | tr A-Z a-z)-$(shell uname -m)
+DIST := $(BUILD)/dist/web-tester-$(VERSION)-$(PLATFORM)
+ARCHIVE := $(BUILD)/$(notdir $(DIST)).tar.gz
+
+dist: all
+	rm -rf $(DIST)
+	$(MAKE) install DESTDIR=$(DIST) PREFIX=
+	$(CC) $(CFLAGS) $(LDFLAGS) -s -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib' \
+		-o $(DIST)/bin/web-tester $(BUILD)/src/main.o $(OBJECTS) $(LDLIBS)
+	sh .ci/dist $(DIST) $(ARCHIVE)
+
+# ARCHIVES packs those of several machines in place of this one's.
+npm: $(if $(ARCHIVES),,dist)
+	sh .ci/npm $(BUILD) $(VERSION) $(or $(ARCHIVES),$(ARCHIVE))
 
 # Tests. FILES picks some.
 
@@ -188,7 +206,7 @@ fuzz-targets: $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%)
 
 LINT_FILES := $(or $(FILES),$(shell find src templates tests recipes .ci -type f 2>/dev/null))
 LINT_C := $(filter %.c %.h,$(LINT_FILES))
-LINT_SH := $(filter %.sh %.bash .ci/run .ci/setup .ci/deb,$(LINT_FILES))
+LINT_SH := $(filter %.sh %.bash .ci/run .ci/setup .ci/deb .ci/dist .ci/npm,$(LINT_FILES))
 TIDY_MARKS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter src/%.c,$(LINT_C)))
 SHAPE_MARKS := $(patsubst %.c,$(BUILD)/shapes/%.ok,$(filter %.c,$(LINT_C)))
 

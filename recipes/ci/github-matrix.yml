@@ -3,7 +3,6 @@ on: pull_request
 permissions:
   contents: read
 env:
-  WEB_TESTER_DEB_URL: ${{ vars.WEB_TESTER_DEB_URL }}
   WEB_TESTER_RUNS_DIR: web-tester-runs
 jobs:
   journeys:
@@ -19,9 +18,9 @@ jobs:
           fetch-depth: 0 # changes are found by comparing with the default branch
       # In a container the checkout belongs to another user, and git would refuse to read it.
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: curl -fsSLo /tmp/web-tester.deb "$WEB_TESTER_DEB_URL" && apt-get update && apt-get install -y /tmp/web-tester.deb
+      - run: apt-get update && apt-get install -y chromium-headless-shell fonts-liberation
       - run: npm ci
-      - run: web-tester journey --all --shard ${{ matrix.shard }}/${{ strategy.job-total }} --retries 1 --video on-failure
+      - run: npx --no-install web-tester journey --all --shard ${{ matrix.shard }}/${{ strategy.job-total }} --retries 1 --video on-failure
         env:
           LOGIN_PASSWORD: ${{ secrets.LOGIN_PASSWORD }}
       - uses: actions/upload-artifact@v4
@@ -37,12 +36,13 @@ jobs:
     runs-on: ubuntu-latest
     container: node:22-bookworm
     steps:
-      - run: curl -fsSLo /tmp/web-tester.deb "$WEB_TESTER_DEB_URL" && apt-get update && apt-get install -y /tmp/web-tester.deb
+      - uses: actions/checkout@v4
+      - run: npm ci
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*
           path: shards
-      - run: web-tester runs merge shards --markdown summary.md
+      - run: npx --no-install web-tester runs merge shards --markdown summary.md
       - run: cat summary.md >>"$GITHUB_STEP_SUMMARY"
         if: ${{ !cancelled() }}
       - uses: actions/upload-artifact@v4

@@ -6,7 +6,6 @@ on:
 permissions:
   contents: read
 env:
-  WEB_TESTER_DEB_URL: ${{ vars.WEB_TESTER_DEB_URL }}
   WEB_TESTER_RUNS_DIR: web-tester-runs
 jobs:
   staging:
@@ -20,9 +19,10 @@ jobs:
           fetch-depth: 0 # changes are found by comparing with the default branch
       # In a container the checkout belongs to another user, and git would refuse to read it.
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: curl -fsSLo /tmp/web-tester.deb "$WEB_TESTER_DEB_URL" && apt-get update && apt-get install -y /tmp/web-tester.deb
-      - run: web-tester journey --env staging --group smoke --retries 1 --markdown journeys.md
-      - run: web-tester sweep --env staging --preset smoke --markdown pages.md
+      - run: apt-get update && apt-get install -y chromium-headless-shell fonts-liberation
+      - run: npm ci
+      - run: npx --no-install web-tester journey --env staging --group smoke --retries 1 --markdown journeys.md
+      - run: npx --no-install web-tester sweep --env staging --preset smoke --markdown pages.md
         if: ${{ !cancelled() }}
       - run: cat journeys.md pages.md >>"$GITHUB_STEP_SUMMARY"
         if: ${{ !cancelled() }}

@@ -6,15 +6,15 @@ default:
   image: node:22-bookworm
   before_script:
     - git config --global --add safe.directory "$CI_PROJECT_DIR"
-    - curl -fsSLo /tmp/web-tester.deb "$WEB_TESTER_DEB_URL" && apt-get update && apt-get install -y /tmp/web-tester.deb
+    - npm ci
 
 journeys:
   stage: test
   parallel: 2
   script:
     - git fetch origin "+refs/heads/$CI_DEFAULT_BRANCH:refs/remotes/origin/$CI_DEFAULT_BRANCH"
-    - npm ci
-    - WEB_TESTER_RUNS_DIR="shards/$CI_NODE_INDEX" web-tester journey --all --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --retries 1 --video on-failure
+    - apt-get update && apt-get install -y chromium-headless-shell fonts-liberation
+    - WEB_TESTER_RUNS_DIR="shards/$CI_NODE_INDEX" npx --no-install web-tester journey --all --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --retries 1 --video on-failure
   artifacts:
     when: always
     paths: [shards]
@@ -25,7 +25,7 @@ report:
   needs: [journeys]
   when: always
   script:
-    - WEB_TESTER_RUNS_DIR=report web-tester runs merge shards --junit junit.xml
+    - WEB_TESTER_RUNS_DIR=report npx --no-install web-tester runs merge shards --junit junit.xml
   artifacts:
     when: always
     paths: [report]

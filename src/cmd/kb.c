@@ -1,5 +1,6 @@
 #include "cmd/command.h"
 
+#include "base/self.h"
 #include "base/text.h"
 #include "project/kb.h"
 
@@ -57,8 +58,10 @@ static bool run_kb(const WtArgs *args, WtOutcome *outcome, GError **error)
     const char *text = wt_json_string(topic, "text");
     if (!text)
         return wt_fail(error, WT_ERROR_USAGE, "%s", wt_json_text(topic, "error"));
-    g_string_append_printf(outcome->text, "%s%s", text, g_str_has_suffix(text, "\n") ? "" : "\n");
+    g_autofree char *shown = wt_self_respell(text);
+    g_string_append_printf(outcome->text, "%s%s", shown, g_str_has_suffix(text, "\n") ? "" : "\n");
     outcome->json = cJSON_Duplicate(topic, true);
+    wt_json_set(outcome->json, "{text:%s}", shown);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/mask.h"
+#include "base/self.h"
 #include "base/text.h"
 
 typedef struct {
@@ -128,8 +129,8 @@ WtRerun *wt_rerun_new_for_flow(const WtFlow *flow, const WtArgs *args)
 
 char *wt_rerun_print(const WtRerun *rerun)
 {
-    GString *line = g_string_new("web-tester ");
-    g_string_append(line, rerun->command);
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%s %s", wt_self_get_command(), rerun->command);
     WT_EACH(const Word, word, rerun->words) {
         g_autofree char *shown = word->maskable ? wt_mask_text(word->text) : g_strdup(word->text);
         g_autofree char *quoted = wt_text_shell_word(shown);

@@ -50,7 +50,7 @@ for (const page of [...list('instructions', '.md'), ...list('templates/init/inst
   });
 }
 
-const commandsOf = (file) => [...read(`recipes/ci/${file}`).matchAll(/^ *- (?:run: )?((?:\w+=\S+ )?web-tester .*)/gm)].map(([, command]) => command);
+const commandsOf = (file) => [...read(`recipes/ci/${file}`).matchAll(/^ *- (?:run: )?((?:\w+=\S+ )?npx --no-install web-tester .*)/gm)].map(([, command]) => command.replace('npx --no-install ', ''));
 
 test("GitHub's matrix passes every example journey, and misses no shard", async (t) => {
   const journeys = list('journeys', '.json');

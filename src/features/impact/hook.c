@@ -1,6 +1,8 @@
 #include "features/impact/hook.h"
 
 #include "base/file.h"
+#include "base/process.h"
+#include "base/self.h"
 #include "base/text.h"
 #include "features/impact/lefthook.h"
 
@@ -21,11 +23,21 @@ static char *find_hook(const WtGit *git, bool *husky, GError **error)
     return g_canonicalize_filename(*husky ? "../pre-push" : "pre-push", folder);
 }
 
-static char *make_block(const char *mark, const char *prefix, const char *const *words,
-                        bool blocking, bool shared)
+/* As a shell word. A project's own copy is named from the checkout's root, where git runs hooks, so
+ * that the hook also works in a colleague's clone. */
+static char *name_program(const WtGit *git)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *program = wt_text_shell_word(self ? self : "web-tester");
+    const char *link = wt_self_get_npm_link();
+    g_autofree char *self = link ? g_strdup(link) : wt_process_find_self();
+    const char *inside = link ? wt_text_after(link, git->root) : NULL;
+    g_autofree char *word = wt_text_shell_word(inside ? inside + (*inside == '/') : self);
+    return g_strconcat(inside ? "\"$PWD\"/" : "", word, NULL);
+}
+
+static char *make_block(const WtGit *git, const char *mark, const char *prefix,
+                        const char *const *words, bool blocking, bool shared)
+{
+    g_autofree char *program = name_program(git);
     g_autofree char *relative = g_strconcat("./", prefix, NULL);
     g_autofree char *folder = wt_text_shell_word(relative);
     GString *block = g_string_new(mark);
@@ -111,7 +123,7 @@ static bool add_block(const WtGit *git, const char *path, bool husky, const char
     if (start)
         g_string_erase(script, at, end - start + (gssize)strlen(END_MARK));
     bool shared = !g_str_has_prefix(path, git->root) && !strstr(path, ".git/");
-    g_autofree char *block = make_block(mark, prefix, words, blocking, shared);
+    g_autofree char *block = make_block(git, mark, prefix, words, blocking, shared);
     g_string_insert(script, at, block);
 
     GStatBuf status;
