@@ -116,6 +116,25 @@
   }
   defineProperty(scope, '__VUE_INSTANCE_SETTERS__', { value: [watchVueComponent], configurable: true, writable: true });
 
+  // A Svelte boundary logs nothing. But in one of Svelte's own microtasks, it asks whether the error
+  // that it took is a promise, and only then does Error.prototype have this getter.
+  const notesError = {
+    configurable: true,
+    get() {
+      return void tell(this, 'a Svelte boundary');
+    },
+  };
+  scope.queueMicrotask = new Proxy(queueMicrotask, {
+    apply: (call, self, [task]) => apply(call, self, [!scope.__svelte || typeof task !== 'function' ? task : () => {
+      defineProperty(Error.prototype, 'then', notesError);
+      try {
+        task();
+      } finally {
+        Reflect.deleteProperty(Error.prototype, 'then');
+      }
+    }]),
+  });
+
   /** @param {Event} event @param {any} error @param {boolean} counts */
   function onUncaught(event, error, counts) {
     if (trust) {

@@ -218,10 +218,10 @@ void wt_run_check_arrival(WtRun *run)
     /* A script may have redirected the page some time after its load. */
     if (!moved)
         wt_run_note_landing(run);
-    if (wt_run_is_errand(run))
+    /* The checks of health have their own words for these. */
+    if (!wt_run_is_users_flow(run))
         return;
-    if (wt_run_is_users_flow(run))
-        check_sign_in(run, steps, sightings);
+    check_sign_in(run, steps, sightings);
 
     g_autoptr(cJSON) arrival = read_arrival(run);
     WT_JSON_EACH(url, wt_json_get(arrival, "undrawn"))
