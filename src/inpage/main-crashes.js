@@ -87,16 +87,26 @@
     },
   });
 
-  /** The root has no parent, but Vue reads errorHandler just before it logs an error. @param {any} config */
+  /** For the errors of a root component, which has no parent to hear them. @param {any} config */
   function watchVueApp(config) {
-    let handler = config.errorHandler;
+    // Nuxt looks for its own handler by identity, and its root renders nothing but children.
+    if (scope.useNuxtApp || scope.__NUXT__) return;
+    /** @param {any} given */
+    const watch = (given) => given && new Proxy(given, {
+      apply(call, self, values) {
+        if (isError(values[0])) tell(values[0], 'Vue');
+        return apply(call, self, values);
+      },
+    });
+    let handler = watch(config.errorHandler);
     defineProperty(config, 'errorHandler', {
       configurable: true,
       enumerable: true,
-      set: (value) => (handler = value),
+      set: (value) => (handler = watch(value)),
       get() {
-        vueIsHandling = true;
-        queueMicrotask(() => (vueIsHandling = false));
+        // With no handler, Vue logs the error straight after it has looked for one.
+        vueIsHandling = !handler;
+        Promise.resolve().then(() => (vueIsHandling = false));
         return handler;
       },
     });

@@ -29,7 +29,8 @@ static char *identify_page(const char *url)
 {
     g_autofree char *page = name_page(url);
     g_autofree char *origin = wt_url_origin(page);
-    const char *rest = wt_url_shorten(page, page);
+    const char *host = strstr(page, "://");
+    const char *rest = host ? host + 3 + strcspn(host + 3, "/") : page;
     g_autofree char *plain = g_uri_unescape_string(rest, NULL);
     char *identity = g_strconcat(origin ? origin : "", plain ? plain : rest, NULL);
     if (g_str_has_suffix(identity, "/"))

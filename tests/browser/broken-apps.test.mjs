@@ -57,6 +57,13 @@ cases([
   { name: 'a flow may use the sign-in page', ...GUARDED, steps: ['fill:input=open-sesame-1'] },
   { name: 'any other redirect passes, and shows in the verdict line', url: '/old', routes: { '/old': redirect('/') }, html: '<h1>Shop</h1>', output: /^PASS \/old -> \/: 0 steps/ },
   {
+    name: 'an origin with no path has not been redirected',
+    html: '<h1>Shop</h1>',
+    async check(run, { project, site }) {
+      assert.doesNotMatch((await project.run(['inspect', site.origin, '--quick'])).stdout, /->/);
+    },
+  },
+  {
     name: 'a write that is reset, or answered 404 or 405, never arrived',
     html: saving(write('/gone'), write('/reply?status=405', 'PUT'), write('/reset', 'DELETE')),
     routes: { '/reset': reset },
