@@ -6,7 +6,8 @@
   const { debug } = console;
   const scope = /** @type {any} */ (window);
 
-  const NETWORK_FAILURE = /Failed to fetch|fetch failed|network ?error|network request failed|Load failed|Loading (CSS )?chunk|Unable to preload/i;
+  // "Failed to fetch" is the browser's own message, but "Failed to fetch orders" is an app's.
+  const NETWORK_FAILURE = /Failed to fetch(?! (?!dynamically)\w)|fetch failed|network ?error|network request failed|Load failed|Loading (CSS )?chunk|Unable to preload/i;
   const NETWORK_NAMES = /^(Abort|Timeout|Axios|Fetch|Network|HTTP|Response|ChunkLoad|Cancel)/i;
   // V8's own words for a slip in the code, as against an error that the app chose to throw.
   const SLIP = /Cannot (read|set|destructure|convert undefined|access ')|is not (a function|defined|iterable|a constructor)|Assignment to constant|Maximum call stack/;
@@ -24,8 +25,11 @@
   /** A failed request, or a framework's way to redirect or say "not found". @param {any} error */
   function isExpected(error) {
     const status = error.status ?? error.statusCode ?? error.response?.status;
-    return (typeof status === 'number' && status < 500) || /^(NEXT_|BAILOUT_)/.test(error.digest)
-      || NETWORK_NAMES.test(error.name) || NETWORK_FAILURE.test(error.message ?? error);
+    if (typeof status === 'number' && status < 500) return true;
+    // Next gives a digest to its own signals and to the crashes of its server, whatever their cause.
+    if (error.digest) return /^(NEXT_|BAILOUT_)/.test(error.digest);
+    const message = error.message ?? error;
+    return !SLIP.test(message) && (NETWORK_NAMES.test(error.name) || NETWORK_FAILURE.test(message));
   }
 
   /** @param {any} error */
@@ -44,12 +48,33 @@
     debug('web-tester-crash', catcher, error);
   }
 
+  /** A framework's error handler, which now also reports what it is given. @param {any} handler @param {string} catcher */
+  const watchHandler = (handler, catcher) => handler && new Proxy(handler, {
+    apply(call, self, values) {
+      if (isError(values[0])) tell(values[0], catcher);
+      return apply(call, self, values);
+    },
+  });
+
+  /** @param {any} node */
+  function findReactRoot(node) {
+    const key = ownKeys(node).find((each) => typeof each === 'string' && each.startsWith('__reactContainer$'));
+    return key ? node[key]?.stateNode : node._reactRootContainer?._internalRoot;
+  }
+
+  // React 19 logs nothing if the app gives its root an onCaughtError, as error reporters ask for.
+  // A new root shows itself by listening to every event, even to this obsolete one.
+  EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
+    apply(call, self, values) {
+      const root = values[0] === 'dragexit' && self && findReactRoot(self);
+      if (root?.onCaughtError) root.onCaughtError = watchHandler(root.onCaughtError, 'a React error boundary');
+      return apply(call, self, values);
+    },
+  });
+
   /** Whether a React error boundary has just taken an error. */
   function hasReactCaught() {
-    const fibers = [document, ...document.querySelectorAll('*')].flatMap((/** @type {any} */ node) => {
-      const key = ownKeys(node).find((each) => typeof each === 'string' && each.startsWith('__reactContainer$'));
-      return (key ? node[key]?.stateNode : node._reactRootContainer?._internalRoot)?.current ?? [];
-    });
+    const fibers = [document, ...document.querySelectorAll('*')].flatMap((node) => findReactRoot(node)?.current ?? []);
     for (let fiber; (fiber = fibers.pop());) {
       // This is the DidCapture flag of a class component, which moved in React 18.
       const captured = 'subtreeFlags' in fiber ? fiber.flags & 128 : (fiber.flags ?? fiber.effectTag) & 64;
@@ -91,18 +116,11 @@
   function watchVueApp(config) {
     // Nuxt looks for its own handler by identity, and its root renders nothing but children.
     if (scope.useNuxtApp || scope.__NUXT__) return;
-    /** @param {any} given */
-    const watch = (given) => given && new Proxy(given, {
-      apply(call, self, values) {
-        if (isError(values[0])) tell(values[0], 'Vue');
-        return apply(call, self, values);
-      },
-    });
-    let handler = watch(config.errorHandler);
+    let handler = watchHandler(config.errorHandler, 'Vue');
     defineProperty(config, 'errorHandler', {
       configurable: true,
       enumerable: true,
-      set: (value) => (handler = watch(value)),
+      set: (value) => (handler = watchHandler(value, 'Vue')),
       get() {
         // With no handler, Vue logs the error straight after it has looked for one.
         vueIsHandling = !handler;

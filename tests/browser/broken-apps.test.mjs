@@ -92,6 +92,13 @@ cases([
     check: problems(['loops', /loads \/ again and again/]),
   },
   {
+    name: 'two pages whose scripts redirect to each other are a loop',
+    html: "<h1>Shop</h1><script>location.replace('/cart')</script>",
+    routes: { '/cart': "<!doctype html><h1>Cart</h1><script>location.replace('/')</script>" },
+    status: 1,
+    check: problems(['loops', /again and again/]),
+  },
+  {
     name: 'a write that repeats without a pause is a loop',
     html: "<h1>Shop</h1><script>(function save() { fetch('/reply?_=' + Date.now(), { method: 'POST', body: 'x' }).then(save); })()</script>",
     status: 1,

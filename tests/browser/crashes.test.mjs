@@ -28,6 +28,16 @@ cases([
     result: { warnings: { length: 3 }, pageErrors: [] },
   },
   {
+    name: 'a crash that only sounds like a network failure fails',
+    html: page(`
+      try { window.reply.networkError; } catch (error) { console.error(error); }
+      onerror = () => true;
+      setTimeout(() => { throw Object.assign(new Error('fetch failed'), { digest: '1234' }); });
+      throw new Error('Failed to fetch orders');`),
+    status: 1,
+    check: problems(['caught-errors', /'networkError'/], ['caught-errors', /fetch failed/], ['caught-errors', /fetch orders/]),
+  },
+  {
     name: 'an error whose event is cancelled fails, but a rejection that calls off work does not',
     html: onClick(`
       onerror = () => true;
