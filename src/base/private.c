@@ -131,6 +131,9 @@ bool wt_is_private_variable(const char *name, const char *value)
     g_autofree char *password = wt_find_url_password(value);
     if (password)
         return !g_str_has_prefix(value, "http");
+    /* A connection string of ADO.NET or libpq has its password among other settings. */
+    if (matches("[; ](password|pwd) ?= ?[^; ]|^(password|pwd)=[^;]+;.", value))
+        return true;
     if (matches("(^|_)(PUBLIC|PUBLISHABLE)_|_(PATH|FILE|DIR|NAME|HEADER|TYPE|TTL)$", name))
         return false;
     if (strstr(value, "://"))

@@ -187,10 +187,11 @@ bool wt_route_label_is_risky(const char *label)
     return matches(&risky, label);
 }
 
-/* In a manual, "Reset" at /docs/reset is a topic. */
+/* In a manual, "Reset" at /docs/reset is a topic. Below /admin/, the documents are records. */
 static bool is_in_manual(const char *url)
 {
-    static Pattern manual = { "(?i)^(?!.*(\\?|/\\d+(/|$))).*/(docs|documentation|guides?|help|"
+    static Pattern manual = { "(?i)^(?!.*(\\?|/\\d+(/|$)|/(admin|dashboard|manage)/.*/.*/))"
+                              ".*/(docs|documentation|guides?|help|"
                               "manual|reference|tutorials?|learn|faq)/",
                               NULL };
     return matches(&manual, wt_route_path(url));

@@ -24,6 +24,18 @@ test('the password and token of a URL stay out of a saved journey, which still r
   assertKept('h0rse', await mustExit(0, project, ['journey', 'in', '--quick']), project);
 });
 
+test('a token that a redirect adds stays out of a map and its list of pages', async (t) => {
+  const site = await serve(t, {
+    '/': '<!doctype html><h1>Home</h1><a href="/files">Files</a> <a href="/inbox?token=h0rse-1">Inbox</a>',
+    '/files': (request, response) => response.writeHead(302, { location: '/lab?token=h0rse-2#access_token=h0rse-3' }).end(),
+    '/lab': '<!doctype html><h1>Lab</h1><form><input name="title"><input name="body"><button>Add</button></form>',
+  });
+  const project = new Project(t, {}, { WEB_TESTER_BASE_URL: site.origin });
+  const run = await mustExit(0, project, ['map', '--no-screenshots']);
+  assert.match(project.read('.web-tester/urls-map.txt'), /\/files|\/lab/);
+  assertKept('h0rse', run, project);
+});
+
 test('doctor does not show the password of the base URL', async (t) => {
   const site = await serve(t, { '/': 'Home' });
   const run = await new Project(t).run(['doctor', '--base-url', site.origin.replace('//', '//me:h0rse@')]);

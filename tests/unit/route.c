@@ -98,7 +98,8 @@ static void test_addresses_to_leave_alone(void)
               "/f?X-Amz-Signature=1|/f?sig=1|/course?sesskey=a|/in/eyJhbGciOiJIUzI1NiJ9.e30.x|"
               "/admin/reset-database|/orders/7/refund|/users/ada/ban|/ban/ada|/banUser?id=1|"
               "/jobs/7/run|/posts/7/archive/|/?add-to-cart=7|/x?do=frobnicate|/cache_clear.php|"
-              "/notifications/mark-all-read|/#/users/7/suspend|/docs/7/publish|/logout");
+              "/notifications/mark-all-read|/#/users/7/suspend|/docs/7/publish|/logout|"
+              "/admin/faq/shipping/unpublish");
 }
 
 static void test_addresses_to_read(void)

@@ -71,6 +71,8 @@ static void test_tells_private_variables(void)
         bool is_private;
     } variables[] = {
         { "DATABASE_URL", "postgres://app:app@db/shop", true },
+        { "ConnectionStrings__Shop", "Server=db;User Id=sa;Password=horse;", true },
+        { "DATABASE", "host=db user=app password=horse", true },
         { "STRIPE_KEY", "a1b2c3d4", true },
         { "SESSION_SECRET", "keyboard cat runs", true },
         { "SLACK_WEBHOOK_URL", "https://hooks.example/T1/B2/x", true },
