@@ -57,6 +57,17 @@ test('with nothing learned, code that no rule covers runs every journey but the 
   assert.deepEqual((await plan(repo)).checks, ['shop/pay']);
 });
 
+test('a page or a list of packages counts as code, though its name sounds like prose', async (t) => {
+  const repo = new Repository(t, journeys({ a: JOURNEY }));
+  repo.write({ 'docs/setup.md': 'x', LICENSE: 'x', 'app/README.md': 'x', '.github/workflows/ci.yml': 'x' });
+  assert.deepEqual((await plan(repo)).checks, []);
+  for (const path of ['app/changelog/page.tsx', 'src/routes/about/+page.md', 'requirements.txt']) {
+    repo.write({ [path]: 'x' });
+    assert.deepEqual((await plan(repo)).checks, ['a'], path);
+    fs.rmSync(repo.path(path));
+  }
+});
+
 test('changed code with no check to run is called unchecked', async (t) => {
   const repo = new Repository(t, { 'a.js': '1' });
   repo.write({ 'a.js': '2' });
