@@ -33,7 +33,8 @@ typedef struct {
 struct WtLoops {
     WtRun *run;
     GHashTable *series;
-    double suspect_ms; /* when an undecided series last came round */
+    double suspect_ms;    /* when an undecided series last came round */
+    double stop_until_ms; /* a loop of documents has failed the run, and is being broken */
 };
 
 struct WtLoops *wt_loops_new(WtRun *run)
@@ -80,8 +81,10 @@ static void report(struct WtLoops *loops, const WtRequest *request)
                               request->method, shown);
     const WtFinding *finding = wt_run_report_about(run, WT_KIND_LOOPS, message, request->url);
     /* No step or look can be trusted on a page that keeps going away. */
-    if (finding && finding->level == WT_PROBLEM && request->main_document)
+    if (finding && finding->level == WT_PROBLEM && request->main_document) {
         wt_run_abort(run, "the page is in a loop");
+        loops->stop_until_ms = wt_now_ms() + ENDLESS_MS;
+    }
     loops->suspect_ms = 0;
 }
 
@@ -119,9 +122,13 @@ void wt_loops_note(struct WtLoops *loops, WtRequest *request, WtRequestStage sta
             g_hash_table_remove_all(loops->series);
         g_hash_table_insert(loops->series, g_steal_pointer(&name), series = g_new0(Series, 1));
     }
+    bool is_breaking = request->main_document && wt_now_ms() < loops->stop_until_ms;
     if (series->is_loop) {
         request->excused |= is_fetch;
-    } else if (stage == WT_REQUEST_STARTED) {
+        /* A page that leaves before it has loaded would hold up every wait to its limit. */
+        if (is_breaking && stage == WT_REQUEST_STARTED)
+            wt_page_stop_loading(loops->run->page);
+    } else if (stage == WT_REQUEST_STARTED && !is_breaking) {
         count_round(loops, series, request, pace);
     } else if (stage == WT_REQUEST_ANSWERED || (stage == WT_REQUEST_ENDED && !request->status)) {
         series->answered_at = request->answered_at;

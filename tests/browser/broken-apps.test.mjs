@@ -96,6 +96,8 @@ cases([
     html: "<h1>Shop</h1><script>location.replace('/cart')</script>",
     routes: { '/cart': "<!doctype html><h1>Cart</h1><script>location.replace('/')</script>" },
     status: 1,
+    // With limits so long, only a run that ends the loop itself can finish.
+    env: { GOTO_TIMEOUT_MS: '600000' },
     check: problems(['loops', /again and again/]),
   },
   {
