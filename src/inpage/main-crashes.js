@@ -12,6 +12,8 @@
   // V8's own words for a slip in the code, as against an error that the app chose to throw.
   const SLIP = /Cannot (read|set|destructure|convert undefined|access ')|is not (a function|defined|iterable|a constructor)|Assignment to constant|Maximum call stack/;
   const LOGGED_SLIP = new RegExp(`\\b(Type|Reference|Range)Error: .*(${SLIP.source})[^]*`);
+  // Without the error's name, only words that no app would choose for itself are proof.
+  const SLIP_MESSAGE = /Cannot (read|set) properties of (null|undefined) \((reading|setting) '[^]*|Cannot destructure property '[^]*/;
 
   /** @type {WeakSet<object>} */
   const told = new WeakSet();
@@ -93,12 +95,26 @@
     return /\bcallback\b|componentDidCatch/.test(stack) && hasReactCaught() ? 'a React error boundary' : '';
   }
 
+  /** A slip that a logged value holds, as `{ error }` or an error's `cause` does. No getter is run. @param {any} value */
+  function findHeldSlip(value) {
+    if (typeof value !== 'object' || value === null || Array.isArray(value) || ArrayBuffer.isView(value)) return undefined;
+    return ownKeys(value).slice(0, 50).map((key) => Reflect.getOwnPropertyDescriptor(value, key)?.value)
+      .find((held) => isSlip(held) && SLIP.test(held.message));
+  }
+
+  /** @param {any[]} values */
+  function findLoggedSlip(values) {
+    const text = values.filter((value) => typeof value === 'string').join(' ');
+    return values.find(isSlip) ?? values.map(findHeldSlip).find(Boolean)
+      ?? (values.some(isError) ? undefined : (text.match(LOGGED_SLIP) ?? text.match(SLIP_MESSAGE))?.[0]);
+  }
+
   /** @param {any[]} values */
   function judgeLog(values) {
     const error = values.find(isError);
     const logger = error && !told.has(error) ? nameLogger(values) : '';
-    if (logger || isSlip(error)) tell(error, logger || 'code that logged it');
-    else if (!error) tell(values.filter((value) => typeof value === 'string').join(' ').match(LOGGED_SLIP)?.[0], 'code that logged it');
+    if (logger) tell(error, logger);
+    else if (!told.has(error)) tell(findLoggedSlip(values), 'code that logged it');
   }
 
   console.error = new Proxy(console.error, {

@@ -20,6 +20,16 @@ cases([
     check: problems(['caught-errors', /^TypeError.*'lines'/], ['caught-errors', /^ReferenceError: total/]),
   },
   {
+    name: 'a slip fails where it is logged inside an object, as a cause, or by its message alone',
+    html: page(`
+      try { window.cart.lines; } catch (error) { console.error('render', { id: 7, error }); }
+      try { window.cart.total; } catch (cause) { console.error(new Error('No sum', { cause })); }
+      try { window.cart.owner; } catch (error) { console.error('Failed:', error.message); }
+      console.error('SHOP_URL is not defined', { error: new TypeError('Failed to fetch') });`),
+    status: 1,
+    check: problems(['caught-errors', /'lines'/], ['caught-errors', /'total'/], ['caught-errors', /'owner'/]),
+  },
+  {
     name: 'a logged network failure, and what the app itself logs, only warn',
     html: page(`
       console.error(new TypeError('Failed to fetch'));
