@@ -61,6 +61,17 @@ function pageArea() {
   return { ...area, left, right: left + width };
 }
 
+/**
+ * Smooth-scrolling libraries pin a clipping box over the window, make the page as tall as that
+ * box's content, and move the content as the page scrolls.
+ * @param {Element} pinned @param {DOMRect} box
+ */
+function followsPageScroll(pinned, box) {
+  const height = document.scrollingElement?.scrollHeight ?? 0;
+  const content = native(pinned).firstElementChild;
+  return Boolean(content) && box.height >= innerHeight - 1 && height > innerHeight + 1 && Math.abs(boxOf(content).height - height) <= 2;
+}
+
 /** What `overflow` leaves of `area` for the element's content. @param {Element} element @param {CSSStyleDeclaration} style @param {Area} area @returns {Area} */
 function overflowArea(element, style, area) {
   const contained = /paint|content|strict/.test(style.contain);
@@ -77,6 +88,8 @@ function overflowArea(element, style, area) {
     top: clipsY ? box.top + own.clientTop : -Infinity, bottom: clipsY ? box.bottom - parseFloat(style.borderBottomWidth) : Infinity,
   }, element);
   if (isSlit(pane)) return pane;
+
+  if (style.position === 'fixed' && followsPageScroll(element, box)) return { ...pane, top: -Infinity, bottom: Infinity, outer: undefined };
 
   // A pane scrolls to all that lies past its start. A reversed one starts at its far end.
   const reversed = /reverse/.test(style.flexDirection + style.flexWrap);

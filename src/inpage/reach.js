@@ -54,6 +54,11 @@ function overlapOf(one, other) {
   return new DOMRect(left, top, Math.max(Math.min(one.right, other.right) - left, 0), Math.max(Math.min(one.bottom, other.bottom) - top, 0));
 }
 
+/** Whether the pointer could be put in it. @param {DOMRect} box */
+function hasArea({ width, height }) {
+  return width > 0.9 && height > 0.9;
+}
+
 function viewportBox() {
   return new DOMRect(visualViewport.offsetLeft, visualViewport.offsetTop, visualViewport.width, visualViewport.height);
 }
@@ -80,7 +85,7 @@ function outlinePointsOf(element) {
 /** Points of the element's part in view, the middle first. @param {Element} element @returns {Point[]} */
 function pointsOf(element) {
   const rects = element instanceof HTMLElement && native(element).getClientRects().length && native(element).localName !== 'area' ? [...native(element).getClientRects()] : [boxOf(element)];
-  const parts = rects.map((rect) => overlapOf(rect, viewportBox())).filter(({ width, height }) => width > 0.9 && height > 0.9);
+  const parts = rects.map((rect) => overlapOf(rect, viewportBox())).filter(hasArea);
   const spread = (/** @type {number[][]} */ places) => places.flatMap(([across, down]) =>
     parts.map(({ left, top, width, height }) => ({ x: left + width * across, y: top + height * down })));
   const usual = spread([[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]]);
@@ -131,6 +136,9 @@ function spotOf(element, at) {
 /** @param {Element} element @param {Needs} needs @param {boolean} anyPoint @returns {Reach} */
 function findPoint(element, needs, anyPoint) {
   const points = needs.at ? [spotOf(element, needs.at)] : pointsOf(element).slice(0, anyPoint || isIrregular(element) ? undefined : 1);
+  const unclipped = anyPoint && !needs.at && panesOf(element).map(windowOf).reduce(overlapOf, boxOf(element));
+  // A row at the edge of a list may show only a strip.
+  if (unclipped && hasArea(unclipped)) points.push(middleOf(unclipped));
   let first, diverted;
   for (const point of points) {
     const hit = elementAt(point.x, point.y);
@@ -231,7 +239,7 @@ function isWorthTurning(element, wheel) {
  */
 function reachByWheel(element, at) {
   const spot = spotOf(element, at);
-  const inSight = (/** @type {DOMRect} */ view) => (at ? holdsPoint(view, spot) : overlapOf(view, boxOf(element)).width * overlapOf(view, boxOf(element)).height > 0);
+  const inSight = (/** @type {DOMRect} */ view) => (at ? holdsPoint(view, spot) : hasArea(overlapOf(view, boxOf(element))));
   const pane = panesOf(element).find((each) => !inSight(windowOf(each)));
   if (!pane) return null;
   const view = overlapOf(windowOf(pane), viewportBox());

@@ -1,6 +1,7 @@
 // Lists what the page offers, each with a selector that matches it alone. Needs name.js.
 
 const SURVEY_LIMIT = 400;
+const HANDLE_SIZE = 24;
 const NATIVE_CONTROLS = 'a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable]:not([contenteditable=false]), [onclick], [draggable=true]';
 const ROWS = 'li, tr, article, [role=row], [role=listitem]';
 const REGIONS = 'dialog, form, fieldset, nav, header, footer, aside, main, [role=dialog], [role=alertdialog], [role=navigation], [role=menu]';
@@ -18,13 +19,35 @@ function verbFor(element, role) {
   const isField = own.matches('textarea, input:not([type=button], [type=submit], [type=reset], [type=image])');
   if (isField ? !own.readOnly : own.isContentEditable || /** @type {any} */ (own).editContext) return 'fill';
   if (role === 'combobox') return 'select';
-  return /^(heading|alert|status|dialog|alertdialog|listbox)$/.test(role) || isFrame(element) ? '' : 'click';
+  if (/^(heading|alert|status|dialog|alertdialog|listbox)$/.test(role) || isFrame(element)) return '';
+  return !role && invitesDrags(element) ? 'drag' : 'click';
 }
 
 /** The outermost element that shows a hand, and holds no control. @param {Element} element */
 function invitesClicks(element) {
   const hand = (/** @type {Element | null} */ each) => each && getComputedStyle(each).cursor === 'pointer';
   return hand(element) && !hand(shownParentOf(element)) && !native(element).closest('label') && !native(element).querySelector(NATIVE_CONTROLS);
+}
+
+/** What the cursor marks as a thing to move, or as a spot to draw from. @param {Element} element */
+function invitesDrags(element) {
+  if (attributeOf(element, 'draggable') === 'true') return true;
+  const { cursor } = getComputedStyle(element);
+  if (!/^(move|grab|all-scroll|crosshair)$/.test(cursor)) return false;
+  const parent = shownParentOf(element);
+  if (!parent || getComputedStyle(parent).cursor !== cursor) return true;
+  // The ports of a diagram may have the same crosshair as its canvas.
+  const { width, height } = boxOf(element);
+  return cursor === 'crosshair' && element instanceof SVGGeometryElement && Math.max(width, height) <= HANDLE_SIZE;
+}
+
+/** A code editor hides its input, so steps name the outermost box that it fills. Any other element names itself. @param {Element} element */
+function standInOf(element) {
+  if (!isEditorInput(element) || attributeOf(element, 'aria-hidden') === 'true' || (isVisible(element) && !isSlit(boxOf(element)))) return element;
+  const around = lineageOf(element).slice(1).filter((above) => !native(above).matches('body, html') && isVisible(above) && !isSlit(boxOf(above)));
+  if (!around.length || !native(element).checkVisibility()) return element;
+  const { width, height } = boxOf(around[0]);
+  return around.findLast((above) => Math.abs(boxOf(above).width - width) + Math.abs(boxOf(above).height - height) <= 8);
 }
 
 /** The nearest of several like siblings. @param {Element} element */
@@ -46,10 +69,10 @@ class Usability {
   allows(element, verb) {
     // A checkbox that is hidden outright is checked through its label, and a file input needs no showing.
     const [label] = verb === 'check' && !isVisible(element) ? ariaReader.labelsOf(element) : [];
-    const shown = label ?? element;
+    const shown = label ?? standInOf(element);
     if (verb !== 'upload' && this.sight.concealerOf(shown)) return false;
     if (this.isInert(element) || (this.backdrop && isPaintedUnder(element, this.backdrop))) return false;
-    const byPointer = verb === 'click' && ariaStateOf(element, 'disabled') !== 'true';
+    const byPointer = /^(click|drag)$/.test(verb) && ariaStateOf(element, 'disabled') !== 'true';
     return !byPointer || [element, ...childrenOf(element)].some((each) => getComputedStyle(each).pointerEvents !== 'none');
   }
 
@@ -179,7 +202,7 @@ class Surveyor {
     const given = (/** @type {string} */ attribute) => own.getAttribute(attribute) || undefined;
     const holdsValue = verb === 'fill' || verb === 'select' || own.matches('input:read-only:not([type]), input[readonly], textarea');
     return {
-      handle: handleOf(element), selector: this.selectorOf(element), role, tag: own.localName, verb,
+      handle: handleOf(element), selector: this.selectorOf(standInOf(element)), role, tag: own.localName, verb,
       states: STATES.filter((state) => ariaStateOf(element, state) === 'true'),
       level: role === 'heading' ? Number(ariaStateOf(element, 'level')) || 2 : undefined,
       name: clip(name || labelsOf(element)[0] || (holdsValue ? '' : visibleText(element) || squeeze(contentOf(element))), 200),
@@ -208,10 +231,10 @@ function survey(from, withHidden, testId) {
     if (usable.length === SURVEY_LIMIT) break;
     const role = ariaRoleOf(element);
     const plain = !(LISTED_ROLES.has(role) && !ariaReader.isHidden(element)) && !native(element).matches(NATIVE_CONTROLS) && !isFrame(element);
-    if ((plain && !invitesClicks(element)) || (scopes && !lineageOf(element).some((above) => scopes.has(above)))) continue;
+    if ((plain && !invitesClicks(element) && !invitesDrags(element)) || (scopes && !lineageOf(element).some((above) => scopes.has(above)))) continue;
     if (element instanceof HTMLOptionElement || (/^(alert|status)$/.test(role) && !visibleText(element))) continue;
     const verb = verbFor(element, role);
-    if (usability.allows(element, verb) && !(verb === 'click' && usability.isOverlaid(element))) usable.push(element);
+    if (usability.allows(element, verb) && !(/^(click|drag)$/.test(verb) && usability.isOverlaid(element))) usable.push(element);
     else if (withHidden && !plain) unusable.push(element);
   }
   // What can be used comes first when there is too much.

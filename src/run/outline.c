@@ -48,7 +48,8 @@ static char *print_control(const cJSON *item)
     WT_JSON_EACH(option, wt_json_get(item, "options"))
         g_string_append_printf(options, "%s%s", options->len ? "|" : "", option->valuestring);
     add_remark(remarks, "", options->str, 70);
-    bool takes_value = g_strv_contains((const char *[]){ "fill", "select", "upload", NULL }, verb);
+    bool takes_value =
+        g_strv_contains((const char *[]){ "fill", "select", "upload", "drag", NULL }, verb);
     return g_strdup_printf("%s:%s%s%s%s%s", verb, selector, takes_value ? "=" : "",
                            remarks->len ? "  (" : "", remarks->str, remarks->len ? ")" : "");
 }

@@ -75,6 +75,12 @@ cases([
     expect: ['text=Top', 'no-text=Bottom'],
   },
   {
+    name: 'content that a script moves along with the page\'s scrolling is seen',
+    html: `<body style="margin:0;height:3000px"><div style="position:fixed;inset:0;overflow:hidden"><div id=moved style="height:3000px;display:grid;align-content:space-between"><p>Top<p>Bottom</div></div>
+      <script>onscroll = () => (moved.style.translate = '0 ' + -scrollY + 'px')</script>`,
+    expect: ['text=Top', 'text=Bottom'],
+  },
+  {
     name: 'generated text, closed shadow roots and text with direction marks are read',
     html: `<style>[data-error]::after{content:attr(data-error)} a+a::before{content:"› "} [data-tip]::after{content:attr(data-tip);opacity:0}</style>
       <p data-error="Card declined"></p><a>Home</a> <a>Pans</a><p data-tip=Hint>You have &#x2068;3&#x2069; letters</p><div id=host>slotted</div>
@@ -143,6 +149,26 @@ cases([
       <nextjs-portal><button>Open dev tools</button></nextjs-portal>`,
     steps: ['outline'],
     check: (run) => assert.deepEqual(outlineOf(run), ['click:role=textbox[name="Date"]  (readonly)', 'fill:.filter=', 'check:label="Gift"']),
+  },
+  {
+    name: 'the outline offers what can be dragged',
+    html: `<div draggable=true>Card</div><p style="cursor:grab">Row</p>
+      <svg id=board style="cursor:crosshair"><rect width=200 height=99 fill="#eee"/><circle class=port cx=20 cy=20 r=5 /></svg>`,
+    steps: ['outline'],
+    check: (run) => assert.deepEqual(outlineOf(run), ['drag:text="Card"=', 'drag:text="Row"=', 'drag:#board=', 'drag:.port=']),
+  },
+  {
+    name: 'the outline offers a code editor by its box, since its input has no size',
+    html: `<h1>Edit</h1><div id=editor><div style="height:99px"><div role=textbox aria-label=Query tabindex=0 style="position:absolute"></div></div></div>
+      <script>editor.querySelector('[role]').editContext = new EditContext()</script>`,
+    steps: ['outline'],
+    check: (run) => assert.deepEqual(outlineOf(run), ['# Edit', 'fill:#editor=  (Query)']),
+  },
+  {
+    name: 'a row that shows only a strip at the edge of its list takes a click',
+    html: `<div style="${PANE};overflow:hidden"><div style="height:37px">First</div><div style="height:40px" onclick="document.title = 'Chosen'">Second</div></div>`,
+    steps: ['click:text=Second'],
+    result: { title: 'Chosen' },
   },
   {
     name: 'an outline that is too long keeps weeks whole, and marks where it leaves lines out',
