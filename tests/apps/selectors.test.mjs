@@ -82,9 +82,10 @@ async function expectationsFor(selector, locator) {
   const [all, visible] = await Promise.all([numbersOf(locator), numbersOf(locator.filter({ visible: true }))]);
   const self = (number) => (/^\d/.test(number) ? `:scope[data-n="${number}"]` : `${number}:scope`);
   // count= counts visible matches only. For a hidden one, #last stands in, which is second only if that one is there.
-  const isAt = (at) => `count=${selector} >> nth=${at} >> ${self(all[at])}${visible.includes(all[at]) ? '' : " >> locator(':scope').or(locator('#last')).nth(1)"}=1`;
+  const standIn = " >> locator(':scope').or(locator('#last')).nth(1)";
+  const isAt = (at) => `count=${selector} >> nth=${at} >> ${self(all[at])}${visible.includes(all[at]) ? '' : standIn}=1`;
   const positions = all.length ? new Set([0, all.length >> 1, all.length - 1]) : [];
-  return [`count=${selector}=${visible.length}`, `gone=${selector} >> nth=${all.length}`, ...[...positions].map(isAt)];
+  return [`count=${selector}=${visible.length}`, `count=${selector} >> nth=${all.length}${standIn}=0`, ...[...positions].map(isAt)];
 }
 
 test('selectors and locators match what they do in Playwright', async (t) => {
