@@ -167,7 +167,12 @@ class Surveyor {
       const css = native(row).matches('li, tr, article') ? row.localName : native(row).matches('[role=row]') ? '[role=row]' : ownNames(row).find((name) => name[0] !== '#');
       const prefix = `${css}:has-text(${quote(text)})`;
       const lower = text.toLowerCase();
-      yield { prefix, scopes: matchAll(matchAll(this.all, css), prefix, (other) => this.lowerTextOf(other).includes(lower)) };
+      const scopes = matchAll(matchAll(this.all, css), prefix, (other) => this.lowerTextOf(other).includes(lower));
+      yield { prefix, scopes };
+      // "Row 1" is a part of "Row 10" too.
+      const whole = `${css}:has(:text-is(${quote(text)}))`;
+      const holdsWhole = (/** @type {Element} */ other) => allElements(other).some((inner) => matchesTextEngine(inner, { text, op: '=' }));
+      yield { prefix: whole, scopes: matchAll(scopes, whole, holdsWhole) };
     }
     for (const above of lineageOf(element).slice(1).filter((each) => native(each).matches(REGIONS) || isLastingName(native(each).id)).slice(0, 3)) {
       const css = native(above).matches('header, footer, main') ? above.localName : native(above).matches('[role=dialog]') ? '[role=dialog]' : ownNames(above)[0];
@@ -228,7 +233,7 @@ function survey(from, withHidden, testId) {
   /** @type {Element[]} */
   const unusable = [];
   for (const element of elements) {
-    if (usable.length === SURVEY_LIMIT) break;
+    if (usable.length > SURVEY_LIMIT) break;
     const role = ariaRoleOf(element);
     const plain = !(LISTED_ROLES.has(role) && !ariaReader.isHidden(element)) && !native(element).matches(NATIVE_CONTROLS) && !isFrame(element);
     if ((plain && !invitesClicks(element) && !invitesDrags(element)) || (scopes && !lineageOf(element).some((above) => scopes.has(above)))) continue;
@@ -239,7 +244,9 @@ function survey(from, withHidden, testId) {
   }
   // What can be used comes first when there is too much.
   const kept = new Set([...usable, ...unusable].slice(0, SURVEY_LIMIT));
-  return elements.filter((element) => kept.has(element)).map((element) => surveyor.describe(element, !usable.includes(element)));
+  const items = elements.filter((element) => kept.has(element)).map((element) => surveyor.describe(element, !usable.includes(element)));
+  if (usable.length > SURVEY_LIMIT) Object.assign(items.at(-1), { cutShort: true });
+  return items;
 }
 
 /** @param {Element} element @param {string} testId */

@@ -175,7 +175,11 @@ char *wt_outline_print(const cJSON *survey, size_t limit)
     g_autoptr(GPtrArray) whole = list_lines(survey, false);
     g_autoptr(GPtrArray) lines =
         measure(whole) <= limit ? g_ptr_array_ref(whole) : list_lines(survey, true);
-    keep_best(lines, measure(lines) <= limit ? G_MAXSIZE : limit - MIN(limit, FOOTER_BYTES));
+    bool cut_short = false;
+    WT_JSON_EACH(item, survey)
+        cut_short |= wt_json_true(item, "cutShort");
+    bool fits = measure(lines) <= limit && !cut_short;
+    keep_best(lines, fits ? G_MAXSIZE : limit - MIN(limit, FOOTER_BYTES));
     GString *text = g_string_new(NULL);
     int dropped = 0;
     for (guint i = 0; i < lines->len; i++) {
@@ -185,7 +189,9 @@ char *wt_outline_print(const cJSON *survey, size_t limit)
             g_string_append_printf(text, "%s%s\n",
                                    i > 0 && is_dropped(lines, i - 1) ? GAP_MARK : "", line->text);
     }
-    if (dropped)
+    if (cut_short)
+        g_string_append(text, "… the page goes on; outline:SELECTOR shows one part");
+    else if (dropped)
         g_string_append_printf(text, "… %d more; outline:SELECTOR shows one part", dropped);
     if (!text->len)
         g_string_append(text, "(no headings or controls)");

@@ -171,6 +171,15 @@ cases([
     result: { title: 'Chosen' },
   },
   {
+    name: 'the outline of a long table names a row by its whole text, and says that it stops early',
+    html: `<table>${Array.from({ length: 300 }, (_, row) => `<tr><td>Row ${row + 1}<td><button>Edit</button><button>Delete</button>`).join('')}</table>`,
+    steps: ['outline'],
+    check(run) {
+      assert.equal(outlineOf(run)[0], 'click:tr:has(:text-is("Row 1")) >> role=button[name="Edit"]');
+      assert.equal(outlineOf(run).at(-1), '… the page goes on; outline:SELECTOR shows one part');
+    },
+  },
+  {
     name: 'an outline that is too long keeps weeks whole, and marks where it leaves lines out',
     html: `${Array.from({ length: 20 }, (_, week) => `<div>${Array.from({ length: 7 }, (_, day) => `<span class=day><button>Day ${week * 7 + day}</button></span>`).join('')}</div>`).join('')}<h1>End</h1>`,
     steps: ['outline'],
