@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { BIN, Project } from './support/project.mjs';
@@ -91,6 +92,9 @@ for (const [name, files, flags, message] of [
   ['a broken config', { [CONFIG]: '{\n"baseUrl": "x",\n}' }, ['--force'], /config.json:3: not valid JSON/],
   ['broken agent settings', { [LOCAL]: '{"env": []}' }, [], /settings.local.json:1: "env" must be an object/],
   ['a lone marker', { 'CLAUDE.md': 'Ours\n<!-- web-tester:start -->\n' }, [], /CLAUDE.md:2: the markers must be one pair/],
+  ['a broken MCP file', { '.vscode/mcp.json': '// ours\n{"servers": {' }, ['--vscode', '--mcp'], /mcp.json:2: .*\nIt was left as it is/],
+  ['a comment that the agent would refuse', { '.mcp.json': '{\n// ours\n}' }, ['--mcp'], /mcp.json:2: /],
+  ['an inline table of servers', { '.codex/config.toml': 'mcp_servers = { a = { command = "a" } }' }, ['--codex', '--mcp'], /inline table/],
   ['an unknown device', {}, ['--device', 'mobil'], /did you mean mobile/],
   ['a bad address', {}, ['--base-url', 'ftp://x'], /not an address/],
   ['flags that contradict', {}, ['--no-agent', '--agent-file', 'X.md'], /either --agent-file or --no-agent/],
@@ -121,6 +125,57 @@ test('each agent gets its own files, and --mcp keeps other servers', async (t) =
   assert.deepEqual(Object.keys(project.json('.cursor/mcp.json').mcpServers), ['other', 'web-tester']);
   await init(project, '--cursor');
   assert.match(project.read('AGENTS.md'), /only when asked/);
+});
+
+test('--mcp keeps comments, trailing commas, tabs and line ends', async (t) => {
+  const lines = ['\ufeff// Ours', '{', '\t"servers": {', '\t\t"a": { "url": "http://a/*}" } // why', '\t},', '}', ''];
+  const project = new Project(t, { '.vscode/mcp.json': lines.join('\r\n'), 'opencode.jsonc': '{ /* none */ "theme": "x", }' });
+  await init(project, '--vscode', '--opencode', '--mcp');
+  const text = project.read('.vscode/mcp.json');
+  assert.match(text, /^\ufeff\/\/ Ours\r\n[^]*\}, \/\/ why\r\n\t\t"web-tester": \{\r\n\t\t\t"type": "stdio",[^]*\t\t\}\r\n\t\},\r\n\}\r\n$/);
+  assert.deepEqual(new Function(`return (${project.read('opencode.jsonc')})`)().mcp['web-tester'].command, ['web-tester', 'mcp']);
+  assert.ok(!project.exists('opencode.json'));
+  assert.doesNotMatch((await init(project, '--vscode', '--opencode', '--mcp')).stdout, /created|updated|kept/);
+});
+
+test('Codex and Gemini CLI get the files that they read', async (t) => {
+  const project = new Project(t, { '.codex/config.toml': '[mcp_servers.other]\ncommand = "web-tester"', 'AGENTS.override.md': '# Mine\n' });
+  await init(project, '--codex', '--gemini', '--mcp');
+  assert.doesNotMatch((await init(project, '--codex', '--gemini', '--mcp')).stdout, /created|updated|kept/);
+  assert.equal(project.read('.codex/config.toml'), '[mcp_servers.other]\ncommand = "web-tester"\n\n[mcp_servers.web-tester]\ncommand = "web-tester"\nargs = ["mcp"]\n');
+  assert.deepEqual(project.json('.gemini/settings.json'), { mcpServers: { 'web-tester': { command: 'web-tester', args: ['mcp'] } } });
+  for (const file of ['AGENTS.override.md', 'GEMINI.md', '.agents/skills/web-tester/SKILL.md', '.gemini/skills/web-tester/SKILL.md']) {
+    assert.match(project.read(file), /web-tester inspect/, file);
+  }
+});
+
+for (const [other, file, start] of [
+  ['../home/.claude/CLAUDE.md', 'AGENTS.md', '# Ours\n'],
+  ['.claude/CLAUDE.md', '.claude/CLAUDE.md', '# Other\n'],
+  ['CLAUDE.local.md', 'CLAUDE.md', '@AGENTS.md\n'],
+  ['../CLAUDE.md', 'CLAUDE.md', '@AGENTS.md\n'],
+]) {
+  test(`beside AGENTS.md and ${other}, Claude Code's section goes in ${file}`, async (t) => {
+    const project = new Project(t, { 'AGENTS.md': '# Ours\n', [other]: '# Other\n' });
+    await init(project);
+    assert.deepEqual(project.grep('web-tester:start'), [project.path(file)]);
+    assert.ok(project.read(file).startsWith(`${start}\n<!-- web-tester:start`));
+  });
+}
+
+test("init renews an unedited skill, replaces the npm tool's, and keeps an edited one", async (t) => {
+  const project = new Project(t);
+  await init(project);
+  const current = project.read(SKILL);
+  const first = fs.readFileSync(new URL('support/skill-0.1.0.txt', import.meta.url), 'utf8');
+  const stamped = current.replace(/^[^]*(\n<!-- .*: )\w+/, `Older\n$1${createHash('sha256').update('Older\n').digest('hex').slice(0, 12)}`);
+  const npm = '---\nname: web-tester\nallowed-tools: Bash(npx web-tester-for-claude *)\n---\nOur own note\n';
+  for (const [old, renewed] of [[first, true], [first.replaceAll('\n', '\r\n'), true], [stamped, true], [npm, true], [`${first}Ours\n`, false], [`Ours\n${stamped}`, false], [`${stamped}Ours\n`, false]]) {
+    project.write({ [SKILL]: old });
+    await init(project);
+    assert.equal(project.read(SKILL), renewed ? current : old);
+  }
+  assert.equal(project.read(`${SKILL}.old`), npm);
 });
 
 test('--no-skill, --no-agent and --agent-file choose what the agent gets', async (t) => {

@@ -19,6 +19,8 @@ static const WtOption init_options[] = {
     { .name = "cursor", .help = "Set up Cursor" },
     { .name = "vscode", .help = "Set up Copilot in VS Code" },
     { .name = "opencode", .help = "Set up OpenCode" },
+    { .name = "codex", .help = "Set up Codex" },
+    { .name = "gemini", .help = "Set up Gemini CLI" },
     { "auto-use", WT_OPT_STRING, "WHEN", .choices = "on|ask|off",
       .help = "Whether the agent checks its edits unasked (default ask)" },
     { "agent-file", WT_OPT_STRING, "FILE", .help = "Put the agent's section in this file" },
@@ -112,7 +114,7 @@ static bool ask_app_command(WtScaffold *scaffold, GError **error)
 static bool ask_agent(WtScaffold *scaffold, GError **error)
 {
     g_autofree char *name =
-        wt_ask_choice("Your coding agent", "claude|cursor|vscode|opencode|none", "claude", error);
+        wt_ask_choice("Your coding agent", WT_AGENT_NAMES "|none", "claude", error);
     for (size_t i = 0; i < WT_AGENT_COUNT; i++)
         scaffold->agents[i] = g_strcmp0(name, wt_agents[i].name) == 0;
     if (g_strcmp0(name, "none") == 0)
@@ -204,10 +206,11 @@ static bool run_init(const WtArgs *args, WtOutcome *outcome, GError **error)
 const WtCommand wt_command_init = {
     .name = "init",
     .summary = "Set up .web-tester/ and teach your coding agent to use it",
-    .details = "Guesses the dev command and its port from package.json, or for Django, Flask, "
-               "FastAPI and Rails, and asks only on a terminal. Running it again is safe: it "
-               "merges settings, renews its own section of "
-               "the agent's file and keeps every other file as you left it.",
+    .details =
+        "Guesses the dev command and its port from package.json, or for Django, Flask, "
+        "FastAPI and Rails, and asks only on a terminal. Running it again is safe: it "
+        "merges settings, renews its own section of "
+        "the agent's file and its unedited skill, and keeps every other file as you left it.",
     .example = "init --yes --claude",
     .flags = WT_CMD_JSON,
     .options = { init_options },

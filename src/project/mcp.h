@@ -2,8 +2,8 @@
 #pragma once
 #include "base/error.h"
 
-/* Adds web-tester to the MCP servers in the agent's file under root, keeping all else in it. agent
- * is "claude", "cursor", "vscode" or "opencode". An entry that is there already stays as it is,
- * and *changed is false. A file that cannot be parsed is left alone: the WT_ERROR_USAGE says what
- * to add by hand. Returns the file's path below root, which is static, or NULL. */
-const char *wt_mcp_register(const char *root, const char *agent, bool *changed, GError **error);
+/* What the agent's file under root should hold so that it lists web-tester among its MCP servers.
+ * All else in it stays as written, and so does an entry that is there already. agent is a name in
+ * features/init/agents.h. For a file that cannot be parsed, the WT_ERROR_USAGE says what to add by
+ * hand. The caller frees the result and *path. */
+char *wt_mcp_merge(const char *root, const char *agent, char **path, GError **error);

@@ -4,17 +4,11 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "features/init/skill.h"
 #include "project/mcp.h"
 #include "project/section.h"
 
 #define AUTO_USE "WEB_TESTER_AUTO_USE"
-
-const WtAgent wt_agents[WT_AGENT_COUNT] = {
-    { "claude", ".claude/skills", { "CLAUDE.md", "AGENTS.md" }, ".claude/settings.local.json" },
-    { "cursor", ".cursor/skills", .files = { "AGENTS.md" } },
-    { "vscode", ".github/skills", .files = { ".github/copilot-instructions.md", "AGENTS.md" } },
-    { "opencode", ".opencode/skills", .files = { "AGENTS.md" } },
-};
 
 static const struct {
     const char *name, *sentence;
@@ -41,16 +35,6 @@ void wt_scaffold_clear(WtScaffold *scaffold)
     g_free(scaffold->app_cwd);
     g_free(scaffold->auto_use);
     g_free(scaffold->agent_file);
-}
-
-char *wt_agent_find_file(const WtAgent *agent, const char *root)
-{
-    for (const char *const *name = agent->files; *name; name++) {
-        g_autofree char *path = g_build_filename(root, *name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&path);
-    }
-    return g_build_filename(root, agent->files[0], NULL);
 }
 
 static char *find_section_file(const WtScaffold *scaffold, const WtAgent *agent, const char *root)
@@ -158,13 +142,39 @@ static void plan_starters(cJSON *plan, const WtScaffold *scaffold, const WtProje
     }
 }
 
-static bool plan_section(cJSON *plan, const char *path, const char *auto_use, GError **error)
+static bool plan_section(cJSON *plan, const char *path, const char *preface, const char *auto_use,
+                         GError **error)
 {
     g_autoptr(GString) body = g_string_new(wt_asset_get("templates/init/section.md"));
     for (size_t i = 0; i < G_N_ELEMENTS(auto_uses); i++)
         if (g_str_equal(auto_uses[i].name, auto_use))
             g_string_replace(body, "@WHEN@", auto_uses[i].sentence, 1);
     g_autofree char *text = wt_section_merge(path, "web-tester", body->str, error);
+    if (!text)
+        return false;
+    g_autofree char *whole =
+        g_strconcat(g_file_test(path, G_FILE_TEST_EXISTS) ? "" : preface, text, NULL);
+    plan_file(plan, path, whole, true);
+    return true;
+}
+
+static void plan_skill(cJSON *plan, const char *path, bool force)
+{
+    g_autofree char *text = wt_skill_print();
+    g_autofree char *old = wt_file_read_text(path, NULL);
+    WtSkillOwner owner = old ? wt_skill_find_owner(old) : WT_SKILL_USERS;
+    /* The npm tool's skill has no stamp, so it may hold someone's edits. */
+    g_autofree char *backup = g_strconcat(path, ".old", NULL);
+    if (owner == WT_SKILL_NPM_TOOL)
+        plan_file(plan, backup, old, false);
+    bool is_current = g_strcmp0(old, text) == 0;
+    plan_file(plan, path, is_current ? NULL : text, force || owner != WT_SKILL_USERS);
+}
+
+static bool plan_mcp(cJSON *plan, const WtAgent *agent, const char *root, GError **error)
+{
+    g_autofree char *path = NULL;
+    g_autofree char *text = wt_mcp_merge(root, agent->name, &path, error);
     if (text)
         plan_file(plan, path, text, true);
     return text != NULL;
@@ -191,12 +201,11 @@ static bool plan_agent(cJSON *plan, const WtScaffold *scaffold, const WtAgent *a
 {
     if (scaffold->skill) {
         g_autofree char *path = g_build_filename(root, agent->skills, "web-tester/SKILL.md", NULL);
-        g_autofree char *text = g_strconcat(wt_asset_get("templates/init/skill-head.md"), "\n",
-                                            wt_asset_get("instructions/guide.md"), NULL);
-        plan_file(plan, path, text, scaffold->force);
+        plan_skill(plan, path, scaffold->force);
     }
     g_autofree char *file = find_section_file(scaffold, agent, root);
-    if (scaffold->section && !plan_section(plan, file, scaffold->auto_use, error))
+    const char *preface = scaffold->agent_file ? "" : wt_agent_get_preface(agent, root);
+    if (scaffold->section && !plan_section(plan, file, preface, scaffold->auto_use, error))
         return false;
     g_autofree char *settings = g_build_filename(root, agent->local_env, NULL);
     return !agent->local_env || !(scaffold->section || scaffold->skill) ||
@@ -213,6 +222,9 @@ bool wt_scaffold_write(const WtScaffold *scaffold, const WtProject *project, cJS
     for (size_t i = 0; i < WT_AGENT_COUNT; i++)
         if (scaffold->agents[i] && !plan_agent(plan, scaffold, &wt_agents[i], root, error))
             return false;
+    for (size_t i = 0; scaffold->mcp && i < WT_AGENT_COUNT; i++)
+        if (scaffold->agents[i] && !plan_mcp(plan, &wt_agents[i], root, error))
+            return false;
 
     g_autofree char *inside = g_strconcat(root, "/", NULL);
     WT_JSON_EACH(file, plan) {
@@ -223,15 +235,6 @@ bool wt_scaffold_write(const WtScaffold *scaffold, const WtProject *project, cJS
         const char *relative = wt_text_after(path, inside);
         wt_json_push(files, "{path:%s,action:%s}", relative ? relative : path,
                      wt_json_text(file, "action"));
-    }
-    for (size_t i = 0; scaffold->mcp && i < WT_AGENT_COUNT; i++) {
-        if (!scaffold->agents[i])
-            continue;
-        bool changed;
-        const char *path = wt_mcp_register(root, wt_agents[i].name, &changed, error);
-        if (!path)
-            return false;
-        wt_json_push(files, "{path:%s,action:%s}", path, changed ? "updated" : "unchanged");
     }
     return true;
 }
