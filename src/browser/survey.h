@@ -10,6 +10,7 @@
  *   id?, testId?, classes?, field?, type?, placeholder?, href?, value?, options[]?, level?
  *   states[]             such as "checked" and "disabled"
  *   within?              the text of its row, or the name of its form, dialog or landmark
+ *   column?              the heading over its cell, for a field or a control with no name
  *   row?, rowIndex?      rows of one list share `row`
  *   hidden?              it cannot be seen or used now; with with_hidden only
  * A password's value is left out, but nothing is masked. The caller frees. */

@@ -58,6 +58,19 @@ function rowOf(element) {
       other?.localName === above.localName && other.className === above.className && other.childElementCount === above.childElementCount)))];
 }
 
+/** The heading over the element's cell in a table or a grid, or ''. @param {Element} element */
+function columnOf(element) {
+  const cell = native(element).closest('td, [role=cell], [role=gridcell]');
+  const rowAround = (/** @type {Element | null | undefined} */ inner) => inner?.closest('tr, [role=row]');
+  const headings = cell?.closest('table, [role=table], [role=grid], [role=treegrid]')?.querySelectorAll('thead :is(th, td), tr:first-child > th:not([scope=row]), [role=columnheader]');
+  if (!cell || !headings) return '';
+  // Going by position also suits spans, and grids whose heading is laid out apart from their rows.
+  const { left, width } = boxOf(cell);
+  const isOver = (/** @type {Element} */ heading) => boxOf(heading).left <= left + width / 2 && left + width / 2 < boxOf(heading).left + boxOf(heading).width;
+  const heading = [...headings].findLast((each) => rowAround(each) !== rowAround(cell) && isOver(each));
+  return heading ? visibleText(heading) : '';
+}
+
 /** Says which elements a person could use now. */
 class Usability {
   sight = new Sight();
@@ -215,6 +228,7 @@ class Surveyor {
       value: holdsValue && own.type !== 'password' ? clip(own.matches('input, textarea, select') ? own.value : visibleText(element), 200) || undefined : undefined,
       options: element instanceof HTMLSelectElement ? [...element.options].slice(0, 50).map(({ label }) => squeeze(label)) : undefined,
       within: clip((row && row !== element && visibleText(row)) || region?.getAttribute('aria-label') || (heading ? visibleText(heading) : region?.localName) || '', 80) || undefined,
+      column: (verb !== 'click' || !name) && clip(columnOf(element), 40) || undefined,
       row: row ? `${handleOf(parentOf(row))}` : undefined,
       rowIndex: row ? Array.prototype.indexOf.call(native(native(row).parentNode).childNodes, row) : undefined,
       hidden: hidden || undefined,

@@ -115,9 +115,8 @@ static int count_like_rows(GHashTable *shapes, const cJSON *item, const cJSON **
     return count;
 }
 
-static GPtrArray *list_lines(const cJSON *survey, bool folds_menus)
+void wt_outline_fold(const cJSON *survey, bool folds_menus, WtFoldVisitor visit, void *data)
 {
-    GPtrArray *lines = g_ptr_array_new_with_free_func(line_free);
     g_autoptr(GHashTable) shapes = describe_rows(survey);
     for (const cJSON *item = wt_json_first(survey), *after; item; item = after) {
         int count = count_like_rows(shapes, item, &after);
@@ -125,14 +124,27 @@ static GPtrArray *list_lines(const cJSON *survey, bool folds_menus)
         bool single = shape && strchr(shape, ' ') == strrchr(shape, ' ');
         int shown = single ? (folds_menus ? MENU_ITEMS_SHOWN : count) : ROWS_SHOWN;
         int folded = count - shown >= (single ? LEAST_FOLDED : 1) ? count - shown : 0;
-        for (int row = 1; item != after && row <= MAX(count - folded, 1); item = item->next) {
-            add_item(lines, item);
+        for (int row = 1; item != after; item = item->next) {
+            visit(item, row > MAX(count - folded, 1), item->next == after ? folded : 0, data);
             row += shape_of(shapes, item->next) != shape_of(shapes, item);
         }
-        if (folded)
-            add_line(lines, g_strdup_printf("… %d more row%s like that", folded, wt_plural(folded)),
-                     ((const Line *)lines->pdata[lines->len - 1])->rank);
     }
+}
+
+static void add_unless_folded(const cJSON *item, bool is_folded, int folded, void *data)
+{
+    GPtrArray *lines = data;
+    if (!is_folded)
+        add_item(lines, item);
+    if (folded)
+        add_line(lines, g_strdup_printf("… %d more row%s like that", folded, wt_plural(folded)),
+                 ((const Line *)lines->pdata[lines->len - 1])->rank);
+}
+
+static GPtrArray *list_lines(const cJSON *survey, bool folds_menus)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(line_free);
+    wt_outline_fold(survey, folds_menus, add_unless_folded, lines);
     return lines;
 }
 

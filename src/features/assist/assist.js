@@ -1,10 +1,27 @@
 // For healing and for a model's steps.
 
+const LONG_LIST = 20;
+const PANE_LIMIT = 5;
+
+/** The lines of a long list's rows, but for its first and last few. @param {(root: Element) => string[]} linesOf */
+function readMiddleRows(linesOf) {
+  const rows = matchAll(appElements(), 'li, tr, article, [role=row], [role=listitem], [role=option]');
+  return [...Map.groupBy(rows, parentOf).values()].filter((list) => list.length > LONG_LIST).flatMap((list) => list.slice(5, -2).flatMap(linesOf));
+}
+
 /** The title, and the text that a person can see, with a line for each block or table row. */
 function readForModel() {
-  const { written } = new Sight().read(document.documentElement, { appOnly: true });
-  const lines = written.replaceAll(SEAM, ' ').split(BLOCK_EDGE).map(squeeze).filter(Boolean);
-  return { title: document.title, text: lines.join('\n') };
+  const sight = new Sight();
+  const linesOf = (/** @type {Element} */ root) => sight.read(root, { appOnly: true }).written.replaceAll(SEAM, ' ').split(BLOCK_EDGE).map(squeeze).filter(Boolean);
+  return { title: document.title, text: linesOf(document.documentElement).join('\n'), middleRows: readMiddleRows(linesOf) };
+}
+
+/** The handles of the boxes that scroll by themselves, and so may hold more than they have drawn. */
+function findPanes() {
+  return appElements().filter((element) => {
+    const own = native(element);
+    return own.scrollHeight > own.clientHeight * 1.2 && !own.matches('html, body, textarea, select') && letsScroll(element, 'y') && isVisible(element);
+  }).slice(0, PANE_LIMIT).map(handleOf);
 }
 
 /** @type {{ lowered: AbortController, stopped: string | null } | null} */

@@ -13,6 +13,7 @@ typedef struct {
     const char *value;   /* what the model is told that it holds; NULL if it takes none */
     const char *pattern; /* for the whole value; NULL takes any */
     const char *spelt;   /* its name in a step or an expectation, where that differs */
+    bool is_inside;      /* its value is text to look for inside the element */
 } Form;
 
 #define WORDS "(?s).*\\S.*"
@@ -31,6 +32,8 @@ static const Form actions[] = {
     { "uncheck", .element = true },
     { "drag", .element = true, .to = true },
     { "scroll", .value = "top or bottom", .pattern = "top|bottom" },
+    { "scroll-to", .element = true, .value = "words of a row in that scrolling area",
+      .pattern = "(?=.*\\S)[^\\p{Cc}\"\\\\]{1,100}", .is_inside = true },
     { "goto", .value = "a path on this site, such as /cart",
       .pattern = "/(?!/)[^\\\\\\s\\p{Cc}]*" },
     { .name = "back" },
@@ -132,7 +135,7 @@ static char *read_value(const WtScope *scope, const Form *form, const cJSON *cho
         wt_fail(error, WT_ERROR_USAGE, "only the placeholders of the goal may be used");
     else if (strstr(value, WT_MASK))
         wt_fail(error, WT_ERROR_USAGE, WT_MASK " hides a secret; write its placeholder");
-    else if (g_str_equal(form->name, "goto") && strstr(value, "{{secret."))
+    else if ((g_str_equal(form->name, "goto") || form->is_inside) && strstr(value, "{{secret."))
         wt_fail(error, WT_ERROR_USAGE, "a secret may only be typed into a field");
     else if (g_strv_contains((const char *[]){ "press", "scroll", "tab", NULL }, form->name))
         return g_steal_pointer(&value);
@@ -152,6 +155,11 @@ static char *spell(const WtScope *scope, const Form *form, const cJSON *choice,
                                           : NULL;
     if (!last && (form->to || form->value))
         return NULL;
+    if (form->is_inside) {
+        g_autofree char *outer = g_steal_pointer(selector);
+        *selector = g_strdup_printf("%s >> :text(\"%s\")", outer, last);
+        g_clear_pointer(&last, g_free);
+    }
     return g_strconcat(form->spelt ? form->spelt : form->name, *selector || last ? separator : "",
                        *selector ? *selector : "", *selector && last ? "=" : "", last, NULL);
 }

@@ -2,7 +2,8 @@
  * one.
  *
  * Nothing that a model writes becomes a selector or a script: it picks a verb from a list and an
- * element by number. No I/O. The caller frees each result; errors are written for the model. */
+ * element by number, and words to scroll to stay quoted text. No I/O. The caller frees each result;
+ * errors are written for the model. */
 #pragma once
 #include "base/json.h"
 

@@ -3,8 +3,13 @@
 #include "base/assets.h"
 #include "base/mask.h"
 #include "base/text.h"
+#include "features/assist/counts.h"
 #include "features/assist/fence.h"
+#include "features/assist/trail.h"
 #include "features/assist/values.h"
+
+/* What a find takes to show the page with no row folded. */
+#define EVERYTHING "*"
 
 typedef struct {
     WtPilot *pilot;
@@ -13,7 +18,11 @@ typedef struct {
     cJSON *origins;
     char *words; /* of a find, for the turn after it */
     bool found;
-    char *acted_on; /* the page as the last turn printed it, if that turn took steps */
+    char *acted_on; /* the digest of the last turn's page, if that turn took steps */
+    WtView *view;   /* this turn's */
+    WtView *before; /* the last earlier one that was of the whole page, or NULL */
+    cJSON *trail;
+    bool went_back; /* the model said that its last actions took back a wrong turn */
     int tried;      /* actions, whether they worked or not */
     int dialogs_told;
 } Flight;
@@ -25,6 +34,9 @@ static void clear_flight(Flight *flight)
     cJSON_Delete(flight->origins);
     g_free(flight->words);
     g_free(flight->acted_on);
+    wt_view_free(flight->view);
+    wt_view_free(flight->before);
+    cJSON_Delete(flight->trail);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flight, clear_flight)
 
@@ -80,19 +92,6 @@ static bool check_answer(const cJSON *answer, void *scope, GError **error)
     return true;
 }
 
-static bool is_still_there(const cJSON *item, const WtView *now)
-{
-    static const char *const keys[] = { "role", "name", "within" };
-    WT_JSON_EACH(other, now->items) {
-        bool same = wt_json_is(other, "selector", wt_json_text(item, "selector"));
-        for (size_t i = 0; same && i < G_N_ELEMENTS(keys); i++)
-            same = g_str_equal(wt_json_text(item, keys[i]), wt_json_text(other, keys[i]));
-        if (same)
-            return true;
-    }
-    return false;
-}
-
 /* The model's thinking and its earlier actions took time, in which a selector such as nth=2 may
  * have come to mean another element. */
 static bool check_targets(const Flight *flight, const WtScope *scope, const cJSON *action,
@@ -103,9 +102,9 @@ static bool check_targets(const Flight *flight, const WtScope *scope, const cJSO
                                wt_choice_get_item(scope->items, action, "to") };
     if (!targets[0])
         return true;
-    g_autoptr(WtView) now = wt_view_take(consult->run, flight->words, error);
+    g_autoptr(WtView) now = wt_view_take(consult->run, flight->view->words, error);
     for (size_t i = 0; now && i < G_N_ELEMENTS(targets) && targets[i]; i++) {
-        if (!is_still_there(targets[i], now))
+        if (!wt_counts_is_still_there(consult->run, targets[i], now, &consult->deadline))
             return wt_fail(error, WT_ERROR_STALE, "not tried, since the page had changed");
         if (!wt_fence_check_element(consult->run, flight->origins,
                                     wt_json_text(targets[i], "selector"), &consult->deadline,
@@ -133,6 +132,10 @@ static bool take_actions(Flight *flight, const WtScope *scope, const cJSON *acti
                            limit, wt_plural(limit));
         if (wt_deadline_passed(&pilot->consult.deadline))
             return true;
+        cJSON *target = (cJSON *)wt_choice_get_item(flight->view->items, action, "element");
+        if (target)
+            wt_counts_loosen(pilot->consult.run, flight->view, target, pilot->goal,
+                             &pilot->consult.deadline);
         g_autofree char *text = wt_choice_make_step(scope, action, error);
         g_autoptr(WtStep) step = text ? wt_step_parse(text, error) : NULL;
         if (!step)
@@ -164,6 +167,36 @@ static cJSON *ask(Flight *flight, const WtView *view, WtScope *scope, GError **e
                           error);
 }
 
+/* Takes this turn's view, and tells the model what its last actions came to. */
+static bool look(Flight *flight, GError **error)
+{
+    WtRun *run = flight->pilot->consult.run;
+    if (!flight->found)
+        wt_text_set(&flight->words, NULL);
+    flight->found = false;
+    bool unfolded = g_strcmp0(flight->words, EVERYTHING) == 0;
+    if (flight->view && !flight->view->words) {
+        wt_view_free(flight->before);
+        flight->before = g_steal_pointer(&flight->view);
+    }
+    wt_view_free(flight->view);
+    WtView *view = flight->view =
+        wt_view_take_when_quiet(run, unfolded ? NULL : flight->words, error);
+    if (!view || !wt_fence_check_url(flight->origins, view->url, error))
+        return false;
+    if (!unfolded)
+        wt_view_print_folded(view, run, flight->before);
+    g_autofree char *digest = wt_view_digest(view);
+    if (!flight->words && !g_strcmp0(flight->acted_on, digest))
+        g_string_append(flight->log, "  (that left the page as it was)\n");
+    wt_text_set(&flight->acted_on, NULL);
+    wt_trail_add(flight->trail, run, view, flight->pilot->steps);
+    /* Only the model knows a wrong turn from a goal such as "open the dialog and cancel". */
+    if (flight->went_back && wt_trail_cut_loop(flight->trail, flight->pilot->steps))
+        g_string_append(flight->log, "  (that took back the wrong turn)\n");
+    return true;
+}
+
 /* One look, one answer and its actions. */
 static bool take_turn(Flight *flight, bool *done, GError **error)
 {
@@ -172,19 +205,14 @@ static bool take_turn(Flight *flight, bool *done, GError **error)
     if (wt_deadline_passed(&consult->deadline))
         return wt_fail(error, WT_ERROR_FAILED, "used up its %d ms (MODEL_TIMEOUT_MS)",
                        consult->llm->timeout_ms);
-    if (!flight->found)
-        wt_text_set(&flight->words, NULL);
-    flight->found = false;
-    g_autoptr(WtView) view = wt_view_take_when_quiet(consult->run, flight->words, error);
-    if (!view || !wt_fence_check_url(flight->origins, view->url, error))
+    if (!look(flight, error))
         return false;
-    if (!g_strcmp0(flight->acted_on, view->printed))
-        g_string_append(flight->log, "  (that left the page as it was)\n");
-    wt_text_set(&flight->acted_on, NULL);
+    const WtView *view = flight->view;
     WtScope scope = { view->items, pilot->values, flight->origins, view->url };
     g_autoptr(cJSON) answer = ask(flight, view, &scope, error);
     if (!answer)
         return false;
+    flight->went_back = wt_json_true(answer, "wrongTurn");
     if (wt_json_is(answer, "status", "impossible")) {
         g_autofree char *reason = wt_consult_get_reason(answer);
         return wt_fail(error, WT_ERROR_FAILED, "cannot be done, in the model's judgment%s%s",
@@ -192,7 +220,7 @@ static bool take_turn(Flight *flight, bool *done, GError **error)
     }
     /* "Done" counts only from a model that has seen what its actions did. */
     if (wt_json_first(wt_json_get(answer, "actions"))) {
-        wt_text_set(&flight->acted_on, view->printed);
+        flight->acted_on = wt_view_digest(view);
         return take_actions(flight, &scope, wt_json_get(answer, "actions"), error);
     }
     g_autoptr(GError) objection = NULL;
@@ -213,6 +241,7 @@ bool wt_pilot_fly(WtPilot *pilot, GError **error)
         g_string_new(wt_asset_get("templates/prompts/act.txt")),
         g_string_new(NULL),
         wt_fence_list_origins(run),
+        .trail = cJSON_CreateArray(),
         .dialogs_told = cJSON_GetArraySize(wt_json_get(wt_run_get_result(run), "dialogs")),
     };
     wt_choice_print_actions(flight.rules);
