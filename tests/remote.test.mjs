@@ -168,13 +168,14 @@ test('push calls a plan rejected, unverified or unanswered what it is, and shows
 });
 
 test('push sends no step without a Beryl form, no password and no secret', async (t) => {
-  const project = new Linked(t, {}, { '.env': 'STRIPE_SECRET=sk_test_51abcdef\n' });
+  const project = new Linked(t, {}, { '.env': 'STRIPE_SECRET=sk_test_51abcdef\n', '.env.local': 'STRIPE_SECRET=sk_test_52abcdef\n' });
   await project.remote(0, /1 new/, 'pull');
   for (const [step, pattern] of [
     ['hover:#menu', /hover:#menu: Beryl has no such step/],
     ['fill:#pw={{secret.PW}}', /exist only here/],
     ['fill:#password=hunter22', /fill #password: "value" holds a password/],
     [{ action: 'goto', url: '/pay?key=sk_test_51abcdef' }, /"url" holds a secret's value/],
+    [{ action: 'goto', url: '/pay?key=sk_test_52abcdef' }, /"url" holds a secret's value/],
   ]) {
     project.edit(PULLED, (file) => (file.steps[2] = step));
     const run = await project.remote(2, pattern, 'push', 'pricing-shows-plans');

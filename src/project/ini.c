@@ -27,6 +27,9 @@ static bool starts_comment(const char *text)
  * text, in which ";" and quotes mean something, so it loses only quotes that hold all of it. */
 static char *read_value(const char *typed, bool is_command)
 {
+    /* inih trims only ASCII, and a line pasted from a web page may have a no-break space. */
+    while (g_unichar_isspace(g_utf8_get_char(typed)))
+        typed = g_utf8_next_char(typed);
     if (*typed == '"' || *typed == '\'') {
         const char *close = strchr(typed + 1, *typed);
         if (!close)

@@ -49,6 +49,7 @@ static void test_ini_values(void)
         { "[model] # mine\nname = 'a # b'", "WEB_TESTER_MODEL", "a # b" },
         { "[model]\ntimeout_ms = 5000\t# slow", "MODEL_TIMEOUT_MS", "5000" },
         { "[model]\nkey = a#b;c ;old", "WEB_TESTER_MODEL_KEY", "a#b;c" },
+        { "[model]\nname =\u00a0small", "WEB_TESTER_MODEL", "small" },
         { "[model]\nkey = ; none", "WEB_TESTER_MODEL_KEY", NULL },
         { "[model]\ncommand = \"llm -m x\" ; mine", "WEB_TESTER_MODEL_COMMAND", "llm -m x" },
         { "[model]\ncommand = cd /a ; llm", "WEB_TESTER_MODEL_COMMAND", "cd /a ; llm" },
