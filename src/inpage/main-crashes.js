@@ -154,7 +154,9 @@
   function watchVueComponent(instance) {
     if (!instance?.appContext || watched.has(instance)) return;
     watched.add(instance);
-    (instance.ec ??= []).push((/** @type {any} */ error) => void (isError(error) && tell(error, 'Vue')));
+    (instance.ec ??= []).push((/** @type {any} */ error) => {
+      if (isError(error)) tell(error, 'Vue');
+    });
     if (!instance.parent && !watched.has(instance.appContext)) watchVueApp(instance.appContext.config);
     watched.add(instance.appContext);
   }
@@ -165,7 +167,7 @@
   const notesError = {
     configurable: true,
     get() {
-      return void tell(this, 'a Svelte boundary');
+      tell(this, 'a Svelte boundary');
     },
   };
   scope.queueMicrotask = new Proxy(queueMicrotask, {

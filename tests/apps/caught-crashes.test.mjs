@@ -79,7 +79,7 @@ const BUILT = {
   'a Svelte boundary': [[...SVELTE, 'vue@3.5.48', '@vitejs/plugin-vue@6.1.2'], {
     'vite.config.js': "import { svelte } from '@sveltejs/vite-plugin-svelte'; export default { plugins: [svelte()] };",
     'main.js': "import { mount } from 'svelte'; import Shop from './Shop.svelte'; mount(Shop, { target: document.querySelector('main') });",
-    'Shop.svelte': `<script>let open = $state(false); const order = () => { throw new Error('no such order'); };</script>
+    'Shop.svelte': `<script>let open = $state(location.search === '?open'); const order = () => { throw new Error('no such order'); };</script>
       <svelte:boundary>
         <button onclick={() => ${OWN_LOG}}>Log</button><button onclick={() => (open = true)}>Crash</button>
         {#if open}{order()}{/if}
@@ -107,6 +107,7 @@ for (const [catcher, [packages, files]] of Object.entries(BUILT)) {
     const app = await install(t, packages, { 'index.html': '<!doctype html><main></main><script type="module" src="/main.js"></script>', ...files });
     await app.build('vite');
     problems(['caught-errors', /no such order/])(await click(app, ['/', '--serve', 'dist'], 'Log', 'Crash'));
+    if ('Shop.svelte' in files) problems(['caught-errors', /no such order/])(await click(app, ['/?open', '--serve', 'dist']));
   });
 }
 
