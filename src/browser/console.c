@@ -55,7 +55,7 @@ static char *find_refused_code(const cJSON *entry)
 }
 
 /* A log entry is a message from the browser itself, such as a blocked request. */
-static void on_log_entry(const Subscriber *subscriber, const cJSON *entry)
+static void on_log_entry(const Subscriber *subscriber, const WtSession *session, const cJSON *entry)
 {
     /* A worker's messages also arrive on its own session. */
     if (wt_json_is(entry, "source", "worker"))
@@ -66,6 +66,7 @@ static void on_log_entry(const Subscriber *subscriber, const cJSON *entry)
                      wt_json_text(entry, "url"), wt_json_int(entry, "lineNumber") + 1);
     const char *text = wt_json_text(entry, "text");
     g_autofree char *refused_url = find_refused_code(entry);
+    bool cut_off = session->context->was_offline && strstr(text, "ERR_INTERNET_DISCONNECTED");
     bool is_verbose = wt_json_is(entry, "level", "verbose");
     WtConsoleMessage message = {
         .type = is_verbose ? "debug" : wt_json_text(entry, "level"),
@@ -74,7 +75,7 @@ static void on_log_entry(const Subscriber *subscriber, const cJSON *entry)
         .refused_url = refused_url,
         /* The network log already has the failed requests, and it is our own scripts that are
          * blocked in a frame that allows none. */
-        .is_noise = g_str_has_prefix(text, "Failed to load resource") ||
+        .is_noise = cut_off || g_str_has_prefix(text, "Failed to load resource") ||
                     g_str_has_prefix(text, "Blocked script execution"),
         .is_verbose = is_verbose,
     };
@@ -124,7 +125,7 @@ static void on_event(WtSession *session, const char *method, const cJSON *params
     if (observer->message && g_str_equal(method, "Runtime.consoleAPICalled")) {
         on_console_call(subscriber, params);
     } else if (observer->message && g_str_equal(method, "Log.entryAdded")) {
-        on_log_entry(subscriber, wt_json_get(params, "entry"));
+        on_log_entry(subscriber, session, wt_json_get(params, "entry"));
     } else if (observer->error && g_str_equal(method, "Runtime.exceptionThrown")) {
         on_exception(subscriber, session, wt_json_get(params, "exceptionDetails"));
     } else if (observer->rejection_handled && g_str_equal(method, "Runtime.exceptionRevoked")) {

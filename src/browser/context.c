@@ -63,6 +63,7 @@ static void session_free(void *data)
     WtSession *session = data;
     g_free(session->id);
     g_free(session->target_id);
+    g_free(session->profile);
     g_free(session->type);
     g_hash_table_unref(session->scripts);
     g_free(session);
@@ -82,6 +83,7 @@ WtSession *wt_session_new(WtContext *context, const char *id, const cJSON *targe
     session->context = context;
     session->id = g_strdup(id);
     session->target_id = g_strdup(wt_json_text(target, "targetId"));
+    session->profile = g_strdup(wt_json_text(target, "browserContextId"));
     session->type = g_strdup(wt_json_text(target, "type"));
     session->has_frames =
         g_str_equal(session->type, "page") || g_str_equal(session->type, "iframe");
@@ -117,6 +119,7 @@ WtContext *wt_context_new(WtBrowser *browser, const WtEmulation *emulation)
     context->timezone = g_strdup(emulation->timezone);
     context->test_id_attribute =
         g_strdup(emulation->test_id_attribute ? emulation->test_id_attribute : "data-testid");
+    context->reduced_motion = emulation->reduced_motion;
     context->any_certificate = emulation->any_certificate;
     context->network = wt_network_new();
     context->intercept = wt_intercept_new();

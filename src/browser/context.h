@@ -18,6 +18,7 @@ typedef struct WtSession {
     WtContext *context;
     char *id; /* NULL for the browser's own */
     char *target_id;
+    char *profile;   /* its browser context's id */
     char *type;      /* "page", "iframe", "worker", "shared_worker" or "service_worker" */
     WtPage *page;    /* NULL for a worker that no one tab owns */
     bool has_frames; /* a tab or a frame, and so has the Page and DOM domains */
@@ -31,7 +32,7 @@ typedef struct {
     const WtDevice *device;
     const char *color_scheme, *locale, *timezone; /* each may be NULL */
     const char *test_id_attribute;
-    bool any_certificate;
+    bool reduced_motion, any_certificate;
 } WtEmulation;
 
 /* Copies what it needs of emulation. It has no tab yet. browser must outlive it. */

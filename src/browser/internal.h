@@ -13,6 +13,7 @@
 typedef struct {
     char *id;
     GHashTable *origins; /* those that may hold storage */
+    bool offline;
 } WtProfile;
 
 struct WtContext {
@@ -27,7 +28,14 @@ struct WtContext {
 
     WtDevice device;
     char *color_scheme, *locale, *timezone, *test_id_attribute;
-    bool any_certificate;
+    bool reduced_motion, any_certificate;
+
+    bool altered; /* by a call of browser/surroundings.h */
+    bool was_offline;
+    struct {
+        bool started;
+        double offset_ms;
+    } clock;
 
     struct {
         bool armed, accept;
@@ -90,6 +98,11 @@ void wt_page_destroy(WtPage *page);
 /* user_agent.c. product is the browser's name and version, and may be NULL. */
 void wt_user_agent_adopt_version(WtContext *context, const char *product);
 void wt_user_agent_apply(WtSession *session);
+
+/* surroundings.c and clock.c */
+bool wt_session_is_offline(const WtSession *session);
+void wt_session_send_connection(WtSession *session);
+void wt_session_install_clock(WtSession *session);
 
 /* frames.c */
 WtFrame *wt_frame_new(WtPage *page, WtFrame *parent, const char *id, WtSession *session);

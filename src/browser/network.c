@@ -189,6 +189,7 @@ static void start(WtSession *session, const cJSON *params)
     request->has_unread_body = wt_json_true(params, "request.hasPostData") && !request->post_data;
     /* A service worker may pass it on under another id. */
     request->mocked = wt_intercept_mocks(context, url);
+    request->offline = wt_session_is_offline(session);
     request->main_document =
         is_type(request, "document") && request->frame && !request->frame->parent;
     if (is_type(request, "document") && request->frame) {
@@ -223,6 +224,10 @@ static void fail(WtRequest *request, const cJSON *params)
     request->failure = cors      ? g_strconcat("blocked by CORS: ", cors, NULL)
                        : blocked ? g_strconcat("blocked: ", blocked, NULL)
                                  : g_strdup(wt_json_text(params, "errorText"));
+    /* The news of it may come only after the connection is back. */
+    request->offline |= wt_session_is_offline(request->session) ||
+                        (request->session->context->was_offline &&
+                         g_str_has_suffix(request->failure, "ERR_INTERNET_DISCONNECTED"));
     request->canceled = wt_json_true(params, "canceled") && !blocked;
     WtFrame *stays = request->canceled && is_type(request, "document") ? request->frame : NULL;
     finish(request);

@@ -21,6 +21,7 @@ typedef struct {
     double size;
     bool has_unread_body; /* it sends a file or a stream, which post_data lacks */
     bool from_cache, mocked, redirected;
+    bool offline;       /* it began or failed while the flow had cut the connection */
     bool canceled;      /* by the page, or by leaving it */
     bool main_document; /* of a tab */
     bool excused;       /* set by the observer: never wait for it */

@@ -13,6 +13,7 @@ static const char *const net_errors[][2] = {
     { "ERR_EMPTY_RESPONSE", "the server closed the connection with no reply" },
     { "ERR_NAME_NOT_RESOLVED", "no such host" },
     { "ERR_ADDRESS_UNREACHABLE", "address unreachable" },
+    { "ERR_INTERNET_DISCONNECTED", "the browser is offline" },
     { "ERR_TOO_MANY_REDIRECTS", "too many redirects" },
     { "ERR_FILE_NOT_FOUND", "no such file" },
     { "ERR_UNSAFE_PORT", "browsers refuse this port" },
@@ -36,7 +37,7 @@ static const char *add_profile(WtContext *context, const WtDeadline *deadline, G
         context->root, deadline, error, "Target.createBrowserContext", "{disposeOnDetach:true}");
     if (!made)
         return NULL;
-    WtProfile *profile = g_new(WtProfile, 1);
+    WtProfile *profile = g_new0(WtProfile, 1);
     profile->id = g_strdup(wt_json_text(made, "browserContextId"));
     profile->origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_ptr_array_add(context->profiles, profile);

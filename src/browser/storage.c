@@ -160,8 +160,9 @@ bool wt_storage_wipe_tab(WtPage *page, const WtDeadline *deadline)
         if (!session->gone && session != page->session && !g_str_equal(session->type, "worker"))
             return false;
     g_autofree char *origin = wt_url_origin(page->main->url);
-    if (!origin || page->closed || page->session->crashed || page->main->unreachable_url ||
-        context->profiles->len > 1 || g_hash_table_size(origins_of(page)) != 1 ||
+    if (!origin || context->altered || page->closed || page->session->crashed ||
+        page->main->unreachable_url || context->profiles->len > 1 ||
+        g_hash_table_size(origins_of(page)) != 1 ||
         !g_hash_table_contains(origins_of(page), origin))
         return false;
     /* The page must have gone first, since it can write as it leaves. */

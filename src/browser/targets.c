@@ -40,8 +40,10 @@ static void emulate(WtSession *session)
         wt_session_send(session, "Emulation.setTouchEmulationEnabled",
                         "{enabled:true,maxTouchPoints:5}");
     wt_session_send(session, "Emulation.setEmulatedMedia",
-                    "{features:[{name:'prefers-color-scheme',value:%s}]}",
-                    context->color_scheme ? context->color_scheme : "light");
+                    "{features:[{name:'prefers-color-scheme',value:%s},"
+                    "{name:'prefers-reduced-motion',value:%s}]}",
+                    context->color_scheme ? context->color_scheme : "light",
+                    context->reduced_motion ? "reduce" : "");
     if (context->locale)
         wt_session_send(session, "Emulation.setLocaleOverride", "{locale:%s}", context->locale);
     if (context->timezone)
@@ -61,6 +63,10 @@ static void set_up(WtSession *session)
     wt_session_send(session, "Runtime.enable", NULL);
     wt_session_send(session, "Network.enable", "{maxPostDataSize:65536}");
     wt_session_send(session, "Log.enable", NULL);
+    if (wt_session_is_offline(session))
+        wt_session_send_connection(session);
+    if (session->context->clock.started)
+        wt_session_install_clock(session);
     for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
         wt_session_add_script(session, scripts[i]);
     emulate(session);

@@ -62,6 +62,25 @@ bool wt_flow_add_allow(WtFlow *flow, const char *rule, GError **error)
     return wt_policy_allow(trial, rule, error);
 }
 
+bool wt_flow_has_step(const WtFlow *flow, const char *name)
+{
+    WT_EACH(const WtStep, step, flow->steps)
+        if (g_str_equal(step->kind->grammar.name, name))
+            return true;
+    return false;
+}
+
+bool wt_flow_has_expectation(const WtFlow *flow, const char *kind)
+{
+    WT_EACH(const WtExpectation, expectation, flow->expectations)
+        if (wt_json_is(expectation->fields, "kind", kind))
+            return true;
+    WT_EACH(const WtStep, step, flow->steps)
+        if (wt_json_is(step->fields, "expectation.kind", kind))
+            return true;
+    return false;
+}
+
 cJSON *wt_flow_to_json(const WtFlow *flow)
 {
     static const char *const keys[] = {

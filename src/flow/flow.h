@@ -30,5 +30,9 @@ bool wt_flow_add_expectation(WtFlow *flow, const char *text, GError **error);
 bool wt_flow_set_fail_on(WtFlow *flow, const char *list, GError **error);
 bool wt_flow_add_allow(WtFlow *flow, const char *rule, GError **error);
 
+/* Whether it has a step of that kind; and an expectation, at its end or as a step. */
+bool wt_flow_has_step(const WtFlow *flow, const char *name);
+bool wt_flow_has_expectation(const WtFlow *flow, const char *kind);
+
 /* {url, before?, steps, expectations, after?} with the texts as typed. The caller frees. */
 cJSON *wt_flow_to_json(const WtFlow *flow);

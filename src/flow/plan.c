@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "flow/action.h"
+#include "flow/surroundings.h"
 
 static const char *const sections[] = { "before", "steps", "after", NULL };
 
@@ -214,10 +215,10 @@ static void refuse(Conversion *conversion, const char *text, const char *reason)
 static bool check_placeholders(Conversion *conversion, const char *text)
 {
     if (conversion->use != WT_PLAN_EXACT ||
-        !g_regex_match_simple("\\{\\{\\s*(secret|env)\\.", text, 0, 0))
+        !g_regex_match_simple("\\{\\{\\s*(secret|env|totp)\\.", text, 0, 0))
         return true;
     refuse(conversion, text,
-           "{{secret.…}} and {{env.…}} exist only here; Beryl has {{login_email}} and "
+           "{{secret.…}}, {{totp.…}} and {{env.…}} exist only here; Beryl has {{login_email}} and "
            "{{login_password}}");
     return false;
 }
@@ -269,6 +270,9 @@ static void convert_settings(Conversion *conversion, cJSON *plan, const cJSON *f
         refuse(conversion, device, "Beryl's devices are desktop, tablet and mobile");
     if (wt_json_number(file, "persistMs") > 0)
         refuse(conversion, "persistMs", "Beryl checks each expectation once");
+    g_autoptr(cJSON) surroundings = wt_surroundings_choose(file, NULL, NULL);
+    WT_JSON_EACH(setting, surroundings)
+        refuse(conversion, setting->string, "a plan has no such setting");
     const char *account = wt_json_string(file, "account");
     if (!account)
         return;

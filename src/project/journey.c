@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "flow/plan.h"
 #include "flow/policy.h"
+#include "flow/surroundings.h"
 #include "project/config.h"
 
 #define SUFFIX ".json"
@@ -78,7 +79,21 @@ static const WtField fields[] = {
     { 0 },
 };
 
-static const WtField schema = { .types = WT_FIELD_OBJECT, .members = fields };
+/* The rows above, then one for each of the surroundings. The caller frees. */
+static GArray *list_fields(void)
+{
+    static const WtFieldTypes types[] = { [WT_OPT_SWITCH] = WT_FIELD_BOOL,
+                                          [WT_OPT_STRING] = WT_FIELD_STRING,
+                                          [WT_OPT_LIST] = WT_FIELD_STRING | WT_FIELD_ARRAY };
+    GArray *all = g_array_new(TRUE, FALSE, sizeof(WtField));
+    g_array_append_vals(all, fields, G_N_ELEMENTS(fields) - 1);
+    for (const WtSurrounding *row = wt_surroundings; row->key; row++) {
+        WtField field = { row->key, types[row->type], .each = &wt_field_string,
+                          .check = wt_surrounding_check };
+        g_array_append_val(all, field);
+    }
+    return all;
+}
 
 static bool check_size(const WtJsonFile *file, GError **error)
 {
@@ -91,10 +106,10 @@ static bool check_size(const WtJsonFile *file, GError **error)
 }
 
 /* Without comments and nulls, and with string steps. */
-static cJSON *translate(const WtJsonFile *file, GError **error)
+static cJSON *translate(const WtJsonFile *file, const WtField *schema, GError **error)
 {
     g_autoptr(cJSON) known = cJSON_CreateObject();
-    for (const WtField *row = fields; row->key; row++) {
+    for (const WtField *row = schema->members; row->key; row++) {
         const cJSON *value = wt_json_get(file->json, row->key);
         if (value && !cJSON_IsNull(value))
             cJSON_AddItemToObject(known, row->key, cJSON_Duplicate(value, true));
@@ -138,10 +153,13 @@ char *wt_journey_name_of(const char *path)
 WtJourney *wt_journey_parse(const char *text, const char *path, GError **error)
 {
     g_autoptr(WtJourney) journey = g_new0(WtJourney, 1);
+    g_autoptr(GArray) members = list_fields();
+    const WtField schema = { .types = WT_FIELD_OBJECT,
+                             .members = &g_array_index(members, WtField, 0) };
     WtJsonFile *file = journey->file = wt_json_file_parse(text, path, NULL, error);
     if (!file || !check_size(file, error) || !wt_json_file_check(file, file->json, &schema, error))
         return NULL;
-    g_autoptr(cJSON) json = translate(file, error);
+    g_autoptr(cJSON) json = translate(file, &schema, error);
     WtFlow *flow = journey->flow = wt_flow_new(wt_json_text(json, "url"));
     if (!json || !fill_flow(flow, json, error)) {
         wt_json_file_blame(file, file->json, error);

@@ -2,14 +2,6 @@
 
 #include "base/list.h"
 
-bool wt_flow_has_step(const WtFlow *flow, const char *name)
-{
-    WT_EACH(const WtStep, step, flow->steps)
-        if (g_str_equal(step->kind->grammar.name, name))
-            return true;
-    return false;
-}
-
 WtJourney *wt_signup_load(const WtProject *project, GError **error)
 {
     g_autofree char *path = wt_journey_path(project, WT_SIGNUP_JOURNEY, NULL);

@@ -4,7 +4,5 @@
 
 #define WT_SIGNUP_JOURNEY "signup"
 
-bool wt_flow_has_step(const WtFlow *flow, const char *name);
-
 /* The caller frees. Where the project has none, the error says what to write. */
 WtJourney *wt_signup_load(const WtProject *project, GError **error);

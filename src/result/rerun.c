@@ -4,6 +4,7 @@
 #include "base/mask.h"
 #include "base/self.h"
 #include "base/text.h"
+#include "flow/surroundings.h"
 
 typedef struct {
     char *prefix; /* "--flag=" for a value that is joined to its flag, else "" */
@@ -16,10 +17,10 @@ struct WtRerun {
     GPtrArray *words;
 };
 
+/* The flags of flow/surroundings.h count too. */
 static const char *const setting_flags[] = {
-    "base-url", "env",          "serve",   "spa",        "insecure", "device",
-    "viewport", "account",      "session", "no-session", "header",   "locale",
-    "timezone", "color-scheme", "fail-on", "allow",      "persist",  NULL,
+    "base-url", "env",        "serve",  "spa",     "insecure", "device",  "account",
+    "session",  "no-session", "header", "fail-on", "allow",    "persist", NULL,
 };
 
 static void word_free(void *data)
@@ -98,7 +99,12 @@ void wt_rerun_add_flags(WtRerun *rerun, const WtArgs *args, const char *const *n
 
 void wt_rerun_add_settings(WtRerun *rerun, const WtArgs *args)
 {
-    wt_rerun_add_flags(rerun, args, setting_flags);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)setting_flags);
+    for (const WtSurrounding *row = wt_surroundings; row->flag; row++)
+        g_strv_builder_add(builder, row->flag);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    wt_rerun_add_flags(rerun, args, (const char *const *)names);
 }
 
 WtRerun *wt_rerun_new_for_call(const WtArgs *args)

@@ -2,6 +2,7 @@
 #include "base/mask.h"
 #include "base/private.h"
 #include "base/url.h"
+#include "flow/surroundings.h"
 #include "net/static_server.h"
 #include "run/internal.h"
 #include "run/tabs.h"
@@ -66,14 +67,6 @@ static bool check_flags(const WtEngine *engine, GError **error)
                            rivals[i][1]);
     if (wt_args_has(args, "spa") && !wt_args_has(args, "serve"))
         return wt_fail(error, WT_ERROR_USAGE, "--spa goes with --serve DIR");
-    const char *locale = wt_args_string(args, "locale");
-    if (locale && !g_regex_match_simple("^[a-zA-Z]{2,3}(-[a-zA-Z\\d]{1,8})*\\z", locale, 0, 0))
-        return wt_fail(error, WT_ERROR_USAGE,
-                       "--locale takes a language tag such as de-DE, not \"%s\"", locale);
-    const char *zone = wt_args_string(args, "timezone");
-    if (zone && !g_regex_match_simple("^(UTC|GMT|[A-Z]\\w+(/[A-Z][\\w+-]+)+)\\z", zone, 0, 0))
-        return wt_fail(error, WT_ERROR_USAGE,
-                       "--timezone takes a zone such as Europe/Berlin or UTC, not \"%s\"", zone);
     g_autoptr(WtPolicy) policy = wt_engine_make_policy(engine, NULL, false, error);
     g_autoptr(GPtrArray) devices = policy ? wt_engine_list_devices(engine, NULL, error) : NULL;
     return devices != NULL;
@@ -157,7 +150,11 @@ char *wt_engine_resolve(WtEngine *engine, const char *target, GError **error)
 
 GPtrArray *wt_engine_list_devices(const WtEngine *engine, const WtFlow *flow, GError **error)
 {
-    const char *viewport = wt_args_string(engine->args, "viewport");
+    g_autoptr(cJSON) chosen =
+        wt_surroundings_choose(flow ? flow->extra : NULL, engine->args, error);
+    if (!chosen)
+        return NULL;
+    const char *viewport = wt_json_string(chosen, "viewport");
     const char *asked = wt_args_string(engine->args, "device");
     asked = asked || !flow ? asked : flow->device;
     const char *usual = wt_project_get_setting(engine->project, "WEB_TESTER_DEVICE");

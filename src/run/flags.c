@@ -12,6 +12,8 @@ const WtOption wt_engine_options[] = {
     { "color-scheme", WT_OPT_STRING, "SCHEME", .choices = "light|dark", .help = "What the page sees as preferred" },
     { "locale", WT_OPT_STRING, "TAG", .help = "The language, such as de-DE" },
     { "timezone", WT_OPT_STRING, "ZONE", .help = "The time zone, such as Asia/Tokyo" },
+    { "reduced-motion", .help = "The page sees a wish for less motion" },
+    { "user-agent", WT_OPT_STRING, "TEXT", .help = "The browser's name, in place of the device's" },
     { "header", WT_OPT_LIST, "'NAME: VALUE'", .help = "Send a header to the target's origin" },
     { "insecure", .help = "Accept any TLS certificate" },
     { "fail-on", WT_OPT_LIST, "KINDS", .complete = "kind", .common = true,

@@ -30,6 +30,7 @@ struct WtRun {
     const WtRunOptions *options;
     GPtrArray *devices; /* those of the flow */
     WtDevice device;    /* borrows its strings */
+    cJSON *surroundings;
     WtPolicy *policy;
     char *folder;
     char *url;

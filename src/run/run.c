@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/url.h"
 #include "browser/storage.h"
+#include "flow/surroundings.h"
 #include "project/folders.h"
 #include "run/arrival.h"
 #include "run/evidence.h"
@@ -41,6 +42,7 @@ static void run_free(WtRun *run)
     g_hash_table_unref(run->captures);
     g_ptr_array_unref(run->visited_tabs);
 
+    cJSON_Delete(run->surroundings);
     cJSON_Delete(run->storage);
     cJSON_Delete(run->passwords);
     g_free(run->initial_html);
@@ -66,6 +68,10 @@ static WtRun *run_new(WtEngine *engine, const WtFlow *flow, const WtRunOptions *
     run->began_ms = wt_now_ms();
     run->devices = devices;
     run->device = options->device ? *options->device : *(WtDevice *)devices->pdata[0];
+    /* They were checked when the devices were listed. */
+    run->surroundings = wt_surroundings_choose(flow->extra, engine->args, NULL);
+    if (wt_json_string(run->surroundings, "userAgent"))
+        run->device.user_agent = wt_json_get(run->surroundings, "userAgent")->valuestring;
     run->storage = cJSON_Duplicate(options->storage, true);
     run->states = g_hash_table_new(NULL, NULL);
     run->identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -147,7 +153,7 @@ static bool open_tab(WtRun *run, GError **error)
         return wt_fail(error, WT_ERROR_TOOL, "the browser opened no tab: %s", cause->message);
     if (!page)
         return wt_fail_with(error, &cause);
-    const char *zone = wt_args_string(run->engine->args, "timezone");
+    const char *zone = wt_json_string(run->surroundings, "timezone");
     if (zone && !wt_page_set_timezone(page, zone, &deadline, NULL))
         return wt_fail(error, WT_ERROR_USAGE, "--timezone: the browser knows no zone \"%s\"", zone);
     g_autofree char *origin = wt_url_origin(run->url);
@@ -175,7 +181,8 @@ static bool resolve_url(WtRun *run, GError **error)
 static bool start(WtRun *run, GError **error)
 {
     run->url = g_strdup(wt_engine_get_base_url(run->engine));
-    run->context = wt_tabs_take(run->engine->tabs, &run->device, wt_run_shares_tab(run), error);
+    run->context = wt_tabs_take(run->engine->tabs, &run->device, run->surroundings,
+                                wt_run_shares_tab(run), error);
     if (!run->context || !begin_result(run, error))
         return false;
     run->console = wt_console_new(run);

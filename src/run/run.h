@@ -13,6 +13,7 @@ WtEngine *wt_run_get_engine(const WtRun *run);
 const WtFlow *wt_run_get_flow(const WtRun *run);
 const WtRunOptions *wt_run_get_options(const WtRun *run);
 const WtDevice *wt_run_get_device(const WtRun *run);
+const cJSON *wt_run_get_surroundings(const WtRun *run); /* see flow/surroundings.h */
 const WtTimeouts *wt_run_get_timeouts(const WtRun *run);
 const char *wt_run_get_folder(const WtRun *run); /* NULL if it keeps nothing */
 const char *wt_run_get_url(const WtRun *run);    /* the flow's, in full */
@@ -91,6 +92,7 @@ bool wt_run_has_identity(const WtRun *run, const char *name);
 
 /* Sets {{name}}. With NULL, using it is an error. */
 void wt_run_capture(WtRun *run, const char *name, const char *value);
+bool wt_run_has_capture(const WtRun *run, const char *name);
 
 /* text with its placeholders filled. The caller frees. */
 char *wt_run_expand(WtRun *run, const char *text, WtPlace place, GError **error);

@@ -26,6 +26,11 @@ const WtDevice *wt_run_get_device(const WtRun *run)
     return &run->device;
 }
 
+const cJSON *wt_run_get_surroundings(const WtRun *run)
+{
+    return run->surroundings;
+}
+
 const WtTimeouts *wt_run_get_timeouts(const WtRun *run)
 {
     return &run->engine->timeouts;

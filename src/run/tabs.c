@@ -9,7 +9,7 @@
 
 typedef struct {
     WtContext *context;
-    char *look; /* the device, as text */
+    char *look; /* the device and the surroundings, as text */
     int uses;
     bool idle;
 } Slot;
@@ -98,10 +98,12 @@ static Slot *take_idle(WtTabs *tabs, const char *look)
     return NULL;
 }
 
-WtContext *wt_tabs_take(WtTabs *tabs, const WtDevice *device, bool reuse, GError **error)
+WtContext *wt_tabs_take(WtTabs *tabs, const WtDevice *device, const cJSON *surroundings, bool reuse,
+                        GError **error)
 {
+    g_autofree char *around = wt_json_print(surroundings);
     g_autofree char *look =
-        g_strdup_printf("%s %dx%d", device->name, device->width, device->height);
+        g_strdup_printf("%s %dx%d %s", device->name, device->width, device->height, around);
     Slot *idle = reuse ? take_idle(tabs, look) : NULL;
     if (idle) {
         WtPage *page = wt_context_get_pages(idle->context)->pdata[0];
@@ -116,11 +118,12 @@ WtContext *wt_tabs_take(WtTabs *tabs, const WtDevice *device, bool reuse, GError
         return NULL;
     WtEmulation emulation = {
         .device = device,
-        .color_scheme = wt_args_string(tabs->args, "color-scheme"),
-        .locale = wt_args_string(tabs->args, "locale"),
-        .timezone = wt_args_string(tabs->args, "timezone"),
+        .color_scheme = wt_json_string(surroundings, "colorScheme"),
+        .locale = wt_json_string(surroundings, "locale"),
+        .timezone = wt_json_string(surroundings, "timezone"),
         .test_id_attribute =
             wt_json_string(wt_project_get_config(tabs->project), "testIdAttribute"),
+        .reduced_motion = wt_json_true(surroundings, "reducedMotion"),
         .any_certificate = wt_args_has(tabs->args, "insecure"),
     };
     Slot slot = { wt_context_new(browser, &emulation), .look = g_steal_pointer(&look) };

@@ -9,7 +9,8 @@ WtTabs *wt_tabs_new(const WtProject *project, const WtArgs *args);
 void wt_tabs_free(WtTabs *tabs);
 
 /* Starts a browser if none is alive. With reuse, the context may have a wiped tab already. */
-WtContext *wt_tabs_take(WtTabs *tabs, const WtDevice *device, bool reuse, GError **error);
+WtContext *wt_tabs_take(WtTabs *tabs, const WtDevice *device, const cJSON *surroundings, bool reuse,
+                        GError **error);
 
 /* With keep, a later run may get its tab. */
 void wt_tabs_give_back(WtTabs *tabs, WtContext *context, bool keep);

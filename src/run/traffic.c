@@ -199,6 +199,8 @@ static void on_failure(struct WtTraffic *traffic, const WtRequest *request)
     WtRun *run = traffic->run;
     if (request->canceled || request->mocked || request->status >= 400 || is_icon(request->url))
         return;
+    if (request->offline && !request->main_document)
+        return;
     const char *why = wt_net_error_describe(request->failure);
     g_autofree char *after = g_strconcat(" failed: ", why, NULL);
     if (request->main_document)

@@ -38,8 +38,9 @@ static void warn_if_near(WtRun *run, const char *name)
     const char *dot = strchr(name, '.');
     g_autofree char *head = g_strndup(name, strcspn(name, "."));
     g_auto(GStrv) names = g_strv_builder_end(known);
-    const char *near = dot ? wt_text_nearest(head, (const char *[]){ "env", "secret", NULL })
-                           : wt_text_nearest(name, (const char *const *)names);
+    const char *near =
+        dot ? wt_text_nearest(head, (const char *[]){ "env", "secret", "totp", NULL })
+            : wt_text_nearest(name, (const char *const *)names);
     if (near)
         wt_run_warn(run, "placeholder", "{{%s}} stays as typed; did you mean {{%s%s}}?", name, near,
                     dot ? dot : "");
@@ -93,6 +94,11 @@ char *wt_run_fill_captures(WtRun *run, const char *text)
 void wt_run_capture(WtRun *run, const char *name, const char *value)
 {
     g_hash_table_insert(run->captures, g_strdup(name), g_strdup(value));
+}
+
+bool wt_run_has_capture(const WtRun *run, const char *name)
+{
+    return g_hash_table_contains(run->captures, name);
 }
 
 const cJSON *wt_run_get_passwords(const WtRun *run)

@@ -67,7 +67,7 @@ function watch(context: BrowserContext) {
   });
   context.on('requestfailed', (request) => {
     const reason = request.failure()?.errorText ?? '';
-    if (!/ABORTED|BLOCKED_BY_CLIENT/.test(reason)) report('failed-requests', `${request.method()} ${request.url()} ${reason}`);
+    if (!/ABORTED|BLOCKED_BY_CLIENT|INTERNET_DISCONNECTED/.test(reason)) report('failed-requests', `${request.method()} ${request.url()} ${reason}`);
   });
   context.on('response', (response) => {
     const [request, status] = [response.request(), response.status()];
@@ -282,4 +282,44 @@ async function persist(page: Page, ms: number, checks: (check: typeof expect) =>
 async function selectedAttr(page: Page, name: string) {
   const element = page.locator(`[data-attr-name="${inCss(name)}"]`).first();
   return [await element.getAttribute('data-attr-selected-value'), await element.getAttribute('data-attr-selected-label')];
+}
+
+/** Keeps each dialog's message. With a listener, Playwright no longer answers by itself. */
+function recordDialogs(context: BrowserContext) {
+  context.on('dialog', (dialog) => {
+    dialogs.push(dialog.message());
+    const answeredByStep = (dialog.page() as any)?.listenerCount('dialog');
+    if (!answeredByStep) (dialog.type() === 'beforeunload' ? dialog.accept() : dialog.dismiss()).catch(() => {});
+  });
+}
+
+function lastCopy(page: Page) {
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+/** Gives the tab an authenticator that agrees to everything. Only Chromium has one. */
+async function addPasskeys(page: Page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send('WebAuthn.enable');
+  await session.send('WebAuthn.addVirtualAuthenticator', {
+    options: { protocol: 'ctap2', transport: 'internal', hasResidentKey: true, hasUserVerification: true, isUserVerified: true },
+  });
+}
+
+/** An authenticator app's code (RFC 6238). A server takes each code once, so this may wait for the next. */
+async function totp(key: string) {
+  const settings = new URLSearchParams(key.includes('://') ? key.trim().split('?')[1] : { secret: key });
+  const secret = settings.get('secret')!.toUpperCase().replace(/[\s=-]/g, '');
+  const bits = [...secret].map((letter) => 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567'.indexOf(letter).toString(2).padStart(5, '0')).join('');
+  const periodMs = Number(settings.get('period') ?? 30) * 1000;
+  const period = Math.max(Math.floor((Date.now() + Math.min(3000, periodMs / 2)) / periodMs), (spentPeriods.get(secret) ?? 0) + 1);
+  spentPeriods.set(secret, period);
+  await new Promise((resolve) => setTimeout(resolve, Math.max(period * periodMs - Date.now(), 0)));
+  const hash = (settings.get('algorithm') ?? 'SHA1').toUpperCase().replace('SHA', 'SHA-');
+  const bytes = Uint8Array.from(bits.match(/.{8}/g)!, (byte) => parseInt(byte, 2));
+  const counter = new DataView(new ArrayBuffer(8));
+  counter.setUint32(4, period);
+  const digest = new DataView(await crypto.subtle.sign('HMAC', await crypto.subtle.importKey('raw', bytes, { name: 'HMAC', hash }, false, ['sign']), counter));
+  const number = digest.getUint32(digest.getUint8(digest.byteLength - 1) & 15) & 0x7fffffff;
+  return String(number).padStart(10, '0').slice(-Number(settings.get('digits') ?? 6));
 }

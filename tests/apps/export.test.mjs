@@ -63,15 +63,33 @@ const REACH_STEPS = {
   expectations: ['text=20,30,true;Shift;100,50,false;Escape;Large;note.txt;', 'text=Late'],
 };
 
+const AROUND = `<p id=net></p><p id=idle></p><input><button id=ask onclick="confirm('Sure?') && navigator.clipboard.writeText('A link')">Ask</button>
+  <script>onoffline = () => (net.textContent = 'Cut off'); setTimeout(() => (idle.textContent = 'Signed out'), 18e5)</script>`;
+
+const SURROUNDINGS = {
+  url: '/around', viewport: '500x400', colorScheme: 'dark', reducedMotion: true, locale: 'de-DE', timezone: 'Asia/Tokyo', clock: '2031-04-09T10:00',
+  userAgent: 'Kiosk/1', geolocation: '60.39,5.32', permissions: ['camera'], passkeys: true,
+  steps: ['click:#ask', 'dialog:accept', 'click:#ask', 'clock:+31m', 'offline', 'expect:text=Cut off', 'online', 'fill:input={{totp.OTP}}'],
+  expectations: [
+    'text=Signed out', 'dialog=sure', 'clipboard=a link', 'js=/^\\d{6}$/.test(document.querySelector("input").value)', 'js=new Date().toString().includes("2031 10:31")',
+    'js=innerWidth === 500 && navigator.language === "de-DE" && navigator.userAgent === "Kiosk/1"',
+    'js=matchMedia("(prefers-color-scheme: dark) and (prefers-reduced-motion: reduce)").matches',
+    'js=PublicKeyCredential.isUserVerifyingPlatformAuthenticatorAvailable()',
+    'js=new Promise((resolve) => navigator.geolocation.getCurrentPosition(({ coords }) => resolve(coords.latitude === 60.39)))',
+  ],
+};
+
 test('exported journeys have the same verdict under @playwright/test', async (t) => {
   const modules = join(await npmPackages('@playwright/test@1.66.1'), 'node_modules');
   const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/throws': 'Fine<script>missing()</script>' });
+  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/around': AROUND, '/throws': 'Fine<script>missing()</script>' });
   const team = await startTeamApp(t);
   const examples = fs.readdirSync(join(REPO, 'journeys')).filter((name) => name.endsWith('.json'));
   const journeys = {
     ...Object.fromEntries(examples.map((name) => [name.slice(0, -5), fs.readFileSync(join(REPO, 'journeys', name), 'utf8')])),
     'every-step': EVERY_STEP,
     reach: REACH_STEPS,
+    surroundings: SURROUNDINGS,
     login: { url: `${team.origin}/login`, steps: ['fill:#email={{login_email}}', 'fill:#password={{login_password}}', 'click:button'] },
     people: {
       account: 'owner',
@@ -89,10 +107,11 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
     '.web-tester/config.json': { baseUrl: site.origin, accounts: { owner: { login: 'login', email: 'owner@example.test', probe: { url: '/', expect: 'text=Boards' } } } },
     'playwright.config.mjs': `export default ${JSON.stringify({ workers: 1, reporter: 'json', use: { launchOptions: { executablePath: browser } } })};`,
     'note.txt': 'A note',
-  }, { ODD, LOGIN_PASSWORD_OWNER: 'owner-pass-1' });
+  }, { ODD, OTP: 'gezd gnbv gy3t qojq', LOGIN_PASSWORD_OWNER: 'owner-pass-1' });
   fs.symlinkSync(modules, project.path('node_modules'));
 
   const own = await project.run(['journey', 'every-step', 'reach']);
+  const own = await project.run(['journey', 'every-step', 'surroundings']);
   assert.equal(own.status, 0, own.output);
 
   const names = Object.keys(journeys);

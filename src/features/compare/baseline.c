@@ -50,7 +50,7 @@ static bool is_updating(const WtRun *run)
 static char *file_name(const WtRun *run, const char *name, bool whole_page)
 {
     const WtDevice *device = wt_run_get_device(run);
-    const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
+    const cJSON *surroundings = wt_run_get_surroundings(run);
     GString *file = g_string_new(name);
     if (wt_run_get_options(run)->picture) {
         const char *url = wt_url_shorten(wt_run_get_flow(run)->url,
@@ -62,9 +62,9 @@ static char *file_name(const WtRun *run, const char *name, bool whole_page)
     g_autofree char *slug = wt_text_slug(device->name, "", 60);
     if (!g_str_equal(slug, "desktop") && !g_str_equal(slug, "custom"))
         g_string_append_printf(file, ".%s", slug);
-    if (wt_args_has(args, "viewport"))
+    if (wt_json_get(surroundings, "viewport"))
         g_string_append_printf(file, ".%dx%d", device->width, device->height);
-    if (g_strcmp0(wt_args_string(args, "color-scheme"), "dark") == 0)
+    if (wt_json_is(surroundings, "colorScheme", "dark"))
         g_string_append(file, ".dark");
     return g_string_free(g_string_append(file, whole_page ? ".full.png" : ".png"), FALSE);
 }

@@ -4,18 +4,22 @@
 #include "base/list.h"
 #include "base/text.h"
 #include "features/export/playwright_steps.h"
+#include "features/export/playwright_surroundings.h"
 #include "flow/action.h"
 #include "flow/device.h"
 #include "flow/policy.h"
+#include "flow/surroundings.h"
 #include "project/credentials.h"
 #include "project/journey.h"
 
 #define BASE_TIMEOUT_MS 120000
+#define TOTP_PERIOD_MS 30000
 
 typedef struct {
     const WtProject *project;
     const WtFlow *flow;
     const WtPolicy *policy;
+    const cJSON *surroundings;
     WtScope scope;
     GString *code;
     GString *refused;
@@ -66,6 +70,13 @@ static char *resolve(const char *name, void *data)
         return call_with("kept", name);
     if (g_str_has_prefix(name, "env.") || g_str_has_prefix(name, "secret."))
         return call_with("env", strchr(name, '.') + 1);
+    if (g_str_has_prefix(name, "totp.")) {
+        const char *key_name = strchr(name, '.') + 1;
+        g_autofree char *key =
+            call_with(g_hash_table_contains(spec->captures, key_name) ? "kept" : "env", key_name);
+        spec->waits_ms += TOTP_PERIOD_MS;
+        return g_strdup_printf("(await totp(%s))", key);
+    }
     if (email && g_str_equal(name, "login_email"))
         return wt_ts_quote(email);
     if (variable)
@@ -109,6 +120,13 @@ static void add_settle(Spec *spec)
     spec->acted = false;
 }
 
+static void add_page_set_up(Spec *spec)
+{
+    g_autofree char *code = wt_playwright_set_up_page(spec->flow, spec->surroundings);
+    if (*code)
+        add_line(spec, "%s", code);
+}
+
 static void add_switch(Spec *spec, const char *name)
 {
     add_settle(spec);
@@ -121,6 +139,7 @@ static void add_switch(Spec *spec, const char *name)
         return;
     }
     add_line(spec, "page = people[%s] = await newPerson(page);", key);
+    add_page_set_up(spec);
     if (is_account)
         add_sign_in(spec, name);
 }
@@ -204,6 +223,7 @@ static void add_tests(Spec *spec)
         cleans_up |= step->phase == WT_PHASE_AFTER;
         switches |= g_str_equal(step->kind->grammar.name, "sign-in-as");
     }
+    add_page_set_up(spec);
     if (switches)
         add_line(spec, "people['start'] = page;");
     const char *account = wt_json_string(flow->extra, "account");
@@ -271,13 +291,20 @@ static void add_device(Spec *spec)
         refuse(spec, name, strchr(name, ',') ? "a spec has one device" : error->message);
         return;
     }
+    if (wt_json_string(spec->surroundings, "viewport"))
+        wt_viewport_parse(wt_json_text(spec->surroundings, "viewport"), &device->width,
+                          &device->height, NULL);
     add_line(spec, "viewport: { width: %d, height: %d },", device->width, device->height);
     if (device->scale != 1)
         add_line(spec, "deviceScaleFactor: %g,", device->scale);
     if (device->mobile || device->touch)
         add_line(spec, "isMobile: %s,\nhasTouch: %s,", device->mobile ? "true" : "false",
                  device->touch ? "true" : "false");
-    add_text_option(spec, "userAgent", device->mobile ? device->user_agent : NULL);
+    if (device->mobile && !wt_json_get(spec->surroundings, "userAgent"))
+        add_text_option(spec, "userAgent", device->user_agent);
+    g_autofree char *options = wt_playwright_print_options(spec->flow, spec->surroundings);
+    if (*options)
+        add_line(spec, "%s", options);
 }
 
 static bool mentions(const char *code, const char *name, const char *followed_by)
@@ -318,6 +345,8 @@ static void add_head(Spec *spec, const char *rest)
     static const char *const variables[][2] = {
         { "unique", "const unique = 'u' + Math.random().toString(36).slice(2, 12);" },
         { "captured", "const captured = new Map<string, string>();" },
+        { "dialogs", "const dialogs: string[] = [];" },
+        { "spentPeriods", "const spentPeriods = new Map<string, number>();" },
         { "people", "const people: Record<string, Page> = {};" },
     };
     g_autofree char *name = print_comment(spec->flow->name);
@@ -356,7 +385,9 @@ char *wt_playwright_print(const WtProject *project, const WtFlow *flow, GError *
     g_autoptr(WtPolicy) policy = wt_policy_new();
     if (flow->fail_on)
         wt_policy_fail_on(policy, flow->fail_on, NULL);
+    g_autoptr(cJSON) surroundings = wt_surroundings_choose(flow->extra, NULL, NULL);
     Spec spec = { .project = project,
+                  .surroundings = surroundings,
                   .flow = flow,
                   .policy = policy,
                   .code = tests,

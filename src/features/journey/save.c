@@ -104,6 +104,7 @@ static void add_settings(cJSON *journey, WtRun *run)
     const char *account = wt_args_string(args, "account");
     wt_json_set(journey, "{device?:%s,account?:%s}", device ? device : flow->device,
                 account ? account : wt_json_string(flow->extra, "account"));
+    wt_json_set(journey, "%j", wt_run_get_surroundings(run));
 
     /* A flow that signs in would not find its form under the login that it saves. */
     bool signs_in = wt_json_first(wt_run_get_passwords(run)) || wt_args_has(args, "save-session");
@@ -209,8 +210,7 @@ static bool move_passwords(WtRun *run, cJSON *flow, const char *name, GString *n
 /* Flags that shaped the run, and that a journey has no field for. */
 static void warn_of_flags(WtRun *run)
 {
-    static const char *const names[] = { "viewport", "header",  "color-scheme", "locale",
-                                         "timezone", "session", "insecure" };
+    static const char *const names[] = { "header", "session", "insecure" };
     g_autoptr(GString) given = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), names[i]))
