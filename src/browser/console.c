@@ -63,7 +63,8 @@ static void on_log_entry(const Subscriber *subscriber, const WtSession *session,
     g_autoptr(cJSON) frames = wt_remote_list_frames(wt_json_get(entry, "stackTrace.callFrames"));
     if (!frames->child)
         wt_json_push(frames, "{functionName:'',url:%s,line:%d,column:1}",
-                     wt_json_text(entry, "url"), wt_json_int(entry, "lineNumber") + 1);
+                     wt_json_text(entry, "url"),
+                     wt_json_get(entry, "lineNumber") ? wt_json_int(entry, "lineNumber") + 1 : 0);
     const char *text = wt_json_text(entry, "text");
     g_autofree char *refused_url = find_refused_code(entry);
     bool cut_off = session->context->was_offline && strstr(text, "ERR_INTERNET_DISCONNECTED");
@@ -107,12 +108,16 @@ static void on_exception(const Subscriber *subscriber, const WtSession *session,
     g_autoptr(cJSON) frames = wt_remote_list_frames(wt_json_get(details, "stackTrace.callFrames"));
     const char *url = wt_json_string(details, "url");
     g_autoptr(cJSON) place = NULL;
-    if (url && !g_str_has_prefix(url, WT_SCRIPT_SCHEME))
+    bool rejected = strstr(wt_json_text(details, "text"), "(in promise)") != NULL;
+    /* Where Chromium knows no place, it names the very start of the document. Only a script that
+     * could not be parsed fails there. */
+    bool at_start = !wt_json_int(details, "lineNumber") && !wt_json_int(details, "columnNumber");
+    bool unparsed = !rejected && wt_json_is(thrown, "className", "SyntaxError");
+    if (url && !g_str_has_prefix(url, WT_SCRIPT_SCHEME) && (!at_start || unparsed))
         place = wt_json_new("{functionName:'',url:%s,line:%d,column:%d,scriptId:%s}", url,
                             wt_json_int(details, "lineNumber") + 1,
                             wt_json_int(details, "columnNumber") + 1,
                             wt_json_text(details, "scriptId"));
-    bool rejected = strstr(wt_json_text(details, "text"), "(in promise)") != NULL;
     g_autofree char *rejection_id = rejected ? name_rejection(session, details) : NULL;
     WtPageError error = { text, wt_json_text(thrown, "description"), frames, place, rejection_id };
     subscriber->observer->error(&error, subscriber->data);

@@ -3,7 +3,6 @@
 
 /* A page can cancel a navigation that it asked for, and the browser then says nothing. */
 #define UNSTARTED_MS 500
-#define ANSWER_MS 3000
 
 static const char *const net_errors[][2] = {
     { "ERR_CONNECTION_REFUSED", "connection refused" },
@@ -205,21 +204,6 @@ bool wt_page_goto_stub(WtPage *page, const char *origin, const WtDeadline *deadl
     wt_text_set(&page->state->stub_url, NULL);
     wt_intercept_apply(page->session, false);
     return loaded;
-}
-
-bool wt_page_end_stuck_script(WtPage *page)
-{
-    /* While a navigation is under way, the browser holds back all calls to the page; while a script
-     * is awaited, it draws nothing. */
-    if (page->main->navigating || !page->main->parsed)
-        wt_session_send(page->session, "Page.stopLoading", NULL);
-    WtDeadline deadline = wt_deadline_in(ANSWER_MS);
-    g_autoptr(GError) cause = NULL;
-    wt_page_ping(page, &deadline, &cause);
-    if (!wt_error_is(cause, WT_ERROR_TIMEOUT))
-        return false;
-    wt_session_send(page->session, "Runtime.terminateExecution", NULL);
-    return true;
 }
 
 void wt_page_bring_to_front(WtPage *page)

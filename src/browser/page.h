@@ -61,8 +61,14 @@ bool wt_page_await_document(WtPage *page, const WtDeadline *deadline, GError **e
 bool wt_page_goto_stub(WtPage *page, const char *origin, const WtDeadline *deadline,
                        GError **error);
 
-/* Ends a script that keeps the page from answering. False if the page answers by itself. */
-bool wt_page_end_stuck_script(WtPage *page);
+typedef enum {
+    WT_STALL_NONE,   /* the page answers, if perhaps late */
+    WT_STALL_SCRIPT, /* a script of the page, or of a step, would not end */
+    WT_STALL_BUSY,   /* it is silent with no such script running: too large, or short of a core */
+} WtStall;
+
+/* Finds out why a page may be silent, and ends any script that keeps it so. */
+WtStall wt_page_end_stall(WtPage *page);
 
 /* Chromium's name for a network failure, in words. Static, or borrowed from code. */
 const char *wt_net_error_describe(const char *code);

@@ -78,8 +78,23 @@ static GBytes *finish_earlier(WtPage *page, const WtDeadline *deadline)
     return page->state->exposure ? finish(page, deadline, NULL) : NULL;
 }
 
+/* A tab whose link turned out to be a download never paints, so its picture would never come. */
+static bool check_paints(WtPage *page, const WtDeadline *deadline, GError **error)
+{
+    if (!page->opener || !g_str_equal(page->main->url, "about:blank"))
+        return true;
+    g_autoptr(cJSON) empty = wt_frame_call(page->main, NULL, "(() => !document.body?.firstChild)",
+                                           deadline, error, NULL);
+    if (cJSON_IsTrue(empty))
+        return wt_fail(error, WT_ERROR_FAILED,
+                       "found its tab empty, as when a link leads to a download");
+    return empty != NULL;
+}
+
 GBytes *wt_page_screenshot(WtPage *page, bool full_page, const WtDeadline *deadline, GError **error)
 {
+    if (!check_paints(page, deadline, error))
+        return NULL;
     g_bytes_unref(finish_earlier(page, deadline));
     g_autoptr(cJSON) size =
         wt_frame_call(page->main, READ, "prepareScreenshot", deadline, error, NULL);
@@ -97,7 +112,8 @@ GBytes *wt_page_screenshot(WtPage *page, bool full_page, const WtDeadline *deadl
 
 void wt_page_anticipate_snapshot(WtPage *page, const WtDeadline *deadline)
 {
-    if (page->state->exposure || page->frames->len != 1 || page->main->navigating)
+    if (page->state->exposure || page->frames->len != 1 || page->main->navigating ||
+        !check_paints(page, deadline, NULL))
         return;
     g_autoptr(cJSON) promising =
         wt_frame_call(page->main, NULL, "markPicture", deadline, NULL, NULL);
@@ -107,6 +123,8 @@ void wt_page_anticipate_snapshot(WtPage *page, const WtDeadline *deadline)
 
 GBytes *wt_page_snapshot(WtPage *page, const WtDeadline *deadline, GError **error)
 {
+    if (!check_paints(page, deadline, error))
+        return NULL;
     g_autoptr(cJSON) same = page->state->exposure ? wt_frame_call(page->main, NULL, "isAsPictured",
                                                                   deadline, NULL, NULL)
                                                   : NULL;

@@ -83,10 +83,14 @@ cJSON *wt_remote_list_frames(const cJSON *call_frames)
 
 char *wt_remote_name_location(const cJSON *frames)
 {
-    WT_JSON_EACH(frame, frames)
-        if (*wt_json_text(frame, "url"))
-            return g_strdup_printf("%s:%d:%d", wt_json_text(frame, "url"),
-                                   wt_json_int(frame, "line"), wt_json_int(frame, "column"));
+    WT_JSON_EACH(frame, frames) {
+        const char *url = wt_json_text(frame, "url");
+        if (*url && !wt_json_int(frame, "line"))
+            return g_strdup(url);
+        if (*url)
+            return g_strdup_printf("%s:%d:%d", url, wt_json_int(frame, "line"),
+                                   wt_json_int(frame, "column"));
+    }
     return NULL;
 }
 

@@ -88,7 +88,11 @@ cJSON *wt_frame_invoke(WtFrame *frame, const char *module, const char *function,
     if (!await_worlds(frame, deadline, error))
         return NULL;
     load_modules(frame, module);
-    g_autofree char *declaration = g_strdup_printf("(...values) => %s(...values)", function);
+    /* A call that is terminated skips its `finally`, which is how stall.c knows of it. */
+    g_autofree char *declaration =
+        g_strdup_printf("(...values) => { self.inOwnCall = true; try { return %s(...values); } "
+                        "finally { self.inOwnCall = false; } }",
+                        function);
     cJSON *remote = take_result(
         wt_session_call(frame->session, deadline, error, "Runtime.callFunctionOn",
                         "{functionDeclaration:%s,uniqueContextId:%s,arguments:%J,returnByValue:%b,"
@@ -166,9 +170,10 @@ cJSON *wt_frame_evaluate(WtFrame *frame, const char *script, const WtDeadline *d
     bool plain = wt_json_is(remote, "type", "object") &&
                  (!wt_json_get(remote, "subtype") || wt_json_is(remote, "subtype", "array") ||
                   wt_json_is(remote, "subtype", "proxy"));
-    cJSON *value = plain ? take_value(call_on(frame, remote, "function () { return this; }", true,
-                                              deadline, NULL))
-                         : NULL;
+    /* The fields of a DOMRect and its like are getters, which only their toJSON gives. */
+    const char *as_data = "function () { return JSON.parse(JSON.stringify(this, "
+                          "(key, value) => typeof value === 'bigint' ? `${value}n` : value)); }";
+    cJSON *value = plain ? take_value(call_on(frame, remote, as_data, true, deadline, NULL)) : NULL;
     return value ? value : wt_json_new("%s", wt_json_text(remote, "description"));
 }
 

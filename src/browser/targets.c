@@ -92,6 +92,8 @@ static void add_page(WtSession *session, const cJSON *target)
             page->opener = other;
     g_ptr_array_add(context->pages, page);
     wt_page_resize(page, context->device.width, context->device.height);
+    /* A page that has stalled could no longer be asked for this. */
+    wt_session_send(session, "Performance.enable", NULL);
     wt_session_send(session, "Emulation.setFocusEmulationEnabled", "{enabled:true}");
 }
 

@@ -44,7 +44,7 @@ static WtFinding *report(WtRun *run, WtKind kind, const char *message, const cha
     if (location)
         wt_finding_add_detail(finding, "at %s", location);
     if (finding && finding->count == 1)
-        finding->step = run->step_number;
+        finding->step = run->acting_step;
     wt_finding_follow(finding, entry);
     return finding;
 }
@@ -91,7 +91,7 @@ static void on_message(const WtConsoleMessage *message, void *data)
     cJSON *entry = wt_log_add(
         &console->lines,
         wt_json_new("{type:%s,text:%s,location?:%s,timestamp:%f,step:%d,frames?:%j}", type, kept,
-                    location, wt_now_ms(), run->step_number, with_frames ? stack : NULL),
+                    location, wt_now_ms(), run->acting_step, with_frames ? stack : NULL),
         is_error);
     console->text_size +=
         entry ? strlen(kept) + (with_frames ? 500 * (size_t)cJSON_GetArraySize(stack) : 0) : 0;
@@ -116,7 +116,7 @@ static Rejection record_error(struct WtConsole *console, const WtPageError *erro
     cJSON *entry =
         wt_log_add(&console->errors,
                    wt_json_new("{message:%s,stack:%s,timestamp:%f,step:%d,frames:%J}", message,
-                               trace ? stack : NULL, wt_now_ms(), run->step_number, frames),
+                               trace ? stack : NULL, wt_now_ms(), run->acting_step, frames),
                    true);
     console->events++;
     return (Rejection){ entry, report(run, kind, message, described, entry) };

@@ -69,7 +69,7 @@ static void on_pause(WtSession *session, const WtPause *pause, void *data)
         deep->throws,
         "{reason:%s,functionName:%s,location:%s,scopes:[],timestamp:%f,step:%d,frames:%J}", reason,
         *wt_json_text(top, "functionName") ? wt_json_text(top, "functionName") : "(anonymous)",
-        location, wt_now_ms(), deep->run->step_number, frames);
+        location, wt_now_ms(), deep->run->acting_step, frames);
     int count = 0;
     for (guint i = 0; i < pause->scopes->len; i++) {
         const WtScope *scope = &g_array_index(pause->scopes, WtScope, i);

@@ -52,6 +52,7 @@ struct WtRun {
     const WtStep *step; /* as typed, while it runs */
     cJSON *entry;
     int step_number; /* the latest that began; 0 is the first load */
+    int acting_step; /* the latest that did something to the page, and did not just wait */
     int url_changes; /* the tab's, before the latest step that acts or navigates */
     bool typed_secret;
     bool step_has_secret;

@@ -8,20 +8,31 @@
 #include "run/recorders.h"
 #include "run/settle.h"
 
+static void diagnose_stall(WtRun *run, GError **error)
+{
+    WtStall stall = wt_page_end_stall(wt_run_get_page(run));
+    if (stall == WT_STALL_NONE || wt_run_has_problem(run, WT_CAUSE_UNREACHABLE))
+        return;
+    g_clear_error(error);
+    if (stall == WT_STALL_SCRIPT)
+        wt_fail(error, WT_ERROR_FAILED, "froze the page: a script ran on and on, and was ended");
+    else
+        wt_fail(error, WT_ERROR_FAILED,
+                "got no answer from the page in time: it is very large, or the machine is slow\n"
+                "STEP_TIMEOUT_MS gives each step longer");
+    wt_run_degrade(run, WT_RUN_FROZEN);
+}
+
 void wt_run_diagnose(WtRun *run, GError **error)
 {
-    WtPage *page = wt_run_get_page(run);
     if (wt_error_is(*error, WT_ERROR_INTERRUPTED)) {
         wt_json_set(run->result, "{interrupted:true}");
         wt_run_degrade(run, WT_RUN_STOPPED);
     } else if (wt_error_is(*error, WT_ERROR_CRASHED) ||
                wt_browser_is_lost(wt_context_get_browser(run->context))) {
         wt_run_degrade(run, WT_RUN_NO_PAGE);
-    } else if (run->state != WT_RUN_ABORTED && wt_page_end_stuck_script(page) &&
-               !wt_run_has_problem(run, WT_CAUSE_UNREACHABLE)) {
-        g_clear_error(error);
-        wt_fail(error, WT_ERROR_FAILED, "froze the page: a script ran on and on, and was ended");
-        wt_run_degrade(run, WT_RUN_FROZEN);
+    } else if (run->state != WT_RUN_ABORTED) {
+        diagnose_stall(run, error);
     }
 }
 
@@ -140,6 +151,9 @@ static bool perform(WtRun *run, const WtStep *typed, bool pictured, GError **err
         run->url_changes = page->url_changes;
         wt_network_note_action(run->context);
     }
+    /* A step that needs an element only waits until wt_run_act has found it ready. */
+    if (moves && !wt_step_get(step, "selector"))
+        run->acting_step = run->step_number;
     Activity before = read_activity(run);
     int limit = flags & WT_STEP_NAVIGATES ? limits->goto_ms : limits->step_ms;
     WtDeadline deadline = wt_deadline_in(
@@ -148,6 +162,7 @@ static bool perform(WtRun *run, const WtStep *typed, bool pictured, GError **err
         return false;
     if (!moves)
         return true;
+    run->acting_step = run->step_number;
     wt_page_disturb(wt_run_get_page(run));
     /* The picture is drawn from the very frame that the effects are awaited in. */
     if (pictured && wt_context_get_activity(run->context) == before.requests)

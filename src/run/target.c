@@ -69,7 +69,13 @@ static bool try_once(WtAttempt *attempt, const char *selector, const WtAction *a
     attempt->element = *element;
     if (attempt->step && is_new)
         WT_TELL_FEATURES(element_found, run, attempt->step, element, attempt->deadline);
-    return !action->attempt || action->attempt(attempt, error);
+    int acted_before = run->acting_step;
+    if (attempt->step && attempt->step->kind->flags & WT_STEP_ACTS)
+        run->acting_step = run->step_number;
+    bool tried = !action->attempt || action->attempt(attempt, error);
+    if (attempt->obstacle)
+        run->acting_step = acted_before;
+    return tried;
 }
 
 static bool fail_late(const WtDeadline *deadline, const char *when, GError **error)

@@ -111,9 +111,15 @@ static cJSON *surest_times(WtRun *run, const cJSON *figures)
     double share = by_clock > on_core ? on_core / by_clock : 1;
     /* The browser's other processes waited about as long again. */
     double waited = 2 * by_clock * (1 - share);
+    /* The share is an average, and all of the waiting may have fallen within the long tasks. */
+    const cJSON *tasks = wt_json_get(figures, "longTasks");
+    double blocking =
+        MIN(blocking_time(tasks, share), MAX(blocking_time(tasks, 1) - by_clock * (1 - share), 0));
+    /* Busy neighbours also slow a task while it has a core, whose caches they share. */
+    if (share < QUIET_SHARE)
+        blocking /= 2;
     return wt_json_new("{share:%f,lcpMs:%f,blockingMs:%f}", share,
-                       MAX(wt_json_number(figures, "lcpMs") - waited, 0),
-                       blocking_time(wt_json_get(figures, "longTasks"), share));
+                       MAX(wt_json_number(figures, "lcpMs") - waited, 0), blocking);
 }
 
 static bool audit_loaded_page(WtRun *run, Load *load, GError **error)
