@@ -29,9 +29,10 @@ void wt_session_install_clock(WtSession *session)
         set_for_new_documents(session, true);
         return;
     }
-    g_autofree char *order = write_order("offsetMs", session->context->clock.offset_ms);
+    /* A worker that has yet to start does not take orders, so its offset goes in first. */
     g_autofree char *source =
-        g_strconcat(wt_asset_get(SCRIPT), order, "\n//# sourceURL=" WT_SCRIPT_SCHEME SCRIPT, NULL);
+        g_strdup_printf("self.webTesterOffsetMs = %.0f; %s\n//# sourceURL=" WT_SCRIPT_SCHEME SCRIPT,
+                        session->context->clock.offset_ms, wt_asset_get(SCRIPT));
     wt_session_send(session, "Runtime.evaluate", "{expression:%s}", source);
 }
 

@@ -5,6 +5,10 @@
   const MOST_TICKS = 5000;
 
   const scope = /** @type {any} */ (globalThis);
+  // A worker inherits these only once it starts, which is after this script has run.
+  for (const name of ['setTimeout', 'setInterval', 'clearTimeout', 'clearInterval']) {
+    scope[name] ??= (/** @type {any[]} */ ...values) => Object.getPrototypeOf(scope)[name].apply(scope, values);
+  }
   const { Date, Map, MessageChannel, Promise, Proxy, Temporal, setTimeout, clearTimeout } = scope;
   const { apply, construct } = Reflect;
   const realDate = Date.now;

@@ -46,8 +46,11 @@ char *wt_closest_describe_miss(WtRun *run, const char *selector, int nth,
         return g_strdup_printf("matched only %u element%s", count, wt_plural(count));
     const WtElement *element = &g_array_index(matches, WtElement, MAX(nth - 1, 0));
     g_autoptr(cJSON) why = wt_element_call(element, NULL, "whyHidden", deadline, NULL, NULL);
-    const char *reason =
-        cJSON_IsString(why) && *why->valuestring ? why->valuestring : "in a hidden frame";
+    if (!cJSON_IsString(why))
+        return g_strdup("matched a hidden element");
+    if (!*why->valuestring && !element->frame->parent)
+        return g_strdup("ran out of time just as its element appeared");
+    const char *reason = *why->valuestring ? why->valuestring : "in a hidden frame";
     return count == 1 || nth
                ? g_strdup_printf("matched a hidden element (%s)", reason)
                : g_strdup_printf("matched %u elements, all hidden (%s)", count, reason);

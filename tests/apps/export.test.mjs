@@ -81,8 +81,7 @@ const SURROUNDINGS = {
 
 test('exported journeys have the same verdict under @playwright/test', async (t) => {
   const modules = join(await npmPackages('@playwright/test@1.66.1'), 'node_modules');
-  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/throws': 'Fine<script>missing()</script>' });
-  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/around': AROUND, '/throws': 'Fine<script>missing()</script>' });
+  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/throws': 'Fine<script>missing()</script>' });
   const team = await startTeamApp(t);
   const examples = fs.readdirSync(join(REPO, 'journeys')).filter((name) => name.endsWith('.json'));
   const journeys = {
@@ -110,8 +109,7 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
   }, { ODD, OTP: 'gezd gnbv gy3t qojq', LOGIN_PASSWORD_OWNER: 'owner-pass-1' });
   fs.symlinkSync(modules, project.path('node_modules'));
 
-  const own = await project.run(['journey', 'every-step', 'reach']);
-  const own = await project.run(['journey', 'every-step', 'surroundings']);
+  const own = await project.run(['journey', 'every-step', 'reach', 'surroundings']);
   assert.equal(own.status, 0, own.output);
 
   const names = Object.keys(journeys);

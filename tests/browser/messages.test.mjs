@@ -30,6 +30,7 @@ cases([
   },
   {
     name: "eval prints a DOMRect's fields",
+    html: '<p>Page',
     steps: ['eval:({ box: new DOMRect(1, 2, 3, 4) })'],
     result: { steps: [{ evalResult: { box: { x: 1, y: 2, width: 3, bottom: 6 } } }] },
   },

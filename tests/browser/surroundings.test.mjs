@@ -47,7 +47,7 @@ cases([
   },
   {
     name: 'moving the clock fires timers in order, with those that they set, and no others',
-    html: `<script>
+    html: `<p>Timers</p><script>
       const fired = [];
       let minutes = 0;
       const sleep = (count) => new Promise((resolve) => setTimeout(resolve, count * 60000));
