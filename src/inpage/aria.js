@@ -162,7 +162,12 @@ class AriaReader {
 
   /** @param {Element} element @param {NameWalk} walk @returns {string} */
   textOf(element, walk) {
-    if (walk.visited.has(element) || native(element).matches('style, script, noscript, template') || (!walk.withHidden && this.isHidden(element))) return '';
+    if (walk.visited.has(element) || native(element).matches('style, script, noscript, template')) return '';
+    if (!walk.withHidden && this.isHidden(element)) {
+      // Playwright does not come back to it, even where aria-labelledby names it later.
+      walk.visited.add(element);
+      return '';
+    }
     const references = referencesOf(element, 'aria-labelledby');
     const referenced = walk.within === 'reference' ? '' : this.textOfAll(references, walk, 'reference');
     if (referenced) return referenced;
@@ -199,16 +204,17 @@ class AriaReader {
       return first('value') || { submit: 'Submit', reset: 'Reset' }[element.type] || first('title');
     }
     const tag = native(element).localName;
-    const labels = /^(input|textarea|select|button|output|meter|progress)$/.test(tag) ? this.labelsOf(element) : [];
+    const labels = /^(input|textarea|select|button|output|meter|progress)$|-/.test(tag) ? this.labelsOf(element) : [];
     if (labels.length) return this.textOfAll(labels, walk, 'label');
     if (tag === 'input' && element.type === 'image') return first('alt', 'title') || 'Submit';
     if (tag === 'input' && element.type === 'file') return 'Choose File';
     if (/^(input|textarea|select)$/.test(tag)) return first('title', 'placeholder');
+    if (/^opt(ion|group)$/.test(tag) && first('label')) return first('label');
     if (tag === 'img' || tag === 'area') return first('alt', 'title');
     const captionTag = element instanceof SVGElement ? 'title' : tag === 'fieldset' ? 'legend' : tag === 'figure' ? 'figcaption' : tag === 'table' ? 'caption' : '';
     const caption = captionTag && childrenOf(element).find((child) => native(child).localName === captionTag);
     if (caption) return this.textOfAll([caption], walk, 'label');
-    return (tag === 'table' && first('summary')) || null;
+    return (tag === 'table' && first('summary')) || (tag === 'a' && first('xlink:title')) || null;
   }
 
   /** @param {Element} element @param {NameWalk} walk */
@@ -219,8 +225,9 @@ class AriaReader {
       const { spoken } = parseContent(style.content);
       return style.display === 'inline' ? spoken : ` ${spoken} `;
     };
+    const folded = element instanceof HTMLDetailsElement && !element.open && !walk.withHidden;
     const inner = [...shownChildrenOf(element), ...referencesOf(element, 'aria-owns')].map((child) => {
-      if (!(child instanceof Element)) return child instanceof Text ? child.data : '';
+      if (!(child instanceof Element)) return child instanceof Text && !folded ? child.data : '';
       const text = this.textOf(child, walk);
       return getComputedStyle(child).display === 'inline' && !(child instanceof HTMLBRElement) ? text : ` ${text} `;
     });

@@ -33,6 +33,11 @@ function isFaded(style) {
   return Number(style.opacity) < 0.01 || style.filter.includes('opacity(0)');
 }
 
+/** Whether an SVG fill or stroke leaves no mark. @param {string} paint @param {string} opacity */
+function isUnpainted(paint, opacity) {
+  return paint === 'none' || Number(opacity) === 0 || /^rgba\(.*, 0\)$/.test(paint);
+}
+
 /** Dialogs and popovers there are painted apart from their ancestors. @param {Element} element */
 function isInTopLayer(element) {
   return native(element).matches(':modal, :popover-open');

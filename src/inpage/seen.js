@@ -98,7 +98,8 @@ class Sight {
 
   /** Whether text in `box` leaves no mark. In doubt it does leave one. @param {Element} element @param {CSSStyleDeclaration} style @param {Edges} box */
   blendsIn(element, style, box) {
-    if (this.root || element instanceof SVGElement) return false;
+    if (this.root) return false;
+    if (element instanceof SVGElement) return element instanceof SVGTextContentElement && isUnpainted(style.fill, style.fillOpacity) && isUnpainted(style.stroke, style.strokeOpacity);
     const ink = channelsOf(style.webkitTextFillColor);
     const ground = ink[3] > 0 && this.groundOf(element);
     if (ink[3] > 0 && !(ground && isSameColour(ink, ground))) return false;

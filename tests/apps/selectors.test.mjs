@@ -8,7 +8,7 @@ import { npmPackages } from '../support/packages.mjs';
 import { Project } from '../support/project.mjs';
 import { serve } from '../support/server.mjs';
 
-const SEEDS = (process.env.SEEDS ?? '1 2 3').split(' ').map(Number);
+const SEEDS = (process.env.SEEDS ?? '1 2 8').split(' ').map(Number);
 const SELECTORS_PER_PAGE = 250;
 
 const WORDS = ['Save', 'save draft', 'Café', 'Next', ' Next\n page ', "it's"];

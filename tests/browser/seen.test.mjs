@@ -19,6 +19,7 @@ const SEEN = {
   'white on a ::before': '<style>.pill::before{content:"";position:absolute;inset:0;background:#000;z-index:-1}</style><div class=pill style="position:relative;color:#fff">@</div>',
   'white with a shadow': '<div style="color:#fff;text-shadow:0 0 2px #000">@</div>',
   'filled with a gradient': '<div style="background:linear-gradient(red,blue);background-clip:text;color:transparent">@</div>',
+  'in a drawing, with only a stroke': '<svg height=30><text y=20 fill=none stroke=red>@</text></svg>',
   'in a section that is drawn late': '<div style="height:3000px"></div><section style="content-visibility:auto">@</section>',
   'in a popover of a transparent parent': '<div style="opacity:0"><div popover=manual id=tip>@</div></div><script>tip.showPopover()</script>',
 };
@@ -40,11 +41,13 @@ const UNSEEN = {
   'scaled to nothing': '<div style="scale:0">@</div>',
   'white on the page': '<div style="color:oklch(1 0 0)">@</div>',
   'blue on blue': '<div style="color:#00f;background:blue">@</div>',
+  'in a drawing, with no fill': '<svg height=30><text y=20 fill=none>@</text></svg>',
   'in a closed details': '<details><summary>More</summary>@</details>',
 };
 
 const label = (name) => name.replace(/\W+/g, '_');
-const pageOf = (rows) => Object.entries(rows).map(([name, html]) => html.replace('@', `<span id=${label(name)}>${label(name)}!</span>`)).join('\n');
+const marked = (tag, id) => `<${tag} id=${id}>${id}!</${tag}>`;
+const pageOf = (rows) => Object.entries(rows).map(([name, html]) => html.replace('@', marked(html.includes('<text') ? 'tspan' : 'span', label(name)))).join('\n');
 const checksOf = (rows, no) => Object.keys(rows).flatMap((name) => [`${no}text=${label(name)}!`, `${no}selector=#${label(name)}`]);
 const COVER = 'position:fixed;inset:0;background:#fff';
 const outlineOf = ({ result }) => result.steps.at(-1).output.split('\n');
