@@ -4,13 +4,13 @@
  * A part of the plane, in the viewport's coordinates. `by` is the element that limits it, and
  * `outer` the area that it was cut from.
  * @typedef {{ left: number, right: number, top: number, bottom: number }} Edges
- * @typedef {Edges & { by?: Element, outer?: Area }} Area
+ * @typedef {Edges & { by?: Element, outer?: ClipArea }} ClipArea
  */
 
-/** @type {Area} */
+/** @type {ClipArea} */
 const EVERYWHERE = { left: -Infinity, right: Infinity, top: -Infinity, bottom: Infinity };
 
-/** @param {Area} area @param {Edges} edges @param {Element} by @returns {Area} */
+/** @param {ClipArea} area @param {Edges} edges @param {Element} by @returns {ClipArea} */
 function narrowArea(area, edges, by) {
   return {
     left: Math.max(area.left, edges.left), right: Math.min(area.right, edges.right),
@@ -30,7 +30,7 @@ function showsIn(box, area) {
   return !isSlit(area) && across >= Math.min(1, box.right - box.left) && down >= Math.min(1, box.bottom - box.top);
 }
 
-/** @returns {Area} */
+/** @returns {ClipArea} */
 function windowArea() {
   return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
 }
@@ -72,7 +72,7 @@ function followsPageScroll(pinned, box) {
   return Boolean(content) && box.height >= innerHeight - 1 && height > innerHeight + 1 && Math.abs(boxOf(content).height - height) <= 2;
 }
 
-/** What `overflow` leaves of `area` for the element's content. @param {Element} element @param {CSSStyleDeclaration} style @param {Area} area @returns {Area} */
+/** What `overflow` leaves of `area` for the element's content. @param {Element} element @param {CSSStyleDeclaration} style @param {ClipArea} area @returns {ClipArea} */
 function overflowArea(element, style, area) {
   const contained = /paint|content|strict/.test(style.contain);
   if (style.overflow === 'visible' && !contained) return area;

@@ -220,7 +220,7 @@ function nextFrame() {
   });
 }
 
-/** Asks main-hook.js. Returns '' where it is not listening. @param {EventTarget} target @param {string} topic @param {number} [detail] */
+/** Asks main-hook.js. Returns '' where it is not listening. @param {EventTarget} target @param {string} topic @param {unknown} [detail] */
 function askHook(target, topic, detail) {
   let answer = '';
   const listen = (/** @type {any} */ event) => (answer = event.detail);

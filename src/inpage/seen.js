@@ -14,7 +14,7 @@ const measuringRange = new Range();
  *
  * What an element's ancestors and its own style leave of it. `area` is where its box can come into
  * view, and `inner` where its content can. `ground` is the plain colour behind its text, if known.
- * @typedef {{ style?: CSSStyleDeclaration, hidden?: Concealer, turned?: Concealer, cut?: Edges, area?: Area, inner: Area, ground?: number[] | null }} View
+ * @typedef {{ style?: CSSStyleDeclaration, hidden?: Concealer, turned?: Concealer, cut?: Edges, area?: ClipArea, inner: ClipArea, ground?: number[] | null }} View
  */
 
 /** One look at the page. It remembers what it works out, so it is good until the page changes. */
@@ -117,7 +117,7 @@ class Sight {
       && other.box.left <= x && x <= other.box.right && other.box.top <= y && y <= other.box.bottom);
   }
 
-  /** What keeps a box that the element paints from being seen, else null. @param {Element} element @param {Edges} box @param {Area} area @returns {Concealer | null} */
+  /** What keeps a box that the element paints from being seen, else null. @param {Element} element @param {Edges} box @param {ClipArea} area @returns {Concealer | null} */
   concealerOfBox(element, box, area) {
     const { hidden, turned } = this.viewOf(element);
     if (hidden ?? turned) return hidden ?? turned;
@@ -216,7 +216,7 @@ class Sight {
   read(root, { generated = false, appOnly = false } = {}) {
     /** @type {(string | { generated: string })[]} */
     const pieces = [];
-    /** Returns whether the element shows any text. @param {Element} element @param {boolean} inRow */
+    /** Returns whether the element shows any text. @param {Element} element @param {boolean} inRow @returns {boolean} */
     const collect = (element, inRow) => {
       const { style, hidden, inner } = this.viewOf(element);
       const { display } = style;

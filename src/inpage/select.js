@@ -238,7 +238,7 @@ function applyPart(part, found, start, testId) {
     case 'or': return inTreeOrder([...elements, ...inner(start)], document);
     default: {
       const own = new Set(elements);
-      return inner(start).filter((element) => own.has(element));
+      return inner(start).filter((/** @type {Element} */ element) => own.has(element));
     }
   }
 }
