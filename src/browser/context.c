@@ -253,6 +253,13 @@ void wt_session_ask(WtSession *session, WtOnReply on_reply, void *data, GDestroy
     expect_reply(id, (Call){ session, on_reply, data, .destroy = destroy });
 }
 
+void wt_session_ask_large(WtSession *session, WtOnReply on_reply, void *data,
+                          GDestroyNotify destroy, const char *method)
+{
+    int id = wt_mailbox_send_for_text(session->context->mailbox, session->id, method);
+    expect_reply(id, (Call){ session, on_reply, data, .destroy = destroy });
+}
+
 static void on_text_reply(WtSession *session G_GNUC_UNUSED, const cJSON *result, void *data)
 {
     const TextQuestion *question = data;

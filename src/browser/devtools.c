@@ -22,6 +22,7 @@ static void on_script(const Subscriber *subscriber, WtSession *session, const cJ
         .url = wt_json_text(params, "url"),
         .map_url = wt_json_string(params, "sourceMapURL"),
         .hash = wt_json_text(params, "hash"),
+        .length = wt_json_int(params, "length"),
         .start_line = wt_json_int(params, "startLine"),
         .start_column = wt_json_int(params, "startColumn"),
     };

@@ -10,7 +10,8 @@ typedef struct {
     const char *id; /* unique within its process */
     const char *url;
     const char *map_url;          /* may be NULL */
-    const char *hash;             /* of its text */
+    const char *hash;             /* the SHA-256 of its text as UTF-8, in hexadecimal */
+    int length;                   /* in UTF-16 units */
     int start_line, start_column; /* within its document */
 } WtParsedScript;
 
@@ -108,8 +109,8 @@ void wt_profiler_bypass_cache(WtSession *session);
 void wt_profiler_await_turn(WtSession *session, const WtDeadline *deadline);
 
 typedef struct {
-    const char *script_id, *url;
-    const cJSON *functions; /* V8's coverage format, which source/counts.h reads */
+    char *script_id, *url;
+    const char *functions; /* a JSON value in V8's coverage format, which source/take.h reads */
 } WtScriptCounts;
 
 /* Takes the counts since the last take. counts holds WtScriptCounts, or is NULL on a failure. */

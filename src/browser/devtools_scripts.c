@@ -1,4 +1,5 @@
 /* The debugger and the profiler of browser/devtools.h. */
+#include "base/json_scan.h"
 #include "browser/devtools.h"
 #include "browser/internal.h"
 #include "browser/remote_value.h"
@@ -122,14 +123,28 @@ void wt_profiler_await_turn(WtSession *session, const WtDeadline *deadline)
     cJSON_Delete(wt_session_call(session, deadline, NULL, "Runtime.evaluate", "{expression:'0'}"));
 }
 
+static void clear_counts(void *data)
+{
+    WtScriptCounts *counts = data;
+    g_free(counts->script_id);
+    g_free(counts->url);
+}
+
 static void on_counts_reply(WtSession *session, const cJSON *reply, void *data)
 {
     const CountsQuestion *question = data;
+    g_autofree char *printed = cJSON_IsRaw(reply) ? NULL : wt_json_print(reply);
+    const char *entries = wt_json_scan_member(printed ? printed : reply->valuestring, "result");
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(WtScriptCounts));
-    WT_JSON_EACH(entry, wt_json_get(reply, "result")) {
-        WtScriptCounts counts = { wt_json_text(entry, "scriptId"), wt_json_text(entry, "url"),
-                                  wt_json_get(entry, "functions") };
-        g_array_append_val(all, counts);
+    g_array_set_clear_func(all, clear_counts);
+    for (WtJsonScan entry = wt_json_scan_open(entries); wt_json_scan_next(&entry);) {
+        WtScriptCounts counts = { wt_json_scan_string(wt_json_scan_member(entry.value, "scriptId")),
+                                  wt_json_scan_string(wt_json_scan_member(entry.value, "url")),
+                                  wt_json_scan_member(entry.value, "functions") };
+        if (counts.script_id && counts.url)
+            g_array_append_val(all, counts);
+        else
+            clear_counts(&counts);
     }
     question->on_counts(session, reply ? all : NULL, question->data);
 }
@@ -137,6 +152,6 @@ static void on_counts_reply(WtSession *session, const cJSON *reply, void *data)
 void wt_profiler_take(WtSession *session, WtOnCounts on_counts, void *data)
 {
     CountsQuestion question = { on_counts, data };
-    wt_session_ask(session, on_counts_reply, g_memdup2(&question, sizeof question), g_free,
-                   "Profiler.takePreciseCoverage", NULL);
+    wt_session_ask_large(session, on_counts_reply, g_memdup2(&question, sizeof question), g_free,
+                         "Profiler.takePreciseCoverage");
 }

@@ -31,6 +31,10 @@ typedef void (*WtOnReply)(WtSession *session, const cJSON *result, void *data);
 void wt_session_ask(WtSession *session, WtOnReply on_reply, void *data, GDestroyNotify destroy,
                     const char *method, WT_SHAPE(object or NULL) const char *shape, ...);
 
+/* The same, for a result that may come unparsed; see wt_mailbox_send_for_text. */
+void wt_session_ask_large(WtSession *session, WtOnReply on_reply, void *data,
+                          GDestroyNotify destroy, const char *method);
+
 /* The same, for the string at key in the result. It takes over params. */
 void wt_session_ask_text(WtSession *session, const char *method, cJSON *params, const char *key,
                          WtOnText on_text, void *data);

@@ -1,6 +1,7 @@
 #include "cdp/connection.h"
 
 #include "base/interrupt.h"
+#include "base/json_scan.h"
 #include "base/list.h"
 #include "cdp/transport.h"
 
@@ -10,6 +11,7 @@ struct WtCdp {
     int last_id;
     bool closed;
     GPtrArray *mailboxes;
+    GHashTable *text_calls; /* the ids of calls whose results are not parsed */
     /* Each leads to a mailbox. */
     GHashTable *calls;
     GHashTable *sessions;
@@ -72,10 +74,28 @@ static WtMailbox *route(WtCdp *cdp, const cJSON *message)
     return mailbox;
 }
 
+/* NULL for any other message than the result of such a call. */
+static cJSON *wrap_text_result(WtCdp *cdp, const char *text)
+{
+    WtJsonScan member = wt_json_scan_open(text);
+    if (!wt_json_scan_next(&member) || !wt_json_scan_is(&member, "id"))
+        return NULL;
+    int id = (int)wt_json_scan_count(member.value, G_MAXINT);
+    g_mutex_lock(&cdp->lock);
+    bool is_text = g_hash_table_remove(cdp->text_calls, GINT_TO_POINTER(id));
+    g_mutex_unlock(&cdp->lock);
+    if (!is_text || !wt_json_scan_next(&member) || !wt_json_scan_is(&member, "result"))
+        return NULL;
+    g_autofree char *result = g_strndup(member.value, (gsize)(member.end - member.value));
+    return wt_json_new("{id:%d,result:%J}", id, cJSON_CreateRaw(result));
+}
+
 static void on_message(const char *text, void *data)
 {
     WtCdp *cdp = data;
-    g_autoptr(cJSON) message = text ? wt_json_parse(text, "the browser", NULL) : NULL;
+    g_autoptr(cJSON) message = wrap_text_result(cdp, text);
+    if (text && !message)
+        message = wt_json_parse(text, "the browser", NULL);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cdp->lock);
     /* After a message that cannot be read, no verdict could be trusted. */
     cdp->closed |= !message;
@@ -107,6 +127,7 @@ static WtCdp *cdp_new(void)
     WtCdp *cdp = g_new0(WtCdp, 1);
     g_mutex_init(&cdp->lock);
     cdp->mailboxes = g_ptr_array_new();
+    cdp->text_calls = g_hash_table_new(NULL, NULL);
     cdp->calls = g_hash_table_new(NULL, NULL);
     cdp->sessions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     cdp->contexts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -145,6 +166,7 @@ void wt_cdp_free(WtCdp *cdp)
     if (cdp->transport)
         wt_transport_free(cdp->transport);
     g_ptr_array_unref(cdp->mailboxes);
+    g_hash_table_unref(cdp->text_calls);
     g_hash_table_unref(cdp->calls);
     g_hash_table_unref(cdp->sessions);
     g_hash_table_unref(cdp->contexts);
@@ -203,6 +225,15 @@ int wt_mailbox_send(WtMailbox *mailbox, const char *session_id, const char *meth
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mailbox->cdp->lock);
     int id = send_call(mailbox->cdp, session_id, method, params);
     g_hash_table_insert(mailbox->cdp->calls, GINT_TO_POINTER(id), mailbox);
+    return id;
+}
+
+int wt_mailbox_send_for_text(WtMailbox *mailbox, const char *session_id, const char *method)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mailbox->cdp->lock);
+    int id = send_call(mailbox->cdp, session_id, method, NULL);
+    g_hash_table_insert(mailbox->cdp->calls, GINT_TO_POINTER(id), mailbox);
+    g_hash_table_add(mailbox->cdp->text_calls, GINT_TO_POINTER(id));
     return id;
 }
 

@@ -32,6 +32,10 @@ void wt_mailbox_claim(WtMailbox *mailbox, const char *browser_context_id);
 /* Takes over params, which may be NULL, as may session_id. Never blocks. Returns the call's id. */
 int wt_mailbox_send(WtMailbox *mailbox, const char *session_id, const char *method, cJSON *params);
 
+/* The same for a call with no parameters and a result of megabytes. The result then comes as a raw
+ * value, which holds its JSON text, unless the reply has an unusual form. */
+int wt_mailbox_send_for_text(WtMailbox *mailbox, const char *session_id, const char *method);
+
 /* The next message, which the caller frees. Fails with WT_ERROR_TIMEOUT, _INTERRUPTED, or _TOOL
  * once the connection has ended and the queue is empty. */
 cJSON *wt_mailbox_take(WtMailbox *mailbox, const WtDeadline *deadline, GError **error);

@@ -127,7 +127,8 @@ static void add_script(WtServerScripts *scripts, const cJSON *described, const c
     /* A module's top level runs once, maybe for an earlier run's request, and counts ever after. */
     int first = wt_json_int(described, "firstTake");
     bool loaded_earlier = first <= scripts->begin && !has_take(start_up, first);
-    wt_counts_add_outline(script->counts, wt_json_get(described, "outline"), loaded_earlier);
+    g_autoptr(WtTake) outline = wt_take_from_json(wt_json_get(described, "outline"));
+    wt_counts_add_outline(script->counts, outline, loaded_earlier);
 }
 
 static void replay_throw(const WtServerScripts *scripts, const cJSON *thrown)
@@ -145,7 +146,7 @@ static void replay_throw(const WtServerScripts *scripts, const cJSON *thrown)
             return;
         /* A call of reject() stops the debugger too, and then returns. */
         bool rejects = frame == frames->child && wt_json_true(thrown, "rejection") &&
-                       g_str_has_prefix(script->served->units + offset, "rej");
+                       wt_code_starts_with(script->served->units + offset, "rej");
         if (rejects || !wt_counts_add_throw(script->counts, offset))
             return;
     }
@@ -155,8 +156,10 @@ static void add_take(const WtServerScripts *scripts, const cJSON *take)
 {
     WT_JSON_EACH(counted, wt_json_get(take, "scripts")) {
         const Script *script = g_hash_table_lookup(scripts->by_id, wt_json_text(counted, "id"));
-        if (script)
-            wt_counts_add_take(script->counts, wt_json_get(counted, "functions"), true);
+        if (!script)
+            continue;
+        g_autoptr(WtTake) functions = wt_take_from_json(wt_json_get(counted, "functions"));
+        wt_counts_add_take(script->counts, functions, true);
     }
     WT_JSON_EACH(thrown, wt_json_get(take, "throws"))
         replay_throw(scripts, thrown);

@@ -6,7 +6,7 @@ typedef struct {
     WtSpan span;
     char *name;
     bool ran;
-    const cJSON *taken; /* its entry in the take at hand */
+    const WtCountedFunction *taken; /* its entry in the take at hand */
 } Function;
 
 typedef struct {
@@ -14,12 +14,19 @@ typedef struct {
     double count;
 } Range;
 
+/* A point in a changed file. */
+typedef struct {
+    const WtScriptPlace *point;
+    int owner;         /* the index of its innermost range in the last take */
+    double now, total; /* in the last take, and in all of them */
+} Place;
+
 struct WtCounts {
     const WtServed *served;
+    bool skips_libraries;
     GTree *functions; /* a set of Function, outer ones first */
-    double *totals;   /* for each point */
     GArray *ranges;   /* each Range of the last take, outer ones first */
-    int *owners;      /* for each point, the index of its innermost range */
+    GArray *places;   /* of Place, by offset */
 };
 
 static int compare_functions(const void *left, const void *right, void *data G_GNUC_UNUSED)
@@ -43,13 +50,29 @@ static void free_function(void *data)
     for (GTreeNode *node = g_tree_node_first((counts)->functions); node; /* NOLINT */              \
          node = g_tree_node_next(node))
 
+static GArray *list_places(const WtServed *served)
+{
+    g_autofree bool *changed = g_new(bool, served->origins->len);
+    for (guint i = 0; i < served->origins->len; i++)
+        changed[i] = wt_tree_is_changed(served->tree, wt_served_origin(served, (int)i)->path);
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(Place));
+    for (guint i = 0; i < served->points->len; i++) {
+        Place place = { .point = wt_served_point(served, i) };
+        if (place.point->origin >= 0 && !place.point->repeat && changed[place.point->origin])
+            g_array_append_val(places, place);
+    }
+    return places;
+}
+
 WtCounts *wt_counts_new(const WtServed *served)
 {
     WtCounts *counts = g_new(WtCounts, 1);
-    *counts = (WtCounts){ served, g_tree_new_full(compare_functions, NULL, free_function, NULL),
-                          g_new0(double, served->points->len + 1),
-                          g_array_new(FALSE, FALSE, sizeof(Range)),
-                          g_new0(int, served->points->len + 1) };
+    *counts = (WtCounts){
+        .served = served,
+        .functions = g_tree_new_full(compare_functions, NULL, free_function, NULL),
+        .ranges = g_array_new(FALSE, FALSE, sizeof(Range)),
+        .places = list_places(served),
+    };
     return counts;
 }
 
@@ -57,69 +80,131 @@ void wt_counts_free(WtCounts *counts)
 {
     g_tree_unref(counts->functions);
     g_array_unref(counts->ranges);
-    g_free(counts->totals);
-    g_free(counts->owners);
+    g_array_unref(counts->places);
     g_free(counts);
 }
 
-static WtSpan read_span(const WtCounts *counts, const cJSON *range)
+void wt_counts_skip_libraries(WtCounts *counts)
 {
-    int length = counts->served->length;
-    return (WtSpan){ CLAMP(wt_json_int(range, "startOffset"), 0, length),
-                     CLAMP(wt_json_int(range, "endOffset"), 0, length) };
+    counts->skips_libraries = true;
 }
 
-static void paint(WtCounts *counts, double *now, WtSpan span, double count)
+static Place *get_place(const WtCounts *counts, guint index)
 {
-    guint end = wt_served_seek(counts->served, span.end);
-    for (guint i = wt_served_seek(counts->served, span.start); i < end; i++) {
-        now[i] = count;
-        counts->owners[i] = (int)counts->ranges->len;
+    return &g_array_index(counts->places, Place, index);
+}
+
+/* The index of the first place at or after offset. */
+static guint seek_place(const WtCounts *counts, int offset)
+{
+    guint low = 0;
+    for (guint high = counts->places->len; low < high;) {
+        guint middle = (low + high) / 2;
+        if (get_place(counts, middle)->point->offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static const WtCountedRange *get_range(const WtTake *take, const WtCountedFunction *function,
+                                       guint index)
+{
+    return &g_array_index(take->ranges, WtCountedRange, function->first_range + index);
+}
+
+static WtSpan read_span(const WtCounts *counts, const WtCountedRange *range)
+{
+    int length = counts->served->length;
+    return (WtSpan){ MIN(range->start, length), MIN(range->end, length) };
+}
+
+static void paint(WtCounts *counts, WtSpan span, double count)
+{
+    guint end = seek_place(counts, span.end);
+    for (guint i = seek_place(counts, span.start); i < end; i++) {
+        get_place(counts, i)->now = count;
+        get_place(counts, i)->owner = (int)counts->ranges->len;
     }
     Range range = { span, count };
     g_array_append_val(counts->ranges, range);
 }
 
-static WtSpan read_block(const WtCounts *counts, const cJSON *range, WtSpan function)
+static WtSpan read_block(const WtCounts *counts, const WtCountedRange *range, WtSpan function)
 {
     WtSpan span = read_span(counts, range);
     const char *code = counts->served->units;
-    if (g_str_has_prefix(code + span.start, "?."))
+    if (wt_code_starts_with(code + span.start, "?."))
         span.end = MAX(span.end, wt_find_chain_end(code, span.start, function.end));
     return span;
 }
 
-void wt_counts_add_take(WtCounts *counts, const cJSON *functions, bool blocks)
+static bool has_own_code(const WtServed *served, WtSpan span)
 {
-    WT_JSON_EACH(entry, functions) {
-        const cJSON *whole = wt_json_first(wt_json_get(entry, "ranges"));
-        Function key = { .span = read_span(counts, whole),
-                         .name = (char *)wt_json_text(entry, "functionName") };
-        Function *function = g_tree_lookup(counts->functions, &key);
-        if (!function) {
-            function = g_memdup2(&key, sizeof key);
-            function->name = g_strdup(key.name);
-            g_tree_insert(counts->functions, function, function);
-        }
-        function->ran = function->ran || wt_json_number(whole, "count") > 0;
-        function->taken = !blocks || wt_json_true(entry, "isBlockCoverage") ? entry : NULL;
-    }
+    for (guint i = wt_served_seek(served, span.start);
+         i < served->points->len && wt_served_point(served, i)->offset < span.end; i++)
+        if (wt_served_point(served, i)->origin >= 0)
+            return true;
+    return false;
+}
 
-    /* A later take leaves out functions that have not run since the last one. */
-    g_autofree double *now = g_new0(double, counts->served->points->len + 1);
+/* NULL for one that is left out. */
+static Function *ensure_function(WtCounts *counts, const WtTake *take,
+                                 const WtCountedFunction *entry)
+{
+    Function key = { .span = read_span(counts, get_range(take, entry, 0)),
+                     .name = (char *)entry->name };
+    if (counts->skips_libraries && !has_own_code(counts->served, key.span))
+        return NULL;
+    Function *function = g_tree_lookup(counts->functions, &key);
+    if (!function) {
+        function = g_memdup2(&key, sizeof key);
+        function->name = g_strdup(key.name);
+        g_tree_insert(counts->functions, function, function);
+    }
+    return function;
+}
+
+/* Adds the counts of each function that has its entry in take as `taken`. */
+static void add_taken(WtCounts *counts, const WtTake *take)
+{
     g_array_set_size(counts->ranges, 0);
     EACH_FUNCTION(node, counts)
     {
         Function *function = g_tree_node_key(node);
+        /* A later take leaves out functions that have not run since the last one. */
         if (!function->taken)
-            paint(counts, now, function->span, 0);
-        WT_JSON_EACH(range, wt_json_get(function->taken, "ranges"))
-            paint(counts, now, read_block(counts, range, function->span),
-                  wt_json_number(range, "count"));
+            paint(counts, function->span, 0);
+        for (guint i = 0; function->taken && i < function->taken->range_count; i++) {
+            const WtCountedRange *range = get_range(take, function->taken, i);
+            paint(counts, read_block(counts, range, function->span), range->count);
+        }
         function->taken = NULL;
     }
-    for (guint i = 0; i < counts->served->points->len; i++)
-        counts->totals[i] += now[i];
+    for (guint i = 0; i < counts->places->len; i++) {
+        Place *place = get_place(counts, i);
+        place->total += place->now;
+        place->now = 0;
+    }
+}
+
+static void note_entry(Function *function, const WtTake *take, const WtCountedFunction *entry,
+                       bool blocks)
+{
+    function->ran = function->ran || get_range(take, entry, 0)->count > 0;
+    function->taken = !blocks || entry->has_blocks ? entry : NULL;
+}
+
+void wt_counts_add_take(WtCounts *counts, const WtTake *take, bool blocks)
+{
+    for (guint i = 0; i < take->functions->len; i++) {
+        const WtCountedFunction *entry = &g_array_index(take->functions, WtCountedFunction, i);
+        Function *function = ensure_function(counts, take, entry);
+        if (function)
+            note_entry(function, take, entry, blocks);
+    }
+    add_taken(counts, take);
 }
 
 static bool holds(WtSpan span, int offset)
@@ -130,13 +215,13 @@ static bool holds(WtSpan span, int offset)
 /* The innermost one, or NULL. */
 static const Function *find_function(const WtCounts *counts, int offset)
 {
-    const Function *found = NULL;
-    EACH_FUNCTION(node, counts)
-    {
-        const Function *function = g_tree_node_key(node);
-        found = holds(function->span, offset) ? function : found;
-    }
-    return found;
+    /* It is the last that starts by then and has not ended. */
+    Function key = { .span = { offset, -1 }, .name = "" };
+    GTreeNode *after = g_tree_upper_bound(counts->functions, &key);
+    GTreeNode *node = after ? g_tree_node_previous(after) : g_tree_node_last(counts->functions);
+    while (node && !holds(((Function *)g_tree_node_key(node))->span, offset))
+        node = g_tree_node_previous(node);
+    return node ? g_tree_node_key(node) : NULL;
 }
 
 /* The index of the innermost one, or -1. */
@@ -173,12 +258,12 @@ bool wt_counts_add_throw(WtCounts *counts, int offset)
     bool caught = wt_unwind(served->units, offset, thrower->span.end, skipped) >= 0;
     for (guint i = 0; i < skipped->len; i++) {
         WtSpan span = g_array_index(skipped, WtSpan, i);
-        guint end = wt_served_seek(served, span.end);
+        guint end = seek_place(counts, span.end);
         /* Inner ranges have counters of their own, which are right. */
-        for (guint point = wt_served_seek(served, span.start); point < end; point++)
-            counts->totals[point] -= counts->owners[point] == owner;
+        for (guint place = seek_place(counts, span.start); place < end; place++)
+            get_place(counts, place)->total -= get_place(counts, place)->owner == owner;
     }
-    return !caught && !g_str_has_prefix(served->units + thrower->span.start, "async");
+    return !caught && !wt_code_starts_with(served->units + thrower->span.start, "async");
 }
 
 /* A bundler wraps each module in a function that has no name, or its path as one. */
@@ -217,20 +302,16 @@ static bool is_top_level(const WtServed *served, const Function *function, const
     return false;
 }
 
-void wt_counts_add_outline(WtCounts *counts, const cJSON *functions, bool loaded)
+void wt_counts_add_outline(WtCounts *counts, const WtTake *outline, bool loaded)
 {
     g_autofree WtSpan *modules = find_modules(counts->served);
-    g_autoptr(cJSON) take = cJSON_CreateArray();
-    WT_JSON_EACH(entry, functions) {
-        Function function = { read_span(counts, wt_json_first(wt_json_get(entry, "ranges"))),
-                              .name = (char *)wt_json_text(entry, "functionName") };
-        if (loaded && is_top_level(counts->served, &function, modules))
-            wt_json_push(take, "%j", entry);
-        else
-            wt_json_push(take, "{functionName:%s,ranges:[{startOffset:%d,endOffset:%d,count:0}]}",
-                         function.name, function.span.start, function.span.end);
+    for (guint i = 0; i < outline->functions->len; i++) {
+        const WtCountedFunction *entry = &g_array_index(outline->functions, WtCountedFunction, i);
+        Function *function = ensure_function(counts, outline, entry);
+        if (function && loaded && is_top_level(counts->served, function, modules))
+            note_entry(function, outline, entry, true);
     }
-    wt_counts_add_take(counts, take, true);
+    add_taken(counts, outline);
 }
 
 /* modules has, for each origin, the offsets of its first and last point. */
@@ -259,12 +340,10 @@ void wt_counts_report(const WtCounts *counts, WtCoverage *coverage)
     g_autofree WtSpan *modules = find_modules(served);
     for (guint i = 0; i < served->origins->len; i++)
         files[i] = wt_coverage_add(coverage, served->origins->pdata[i]);
-    for (guint i = 0; i < served->points->len; i++) {
-        const WtScriptPlace *point = wt_served_point(served, i);
-        if (point->origin < 0 || point->repeat)
-            continue;
-        wt_file_coverage_mark(files[point->origin], point->line, point->column,
-                              counts->totals[i] > 0);
+    for (guint i = 0; i < counts->places->len; i++) {
+        const Place *place = get_place(counts, i);
+        wt_file_coverage_mark(files[place->point->origin], place->point->line, place->point->column,
+                              place->total > 0);
     }
     EACH_FUNCTION(node, counts)
     report_function(served, g_tree_node_key(node), modules, files);

@@ -10,22 +10,13 @@ WtLines *wt_lines_new(const char *text)
 {
     WtLines *lines = g_new0(WtLines, 1);
     lines->text = g_utf8_make_valid(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0), -1);
-    GPtrArray *list = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    char *out = lines->text;
-    const char *start = out;
-    for (const char *in = lines->text; *in; in++) {
-        if (*in == '\r' && in[1] == '\n')
-            continue;
-        if ((*out++ = *in) == '\n') {
-            g_ptr_array_add(list, g_strndup(start, (gsize)(out - 1 - start)));
-            start = out;
-        }
-    }
+    char *out = lines->text + strcspn(lines->text, "\r");
+    for (const char *in = out; *in; in++)
+        if (*in != '\r' || in[1] != '\n')
+            *out++ = *in;
     *out = '\0';
-    if (*start)
-        g_ptr_array_add(list, g_strdup(start));
-    lines->count = (int)list->len;
-    lines->lines = (GStrv)g_ptr_array_free(list, FALSE);
+    for (const char *at = lines->text; at && *at; lines->count++)
+        at = (at = strchr(at, '\n')) ? at + 1 : NULL;
     return lines;
 }
 
@@ -46,13 +37,42 @@ void wt_lines_free(WtLines *lines)
     if (!lines)
         return;
     g_free(lines->text);
-    g_strfreev(lines->lines);
+    g_free(lines->lines);
+    g_free(lines->digest);
     g_free(lines);
+}
+
+/* One block, with a pointer to each line and then the lines. */
+static char **split(const WtLines *lines)
+{
+    size_t size = strlen(lines->text) + 1;
+    char **starts = g_malloc(sizeof(char *) * (size_t)lines->count + size);
+    char *at = memcpy(starts + lines->count, lines->text, size);
+    for (int i = 0; i < lines->count; i++) {
+        starts[i] = at;
+        at += strcspn(at, "\n");
+        *at++ = '\0';
+    }
+    return starts;
 }
 
 const char *wt_lines_get(const WtLines *lines, int line)
 {
-    return line >= 1 && line <= lines->count ? lines->lines[line - 1] : "";
+    if (line < 1 || line > lines->count)
+        return "";
+    char ***starts = &((WtLines *)lines)->lines;
+    if (g_once_init_enter(starts))
+        g_once_init_leave(starts, split(lines));
+    return (*starts)[line - 1];
+}
+
+const char *wt_lines_get_digest(const WtLines *lines)
+{
+    char **digest = &((WtLines *)lines)->digest;
+    if (g_once_init_enter(digest))
+        g_once_init_leave(digest,
+                          g_compute_checksum_for_string(G_CHECKSUM_SHA256, lines->text, -1));
+    return *digest;
 }
 
 static int add_hunk(const git_diff_delta *delta G_GNUC_UNUSED, const git_diff_hunk *found,

@@ -6,8 +6,10 @@
 
 typedef struct {
     char *text; /* valid UTF-8 with no BOM and "\n" line ends */
-    GStrv lines;
     int count;
+    /* private, and made on first use: most of a bundle's files are only compared whole */
+    char **lines;
+    char *digest;
 } WtLines;
 
 WtLines *wt_lines_new(const char *text);
@@ -19,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtLines, wt_lines_free)
 
 /* Borrowed; "" outside the text. */
 const char *wt_lines_get(const WtLines *lines, int line);
+
+/* The text's SHA-256 in hexadecimal. Borrowed. */
+const char *wt_lines_get_digest(const WtLines *lines);
 
 /* A side with no lines starts at the line that follows the gap. */
 typedef struct {

@@ -173,9 +173,12 @@ static bool has_suffix(const WtServed *served, int origin, const char *suffix)
     return g_str_has_suffix(wt_served_origin(served, origin)->path, suffix);
 }
 
-void wt_served_fill_gaps(WtServed *served)
+/* Works on `count` points from `start`, which hold all the points of their origins. New points go
+ * into added. */
+static void fill_module(WtServed *served, guint start, guint count, GArray *added)
 {
-    g_autoptr(GArray) all = g_array_copy(served->points);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(WtScriptPlace));
+    g_array_append_vals(all, wt_served_point(served, start), count);
     bool alone = served->origins->len == 1;
     int markup_start = G_MAXINT;
     if (alone && has_suffix(served, 0, ".svelte")) {
@@ -186,7 +189,6 @@ void wt_served_fill_gaps(WtServed *served)
     if (alone && has_suffix(served, 0, ".vue"))
         lower_hoisted(served, all);
 
-    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(WtScriptPlace));
     WtScriptPlace *points = (WtScriptPlace *)all->data;
     for (guint i = 0; i < all->len; i++) {
         WtScriptPlace *point = &points[i];
@@ -207,8 +209,45 @@ void wt_served_fill_gaps(WtServed *served)
         else
             add_continuations(served, first, next_line, added);
     }
-    g_array_append_vals(all, added->data, added->len);
     g_array_sort(all, compare_offsets);
-    g_array_unref(served->points);
-    served->points = g_steal_pointer(&all);
+    memcpy(&g_array_index(served->points, WtScriptPlace, start), all->data,
+           count * sizeof(WtScriptPlace));
+    g_array_append_vals(added, &g_array_index(all, WtScriptPlace, count), all->len - count);
+}
+
+/* Both are sorted. It needs no second array of the points' size, as a sort would. */
+static void merge_into(GArray *points, const GArray *added)
+{
+    guint own = points->len;
+    WtScriptPlace *all = (WtScriptPlace *)g_array_set_size(points, own + added->len)->data;
+    for (guint left = added->len; left > 0;) {
+        const WtScriptPlace *next = &g_array_index(added, WtScriptPlace, left - 1);
+        guint slot = own + left - 1;
+        if (own && all[own - 1].offset > next->offset) {
+            all[slot] = all[--own];
+        } else {
+            all[slot] = *next;
+            left--;
+        }
+    }
+}
+
+void wt_served_fill_gaps(WtServed *served)
+{
+    guint total = served->points->len;
+    g_autofree guint *ends = g_new0(guint, served->origins->len);
+    for (guint i = 0; i < total; i++)
+        if (wt_served_point(served, i)->origin >= 0)
+            ends[wt_served_point(served, i)->origin] = served->origins->len == 1 ? total : i + 1;
+
+    /* A bundle is taken one module at a time, so that only that much is copied and sorted. */
+    g_autoptr(GArray) added = g_array_new(FALSE, FALSE, sizeof(WtScriptPlace));
+    for (guint start = 0, end = 1; start < total; start = end++) {
+        for (guint i = start; i < end; i++)
+            if (wt_served_point(served, i)->origin >= 0)
+                end = MAX(end, ends[wt_served_point(served, i)->origin]);
+        fill_module(served, start, end - start, added);
+    }
+    g_array_sort(added, compare_offsets);
+    merge_into(served->points, added);
 }

@@ -70,14 +70,14 @@ static bool has_code(const char *line, bool signs, const char **closer)
                 return false;
             at += strlen(*closer) - 1;
             *closer = NULL;
-        } else if (g_str_has_prefix(at, "//")) {
+        } else if (wt_code_starts_with(at, "//")) {
             return false;
-        } else if (g_str_has_prefix(at, "/*") || g_str_has_prefix(at, "<!--")) {
+        } else if (wt_code_starts_with(at, "/*") || wt_code_starts_with(at, "<!--")) {
             *closer = *at++ == '/' ? "*/" : "-->";
         } else if (g_ascii_isalnum(*at) || *at & 0x80 || (signs && !g_ascii_isspace(*at))) {
             return true;
-        } else if (g_str_has_prefix(at, "</") || g_str_has_prefix(at, "{/if") ||
-                   g_str_has_prefix(at, "{/each")) {
+        } else if (wt_code_starts_with(at, "</") || wt_code_starts_with(at, "{/if") ||
+                   wt_code_starts_with(at, "{/each")) {
             at += strcspn(at, ">}") - 1;
         }
     }

@@ -1,6 +1,7 @@
 /* source/kind.h: what a file is, by its name, and which of its lines are code. Any thread. */
 #pragma once
 #include "source/diff.h"
+#include <string.h>
 
 typedef enum {
     WT_FILE_OTHER = 0,
@@ -32,6 +33,12 @@ bool *wt_lines_find_code(const WtLines *lines, bool signs);
 /* text with one byte for each UTF-16 unit, so that a browser's offsets index it. Other characters
  * than ASCII become "_". The caller frees. */
 char *wt_units_new(const char *text);
+
+/* Since GLib 2.76, g_str_has_prefix measures all of its text, which here may be megabytes. */
+static inline bool wt_code_starts_with(const char *code, const char *prefix)
+{
+    return strncmp(code, prefix, strlen(prefix)) == 0;
+}
 
 /* The place in UTF-8 text that is so many UTF-16 units in, or else its end. */
 const char *wt_units_skip(const char *text, int units);

@@ -8,11 +8,12 @@
 /* A version is "PATH'S HASH-TEXT'S HASH", and names a file in sources/. Server code may hold keys,
  * so its version starts with this, and its file has only a hash of each line. */
 #define SERVER_PREFIX "server-"
+#define HASH_DIGITS 20
 
 static char *hash(const char *text)
 {
     char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    digest[20] = '\0';
+    digest[HASH_DIGITS] = '\0';
     return digest;
 }
 
@@ -33,7 +34,7 @@ static char *hash_lines(const WtLines *text)
 {
     GString *hashes = g_string_new(NULL);
     for (int i = 0; i < text->count; i++) {
-        g_autofree char *digest = hash(text->lines[i]);
+        g_autofree char *digest = hash(wt_lines_get(text, i + 1));
         g_string_append_printf(hashes, "%.8s\n", digest);
     }
     return g_string_free(hashes, FALSE);
@@ -43,7 +44,7 @@ static cJSON *describe_file(const char *folder, WtFileCoverage *file, GError **e
 {
     bool private = file->on_server && !file->whole;
     g_autofree char *path_hash = hash(file->path);
-    g_autofree char *text_hash = hash(file->text->text);
+    g_autofree char *text_hash = g_strndup(wt_lines_get_digest(file->text), HASH_DIGITS);
     g_autofree char *version =
         g_strconcat(private ? SERVER_PREFIX : "", path_hash, "-", text_hash, NULL);
     g_autofree char *copy = g_build_filename(folder, "sources", version, NULL);

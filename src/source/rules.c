@@ -55,7 +55,7 @@ static const char *skip_token(const char *at)
 {
     if (starts_comment(at))
         return past(at + 2, at[1] == '*' ? "*/" : "\n");
-    if (g_str_has_prefix(at, "url(") && at[4] != '"' && at[4] != '\'')
+    if (wt_code_starts_with(at, "url(") && at[4] != '"' && at[4] != '\'')
         return past(at, ")");
     if ((*at == '#' || *at == '@') && at[1] == '{')
         return past(at, "}");

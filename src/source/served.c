@@ -3,17 +3,22 @@
 #include "base/list.h"
 #include "source/gaps.h"
 
+/* Nobody writes so much by hand in one file. It is a library or a build's output. */
+#define HUGE_UNITS (1 << 20)
+
 static void free_origin(void *data)
 {
     WtOrigin *origin = data;
-    wt_lines_free(origin->copy);
+    if (origin->copy != origin->file)
+        wt_lines_free((WtLines *)origin->copy);
     g_array_unref(origin->drift);
     g_free(origin);
 }
 
-static WtServed *served_new(const char *text)
+static WtServed *served_new(WtTree *tree, const char *text)
 {
     WtServed *served = g_atomic_rc_box_new0(WtServed);
+    served->tree = tree;
     served->units = wt_units_new(text);
     served->length = (int)strlen(served->units);
     served->line_starts = g_array_new(FALSE, FALSE, sizeof(int));
@@ -51,6 +56,10 @@ static WtOrigin *add_origin(WtServed *served, WtTree *tree, const char *path, Wt
     WtOrigin *origin = g_new(WtOrigin, 1);
     *origin = (WtOrigin){ .path = path, .file = wt_tree_read(tree, path), .copy = copy };
     origin->drift = wt_diff(copy ? copy : origin->file, origin->file);
+    if (copy && g_str_equal(copy->text, origin->file->text)) {
+        wt_lines_free(copy);
+        origin->copy = origin->file;
+    }
     g_ptr_array_add(served->origins, origin);
     return origin;
 }
@@ -62,13 +71,35 @@ bool wt_original_source_is_vendor(const WtOriginalSource *source)
 
 static WtLines *copy_content(const WtOriginalSource *source)
 {
-    if (!source->content)
+    g_autofree char *content = wt_original_source_read(source);
+    if (!content)
         return NULL;
-    g_autoptr(GString) text = g_string_new(source->content);
+    g_autoptr(GString) text = g_string_new(content);
     /* Vite's plugin for Svelte adds this rule to the source, for hot updates. */
     if (strstr(source->name, ".svelte"))
         g_string_replace(text, " *{}</style>", "</style>", 1);
     return wt_lines_new(text->str);
+}
+
+/* The caller frees. */
+static char *resolve_name(const WtOriginalSource *source, const char *base)
+{
+    bool relative = source->name[0] != '/' && !strstr(source->name, "://");
+    g_autofree char *address = wt_name_to_path(base);
+    g_autofree char *folder = g_path_get_dirname(*address == '/' ? address : "/");
+    return relative ? g_canonicalize_filename(source->name, folder) : g_strdup(source->name);
+}
+
+bool wt_served_may_map(WtTree *tree, const WtSourceMap *map, const char *base)
+{
+    WT_EACH(const WtOriginalSource, source, map->sources) {
+        if (wt_original_source_is_vendor(source))
+            continue;
+        g_autofree char *name = resolve_name(source, base);
+        if (wt_tree_may_have(tree, name))
+            return true;
+    }
+    return false;
 }
 
 /* The index of the source's origin, or -1. */
@@ -77,11 +108,7 @@ static int add_source(WtServed *served, WtTree *tree, const WtOriginalSource *so
 {
     if (wt_original_source_is_vendor(source))
         return -1;
-    bool relative = source->name[0] != '/' && !strstr(source->name, "://");
-    g_autofree char *address = wt_name_to_path(base);
-    g_autofree char *folder = g_path_get_dirname(*address == '/' ? address : "/");
-    g_autofree char *name =
-        relative ? g_canonicalize_filename(source->name, folder) : g_strdup(source->name);
+    g_autofree char *name = resolve_name(source, base);
     g_autoptr(WtLines) copy = copy_content(source);
     const char *path = wt_tree_find(tree, name, copy);
     if (!path)
@@ -96,44 +123,57 @@ static int add_source(WtServed *served, WtTree *tree, const WtOriginalSource *so
 
 static void date_origins(WtServed *served, WtTree *tree, const char *url, const char *text)
 {
+    g_autoptr(WtLines) lines = NULL;
+    const char *built = NULL;
     WT_EACH(WtOrigin, origin, served->origins) {
         if (origin->copy)
             continue;
-        g_autoptr(WtLines) lines = wt_lines_new(text);
-        const char *built = wt_tree_find(tree, url, lines);
+        if (!lines)
+            built = wt_tree_find(tree, url, lines = wt_lines_new(text));
         origin->outdated =
             built && wt_tree_get_time(tree, built) < wt_tree_get_time(tree, origin->path);
     }
 }
 
+typedef struct {
+    WtServed *served;
+    const int *origins; /* for each of the map's sources */
+    bool in_origin;     /* the last point has one */
+} Mapper;
+
+/* Of other code, only the point that ends the project's own is kept. */
+static void add_mapping(const WtMapping *mapping, void *data)
+{
+    Mapper *mapper = data;
+    WtServed *served = mapper->served;
+    WtScriptPlace point = { .origin = mapping->source < 0 ? -1 : mapper->origins[mapping->source],
+                            .column = mapping->source_column };
+    if (point.origin >= 0) {
+        const WtOrigin *origin = wt_served_origin(served, point.origin);
+        point.line = wt_diff_to_new(origin->drift, mapping->source_line + 1);
+        if (point.line > origin->file->count)
+            point.origin = -1;
+    }
+    if (point.origin < 0 && !mapper->in_origin)
+        return;
+    point.offset = wt_served_get_offset(served, mapping->line, mapping->column);
+    if (point.offset < 0)
+        return;
+    g_array_append_val(served->points, point);
+    mapper->in_origin = point.origin >= 0;
+}
+
 WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text,
                                const WtSourceMap *map, const char *base)
 {
-    g_autoptr(WtServed) served = served_new(text);
+    g_autoptr(WtServed) served = served_new(tree, text);
     g_autofree int *origins = g_new(int, map->sources->len + 1);
     for (guint i = 0; i < map->sources->len; i++)
         origins[i] = add_source(served, tree, map->sources->pdata[i], base);
     if (!served->origins->len)
         return NULL;
     date_origins(served, tree, url, text);
-
-    int previous = -1;
-    for (guint i = 0; i < map->mappings->len; i++) {
-        const WtMapping *mapping = &g_array_index(map->mappings, WtMapping, i);
-        WtScriptPlace point = { wt_served_get_offset(served, mapping->line, mapping->column),
-                                mapping->source < 0 ? -1 : origins[mapping->source], 0,
-                                mapping->source_column, false };
-        if (point.origin >= 0) {
-            const WtOrigin *origin = wt_served_origin(served, point.origin);
-            point.line = wt_diff_to_new(origin->drift, mapping->source_line + 1);
-            if (point.line > origin->file->count)
-                point.origin = -1;
-        }
-        if (point.offset < 0 || (point.origin < 0 && previous < 0))
-            continue;
-        g_array_append_val(served->points, point);
-        previous = point.origin;
-    }
+    wt_source_map_each(map, add_mapping, &(Mapper){ served, origins, false });
     wt_served_fill_gaps(served);
     return g_steal_pointer(&served);
 }
@@ -155,16 +195,18 @@ static void add_line(WtServed *served, int served_line, int line, int shift)
     }
 }
 
-WtServed *wt_served_new_plain(WtTree *tree, const char *url, const char *text)
+static WtServed *read_plain(WtTree *tree, const char *url, const char *text, bool may_be_coarse)
 {
     g_autoptr(WtLines) copy = wt_lines_new(text);
     const char *path = wt_tree_find(tree, url, copy);
     if (!path)
         return NULL;
-    WtServed *served = served_new(text);
+    WtServed *served = served_new(tree, text);
     WtOrigin *origin = add_origin(served, tree, path, g_steal_pointer(&copy));
     origin->exact = !g_str_has_prefix(url, "webpack") && wt_file_kind(path) != WT_FILE_COMPONENT &&
                     origin->copy->count < 2 * origin->file->count + 20;
+    if (may_be_coarse && served->length > HUGE_UNITS && !wt_tree_is_changed(tree, path))
+        return served;
     guint next = 0;
     for (int line = 1; line <= origin->copy->count; line++) {
         const WtHunk *hunks = (WtHunk *)origin->drift->data;
@@ -180,11 +222,21 @@ WtServed *wt_served_new_plain(WtTree *tree, const char *url, const char *text)
     return served;
 }
 
+WtServed *wt_served_new_plain(WtTree *tree, const char *url, const char *text)
+{
+    return read_plain(tree, url, text, false);
+}
+
+WtServed *wt_served_new_coarse(WtTree *tree, const char *url, const char *text)
+{
+    return read_plain(tree, url, text, true);
+}
+
 WtServed *wt_served_new_from(WtTree *tree, const char *path, const char *text)
 {
     if (!wt_tree_read(tree, path))
         return NULL;
-    WtServed *served = served_new(text);
+    WtServed *served = served_new(tree, text);
     add_origin(served, tree, path, NULL)->copy = wt_lines_new(text);
     return served;
 }
@@ -197,7 +249,7 @@ static const char *find_start(const char *page, const WtLines *part)
         return found;
     size_t longest = 0;
     for (int i = 0; i < part->count; i++) {
-        g_autofree char *line = g_strstrip(g_strdup(part->lines[i]));
+        g_autofree char *line = g_strstrip(g_strdup(wt_lines_get(part, i + 1)));
         const char *at = strlen(line) > longest ? strstr(page, line) : NULL;
         if (at) {
             found = at;
@@ -215,7 +267,7 @@ WtServed *wt_served_new_inline(WtTree *tree, const char *url, const char *text)
     const char *path = wt_tree_find_page(tree, url, copy);
     if (!path)
         return NULL;
-    WtServed *served = served_new(text);
+    WtServed *served = served_new(tree, text);
     WtOrigin *origin = add_origin(served, tree, path, NULL);
     origin->copy = g_steal_pointer(&copy);
     origin->part = true;
@@ -223,14 +275,14 @@ WtServed *wt_served_new_inline(WtTree *tree, const char *url, const char *text)
     const char *line_start = origin->file->text;
     const char *from = find_start(line_start, origin->copy);
     for (int i = 0, line = 1; i < origin->copy->count; i++) {
-        g_autofree char *wanted = g_strstrip(g_strdup(origin->copy->lines[i]));
+        g_autofree char *wanted = g_strstrip(g_strdup(wt_lines_get(origin->copy, i + 1)));
         const char *at = *wanted ? strstr(from, wanted) : NULL;
         if (!at) /* a template filled this line in */
             continue;
         from = at + strlen(wanted);
         for (const char *end; (end = memchr(line_start, '\n', (size_t)(at - line_start))); line++)
             line_start = end + 1;
-        int indent = (int)strspn(origin->copy->lines[i], " \t");
+        int indent = (int)strspn(wt_lines_get(origin->copy, i + 1), " \t");
         add_line(served, i, line, (int)g_utf8_strlen(line_start, at - line_start) - indent);
     }
     return served;

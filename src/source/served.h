@@ -8,7 +8,7 @@
 typedef struct {
     const char *path;
     const WtLines *file; /* as it is now */
-    WtLines *copy;       /* as the server had it; NULL if a map leaves it out */
+    const WtLines *copy; /* as the server had it; NULL if a map leaves it out */
     bool mapped;         /* a source map names it */
     bool exact;          /* the copy should equal the file */
     bool part;           /* only a part of the file reaches the browser */
@@ -18,12 +18,14 @@ typedef struct {
 
 typedef struct {
     int offset;
-    int origin;       /* an index of origins, or -1 for other code */
-    int line, column; /* in that file as it is now; lines count from 1 */
-    bool repeat;      /* an earlier point has the same place; bundlers pin their own code so */
+    int origin;          /* an index of origins, or -1 for other code */
+    int line;            /* in that file as it is now, from 1 */
+    int column : 31;     /* a bundle has millions of points, so these two share a word */
+    unsigned repeat : 1; /* an earlier point has the same place; bundlers pin their own code so */
 } WtScriptPlace;
 
 typedef struct {
+    WtTree *tree;
     char *units; /* see wt_units_new */
     int length;
     GArray *line_starts; /* of int */
@@ -37,8 +39,15 @@ typedef struct {
 WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text,
                                const WtSourceMap *map, const char *base);
 
+/* Whether wt_served_new_mapped could find any of the map's sources, so that the text is worth
+ * fetching. */
+bool wt_served_may_map(WtTree *tree, const WtSourceMap *map, const char *base);
+
 /* A file with no map, served as it is or nearly so. */
 WtServed *wt_served_new_plain(WtTree *tree, const char *url, const char *text);
+
+/* The same, but a huge file that has not changed gets no points, and so counts as one piece. */
+WtServed *wt_served_new_coarse(WtTree *tree, const char *url, const char *text);
 
 /* A style sheet that a tool may have made from path. It has no points. */
 WtServed *wt_served_new_from(WtTree *tree, const char *path, const char *text);

@@ -1,7 +1,8 @@
 #include "source/source_map.h"
 
-#include "base/json.h"
-#include "base/text.h"
+#include "base/json_scan.h"
+
+#include <string.h>
 
 #define FIELD_LIMIT (1 << 28)
 
@@ -9,23 +10,35 @@
 typedef struct {
     int line, column;
     int first_source, source_count;
+    bool is_fenced;       /* it is one of an index, and ends the section before it */
+    const char *mappings; /* ends with a quote or NUL; NULL if they are skipped */
+    char *unescaped;      /* what `mappings` points at, if the JSON has escapes there */
 } Section;
+
+/* The values of a map's members, each of which may be NULL. */
+typedef struct {
+    const char *root, *sources, *contents, *ignored, *mappings, *sections;
+} Members;
 
 static void free_source(void *data)
 {
     WtOriginalSource *source = data;
     g_free(source->name);
-    g_free(source->content);
     g_free(source);
+}
+
+static void clear_section(void *data)
+{
+    g_free(((Section *)data)->unescaped);
 }
 
 static int base64_digit(char letter)
 {
-    if (g_ascii_isupper(letter))
+    if (letter >= 'A' && letter <= 'Z')
         return letter - 'A';
-    if (g_ascii_islower(letter))
+    if (letter >= 'a' && letter <= 'z')
         return letter - 'a' + 26;
-    if (g_ascii_isdigit(letter))
+    if (letter >= '0' && letter <= '9')
         return letter - '0' + 52;
     return letter == '+' ? 62 : letter == '/' ? 63 : -1;
 }
@@ -45,10 +58,18 @@ static bool add_number(const char **at, int *field)
     return sum >= 0 && sum < FIELD_LIMIT;
 }
 
-static bool read_mappings(WtSourceMap *map, const char *at, const Section *section)
+static bool ends_mappings(char letter)
 {
+    return letter == '"' || !letter;
+}
+
+static bool decode_section(const Section *section, WtOnMapping visit, void *data)
+{
+    if (section->is_fenced)
+        visit(&(WtMapping){ section->line, section->column, -1, 0, 0 }, data);
     int fields[5] = { 0 }; /* column, source, its line, its column, name */
-    for (int line = 0; *at;) {
+    int line = 0;
+    for (const char *at = section->mappings; at && !ends_mappings(*at);) {
         if (*at == ';' || *at == ',') {
             if (*at++ == ';') {
                 line++;
@@ -57,50 +78,115 @@ static bool read_mappings(WtSourceMap *map, const char *at, const Section *secti
             continue;
         }
         int count = 0;
-        while (*at && *at != ';' && *at != ',')
+        while (!ends_mappings(*at) && *at != ';' && *at != ',')
             if (count == 5 || !add_number(&at, &fields[count++]))
                 return false;
         bool has_origin = count >= 4 && fields[1] < section->source_count;
         WtMapping mapping = { section->line + line, fields[0] + (line ? 0 : section->column),
                               has_origin ? section->first_source + fields[1] : -1, fields[2],
                               fields[3] };
-        g_array_append_val(map->mappings, mapping);
+        visit(&mapping, data);
     }
     return true;
 }
 
-static void read_sources(WtSourceMap *map, const cJSON *json, Section *section)
+/* In the order in which the map has them. */
+static bool decode(const WtSourceMap *map, WtOnMapping visit, void *data)
 {
-    const char *root = wt_json_text(json, "sourceRoot");
-    const char *slash = *root && !g_str_has_suffix(root, "/") ? "/" : "";
-    const cJSON *content = wt_json_first(wt_json_get(json, "sourcesContent"));
+    for (guint i = 0; i < map->sections->len; i++)
+        if (!decode_section(&g_array_index(map->sections, Section, i), visit, data))
+            return false;
+    return true;
+}
+
+static bool find_members(const char *object, Members *members)
+{
+    WtJsonScan member = wt_json_scan_open(object);
+    while (wt_json_scan_next(&member)) {
+        if (wt_json_scan_is(&member, "sourceRoot"))
+            members->root = member.value;
+        else if (wt_json_scan_is(&member, "sources"))
+            members->sources = member.value;
+        else if (wt_json_scan_is(&member, "sourcesContent"))
+            members->contents = member.value;
+        else if (wt_json_scan_is(&member, "mappings"))
+            members->mappings = member.value;
+        else if (wt_json_scan_is(&member, "sections"))
+            members->sections = member.value;
+        else if (wt_json_scan_is(&member, "ignoreList") ||
+                 (wt_json_scan_is(&member, "x_google_ignoreList") && !members->ignored))
+            members->ignored = member.value;
+    }
+    return !member.failed;
+}
+
+static void read_sources(WtSourceMap *map, const Members *members, Section *section)
+{
+    g_autofree char *root = wt_json_scan_string(members->root);
+    const char *slash = root && *root && !g_str_has_suffix(root, "/") ? "/" : "";
     section->first_source = (int)map->sources->len;
-    WT_JSON_EACH(name, wt_json_get(json, "sources")) {
+    for (WtJsonScan names = wt_json_scan_open(members->sources); wt_json_scan_next(&names);) {
+        g_autofree char *name = wt_json_scan_string(names.value);
         WtOriginalSource *source = g_new0(WtOriginalSource, 1);
-        source->name = g_strconcat(root, slash, cJSON_GetStringValue(name), NULL);
-        source->content = g_strdup(cJSON_GetStringValue(content));
-        content = content ? content->next : NULL;
+        source->name = g_strconcat(root ? root : "", slash, name, NULL);
         g_ptr_array_add(map->sources, source);
         section->source_count++;
     }
-    const cJSON *ignored = wt_json_get(json, "ignoreList");
-    WT_JSON_EACH(index, ignored ? ignored : wt_json_get(json, "x_google_ignoreList")) {
-        if (index->valueint < 0 || index->valueint >= section->source_count)
+    for (WtJsonScan list = wt_json_scan_open(members->ignored); wt_json_scan_next(&list);) {
+        int index = (int)wt_json_scan_count(list.value, G_MAXINT);
+        if (!g_ascii_isdigit(*list.value) || index >= section->source_count)
             continue;
-        WtOriginalSource *source = map->sources->pdata[section->first_source + index->valueint];
+        WtOriginalSource *source = map->sources->pdata[section->first_source + index];
         source->ignored = true;
     }
 }
 
-static bool read_section(WtSourceMap *map, const cJSON *json, Section *section,
-                         bool (*skip)(const WtOriginalSource *source))
+static void find_contents(WtSourceMap *map, const Members *members, const Section *section)
 {
-    const char *mappings = wt_json_string(json, "mappings");
-    read_sources(map, json, section);
+    WtJsonScan contents = wt_json_scan_open(members->contents);
+    for (int i = 0; i < section->source_count && wt_json_scan_next(&contents); i++) {
+        WtOriginalSource *source = map->sources->pdata[section->first_source + i];
+        source->content = contents.value;
+    }
+}
+
+static bool add_section(WtSourceMap *map, const Members *members, Section section,
+                        bool (*skip)(const WtOriginalSource *source))
+{
+    if (!members->mappings || *members->mappings != '"')
+        return false;
+    read_sources(map, members, &section);
     bool wanted = !skip;
-    for (int i = 0; i < section->source_count && !wanted; i++)
-        wanted = !skip(map->sources->pdata[section->first_source + i]);
-    return mappings && (!wanted || read_mappings(map, mappings, section));
+    for (int i = 0; i < section.source_count && !wanted; i++)
+        wanted = !skip(map->sources->pdata[section.first_source + i]);
+    if (wanted) {
+        find_contents(map, members, &section);
+        section.mappings = members->mappings + 1;
+    }
+    /* Some writers escape each slash. */
+    if (wanted && section.mappings[strcspn(section.mappings, "\"\\")] == '\\')
+        section.mappings = section.unescaped = wt_json_scan_string(members->mappings);
+    g_array_append_val(map->sections, section);
+    return !wanted || section.mappings;
+}
+
+static bool add_index(WtSourceMap *map, const char *sections,
+                      bool (*skip)(const WtOriginalSource *source))
+{
+    WtJsonScan item = wt_json_scan_open(sections);
+    while (wt_json_scan_next(&item)) {
+        const char *offset = wt_json_scan_member(item.value, "offset");
+        Section section = {
+            .line = (int)wt_json_scan_count(wt_json_scan_member(offset, "line"), FIELD_LIMIT),
+            .column = (int)wt_json_scan_count(wt_json_scan_member(offset, "column"), FIELD_LIMIT),
+            .is_fenced = true,
+        };
+        Members members = { 0 };
+        if (!find_members(wt_json_scan_member(item.value, "map"), &members) ||
+            !add_section(map, &members, section, skip))
+            return false;
+    }
+    return !item.failed;
 }
 
 static int compare_places(const void *left, const void *right)
@@ -111,41 +197,91 @@ static int compare_places(const void *left, const void *right)
                                        : first->column - second->column;
 }
 
+typedef struct {
+    WtMapping previous;
+    bool is_sorted;
+} Order;
+
+static void check_order(const WtMapping *mapping, void *data)
+{
+    Order *order = data;
+    order->is_sorted = order->is_sorted && compare_places(&order->previous, mapping) <= 0;
+    order->previous = *mapping;
+}
+
 WtSourceMap *wt_source_map_parse(const char *json, bool (*skip)(const WtOriginalSource *source),
                                  GError **error)
 {
     /* A server may put this line first, so that the map cannot be loaded as a script. */
     const char *body = g_str_has_prefix(json, ")]}'") ? json + strcspn(json, "\n") : json;
-    g_autoptr(cJSON) document = wt_json_parse(body, "source map", error);
-    if (!document)
-        return NULL;
+    if (g_str_has_prefix(body, "\xef\xbb\xbf"))
+        body += 3;
     g_autoptr(WtSourceMap) map = g_new0(WtSourceMap, 1);
     map->sources = g_ptr_array_new_with_free_func(free_source);
-    map->mappings = g_array_new(FALSE, FALSE, sizeof(WtMapping));
+    map->sections = g_array_new(FALSE, FALSE, sizeof(Section));
+    g_array_set_clear_func(map->sections, clear_section);
 
-    const cJSON *sections = wt_json_get(document, "sections");
-    bool valid = sections || read_section(map, document, &(Section){ 0 }, skip);
-    WT_JSON_EACH(item, sections) {
-        Section section = { .line = CLAMP(wt_json_int(item, "offset.line"), 0, FIELD_LIMIT),
-                            .column = CLAMP(wt_json_int(item, "offset.column"), 0, FIELD_LIMIT) };
-        /* The section before must not seem to reach into this one. */
-        WtMapping fence = { section.line, section.column, -1, 0, 0 };
-        g_array_append_val(map->mappings, fence);
-        valid = valid && read_section(map, wt_json_get(item, "map"), &section, skip);
-    }
+    Members members = { 0 };
+    Order order = { .is_sorted = true };
+    bool valid = find_members(body, &members) &&
+                 (members.sections ? add_index(map, members.sections, skip)
+                                   : add_section(map, &members, (Section){ 0 }, skip)) &&
+                 decode(map, check_order, &order);
     if (!valid) {
         wt_fail(error, WT_ERROR_USAGE, "source map: its mappings are missing or malformed");
         return NULL;
     }
-    g_array_sort(map->mappings, compare_places);
+    map->is_sorted = order.is_sorted;
     return g_steal_pointer(&map);
 }
 
 void wt_source_map_free(WtSourceMap *map)
 {
     g_ptr_array_unref(map->sources);
-    g_array_unref(map->mappings);
+    g_array_unref(map->sections);
     g_free(map);
+}
+
+char *wt_original_source_read(const WtOriginalSource *source)
+{
+    return wt_json_scan_string(source->content);
+}
+
+static void collect(const WtMapping *mapping, void *all)
+{
+    g_array_append_vals(all, mapping, 1);
+}
+
+void wt_source_map_each(const WtSourceMap *map, WtOnMapping visit, void *data)
+{
+    if (map->is_sorted) {
+        decode(map, visit, data);
+        return;
+    }
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(WtMapping));
+    decode(map, collect, all);
+    g_array_sort(all, compare_places);
+    for (guint i = 0; i < all->len; i++)
+        visit(&g_array_index(all, WtMapping, i), data);
+}
+
+typedef struct {
+    int line, column;
+    WtMapping found;
+} Search;
+
+static void keep_covering(const WtMapping *mapping, void *data)
+{
+    Search *search = data;
+    if (mapping->line == search->line && mapping->column <= search->column)
+        search->found = *mapping;
+}
+
+WtMapping wt_source_map_find(const WtSourceMap *map, int line, int column)
+{
+    Search search = { line, column, { .source = -1 } };
+    wt_source_map_each(map, keep_covering, &search);
+    return search.found;
 }
 
 char *wt_source_map_url_in(const char *text)

@@ -71,6 +71,11 @@ gint64 wt_tree_get_time(const WtTree *tree, const char *path)
     return (gint64)(wt_file_get_time(file) * 1000);
 }
 
+bool wt_tree_is_changed(const WtTree *tree, const char *path)
+{
+    return tree->changes && g_hash_table_contains(tree->changes->by_path, path);
+}
+
 static void index_file(WtTree *tree, const char *name)
 {
     WtFileKind kind = wt_file_kind(name);
@@ -151,7 +156,7 @@ static GHashTable *list_telling_lines(const WtLines *text)
 {
     GHashTable *lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int i = 0; i < text->count; i++) {
-        g_autofree char *line = g_strstrip(g_strdup(text->lines[i]));
+        g_autofree char *line = g_strstrip(g_strdup(wt_lines_get(text, i + 1)));
         if (strlen(line) > 3)
             g_hash_table_add(lines, g_steal_pointer(&line));
     }
@@ -212,6 +217,43 @@ static char *drop_fingerprint(const char *base)
     return g_strdup_printf("%.*s%s", (int)(start - 1 - base), base, dot);
 }
 
+static bool is_listed_before(GStrv list, int index)
+{
+    for (int i = 0; i < index; i++)
+        if (g_str_equal(list[i], list[index]))
+            return true;
+    return false;
+}
+
+/* Adds the files that are exactly where path says. */
+static void add_probes(WtTree *tree, GPtrArray *candidates, const char *path)
+{
+    add_probe(tree, candidates, "/", path);
+    for (int i = 0; tree->folders[i]; i++)
+        if (!is_listed_before(tree->folders, i))
+            add_probe(tree, candidates, tree->folders[i], path);
+}
+
+/* The files elsewhere with the name that path has, or NULL. */
+static GPtrArray *find_namesakes(WtTree *tree, const char *path)
+{
+    index_tree(tree);
+    g_autofree char *base = drop_fingerprint(wt_path_base(path));
+    GPtrArray *namesakes = g_hash_table_lookup(tree->by_base, wt_path_base(path));
+    return namesakes ? namesakes : g_hash_table_lookup(tree->by_base, base);
+}
+
+bool wt_tree_may_have(WtTree *tree, const char *name)
+{
+    g_autofree char *path = wt_name_to_path(name);
+    if (!wt_file_kind(path) || wt_is_vendor(name))
+        return false;
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&tree->lock);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    add_probes(tree, candidates, path);
+    return candidates->len || find_namesakes(tree, path);
+}
+
 const char *wt_tree_find(WtTree *tree, const char *name, const WtLines *served)
 {
     g_autofree char *path = wt_name_to_path(name);
@@ -219,18 +261,14 @@ const char *wt_tree_find(WtTree *tree, const char *name, const WtLines *served)
         return NULL;
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&tree->lock);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    add_probe(tree, candidates, "/", path);
-    for (int i = 0; tree->folders[i]; i++)
-        add_probe(tree, candidates, tree->folders[i], path);
+    add_probes(tree, candidates, path);
     guint probed = candidates->len;
     const char *near = choose(tree, candidates, probed, path, served);
     if (near && (!served || g_str_equal(served->text, wt_tree_read(tree, near)->text)))
         return near;
 
-    index_tree(tree);
-    g_autofree char *base = drop_fingerprint(wt_path_base(path));
-    GPtrArray *namesakes = g_hash_table_lookup(tree->by_base, wt_path_base(path));
-    if (namesakes || (namesakes = g_hash_table_lookup(tree->by_base, base)))
+    GPtrArray *namesakes = find_namesakes(tree, path);
+    if (namesakes)
         g_ptr_array_extend(candidates, namesakes, NULL, NULL);
     return choose(tree, candidates, probed, path, served);
 }
@@ -257,11 +295,8 @@ const char *wt_tree_find_page(WtTree *tree, const char *url, const WtLines *part
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&tree->lock);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     const char *const forms[] = { path, index, named };
-    for (size_t form = 0; form < G_N_ELEMENTS(forms); form++) {
-        add_probe(tree, candidates, "/", forms[form]);
-        for (int i = 0; tree->folders[i]; i++)
-            add_probe(tree, candidates, tree->folders[i], forms[form]);
-    }
+    for (size_t form = 0; form < G_N_ELEMENTS(forms); form++)
+        add_probes(tree, candidates, forms[form]);
     index_tree(tree);
     g_ptr_array_extend(candidates, tree->pages, NULL, NULL);
 

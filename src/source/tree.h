@@ -24,6 +24,9 @@ gint64 wt_tree_get_time(const WtTree *tree, const char *path);
  * that the browser got, the file must be much like it. */
 const char *wt_tree_find(WtTree *tree, const char *name, const WtLines *served);
 
+/* Whether wt_tree_find could find a file for name, whatever its text. It reads no file. */
+bool wt_tree_may_have(WtTree *tree, const char *name);
+
 /* The paths of some style files that contain text. The caller frees the array. */
 GPtrArray *wt_tree_list_styles(WtTree *tree, const char *text);
 
@@ -33,3 +36,5 @@ const char *wt_tree_find_page(WtTree *tree, const char *url, const WtLines *part
 /* Lets wt_tree_find know a file by its earlier text too. Before any search; changes may be NULL,
  * and must outlive the tree's use. */
 void wt_tree_set_changes(WtTree *tree, WtChanges *changes);
+
+bool wt_tree_is_changed(const WtTree *tree, const char *path);

@@ -1,5 +1,7 @@
 #include "source/unwind.h"
 
+#include "source/kind.h"
+
 #define NAME_UNITS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$#"
 
 static int skip_token(const char *code, int at, int end, int nesting);
@@ -9,7 +11,7 @@ static bool starts_regex(const char *code, int at)
     while (at && g_ascii_isspace(code[at - 1]))
         at--;
     return !at || strchr("(,=:[!&|?{;", code[at - 1]) ||
-           (at >= 6 && g_str_has_prefix(code + at - 6, "return"));
+           (at >= 6 && wt_code_starts_with(code + at - 6, "return"));
 }
 
 /* From an opening brace to just after its partner. */
@@ -62,7 +64,7 @@ static bool is_keyword_next(const char *code, int *at, int end, const char *keyw
 {
     while (*at < end && (g_ascii_isspace(code[*at]) || starts_comment(code, *at)))
         *at = skip_token(code, *at, end, 0);
-    return *at < end && g_str_has_prefix(code + *at, keyword) &&
+    return *at < end && wt_code_starts_with(code + *at, keyword) &&
            !g_ascii_isalnum(code[*at + (int)strlen(keyword)]);
 }
 
@@ -84,7 +86,7 @@ int wt_find_chain_end(const char *code, int offset, int end)
             at = skip_token(code, at, end, 0);
         if (at < end && (code[at] == '(' || code[at] == '['))
             offset = skip_brackets(code, at, end);
-        else if (at + 1 < end && (code[at] == '.' || g_str_has_prefix(code + at, "?.")))
+        else if (at + 1 < end && (code[at] == '.' || wt_code_starts_with(code + at, "?.")))
             offset = at + 1 + (code[at] == '?') +
                      (int)strspn(code + at + 1 + (code[at] == '?'), NAME_UNITS);
         else

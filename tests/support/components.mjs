@@ -6,13 +6,13 @@ import { join, parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { npmPackages } from './packages.mjs';
 
-const SOURCES = fileURLToPath(new URL('../apps/fixtures/components', import.meta.url));
-const PACKAGES = [
+export const SOURCES = fileURLToPath(new URL('../apps/fixtures/components', import.meta.url));
+export const PACKAGES = [
   'esbuild@0.28.2', 'react@19.3.1', 'react-dom@19.3.1', 'radix-ui@1.10.1', 'antd@6.7.5', '@mui/material@9.6.0',
   '@emotion/react@11.14.0', '@emotion/styled@11.14.1', 'ag-grid-community@36.3.0', 'monaco-editor@0.58.0',
 ];
 
-const page = (name, styled) => `<!doctype html>
+export const page = (name, styled) => `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">

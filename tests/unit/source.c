@@ -14,6 +14,29 @@ static void append_number(GString *text, int number)
     while (bits >>= 5);
 }
 
+static void collect(const WtMapping *mapping, void *all)
+{
+    g_array_append_vals(all, mapping, 1);
+}
+
+static GArray *list_mappings(const char *json)
+{
+    g_autoptr(WtSourceMap) map = wt_source_map_parse(json, NULL, NULL);
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(WtMapping));
+    wt_source_map_each(map, collect, all);
+    return all;
+}
+
+static void test_map_as_others_write_it(void)
+{
+    /* It has a BOM, spaces, an escaped slash, and the columns 511 and 16 out of order. */
+    g_autoptr(GArray) all = list_mappings("\xef\xbb\xbf{ \"mappings\" : \"+f,\\/e\" }");
+    g_assert_cmpuint(all->len, ==, 2);
+    g_assert_cmpint(g_array_index(all, WtMapping, 0).column, ==, 16);
+    g_assert_cmpint(g_array_index(all, WtMapping, 1).column, ==, 511);
+    g_assert_null(wt_source_map_parse("{\"mappings\":\"AAAA\",\"sources\":[\"cut", NULL, NULL));
+}
+
 static void test_map_round_trip(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -39,12 +62,12 @@ static void test_map_round_trip(void)
             g_strdup_printf("{\"sections\":[{\"offset\":{\"line\":3,\"column\":7},"
                             "\"map\":{\"sources\":[\"a\",\"b\"],\"mappings\":\"%s\"}}]}",
                             text->str);
-        g_autoptr(WtSourceMap) map = wt_source_map_parse(json, NULL, NULL);
+        g_autoptr(GArray) mappings = list_mappings(json);
         /* A section starts with a mapping that ends the one before it. */
-        guint skipped = map->mappings->len - G_N_ELEMENTS(all);
+        guint skipped = mappings->len - G_N_ELEMENTS(all);
         g_assert_cmpuint(skipped, <=, 1);
         for (const WtMapping *put = all; put < all + G_N_ELEMENTS(all); put++) {
-            const WtMapping *got = &g_array_index(map->mappings, WtMapping, put - all + skipped);
+            const WtMapping *got = &g_array_index(mappings, WtMapping, put - all + skipped);
             g_assert_cmpint(got->line, ==, put->line + 3);
             g_assert_cmpint(got->column, ==, put->column + !put->line * 7);
             g_assert_cmpmem(&got->source, 3 * sizeof(int), &put->source, 3 * sizeof(int));
@@ -189,6 +212,7 @@ static void test_complaints(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/source/map-as-others-write-it", test_map_as_others_write_it);
     g_test_add_func("/source/map-round-trip", test_map_round_trip);
     g_test_add_func("/source/unchanged-lines-carry-over", test_unchanged_lines_carry_over);
     g_test_add_func("/source/unwind", test_unwind);

@@ -81,16 +81,11 @@ static void map_next_frame(WtRun *run, cJSON *frame)
     g_autofree char *json = data ? g_utf8_make_valid(data, (gssize)size) : NULL;
     g_autoptr(WtSourceMap) map = json ? wt_source_map_parse(json, NULL, NULL) : NULL;
     int line = wt_json_int(frame, "line") - 1, column = wt_json_int(frame, "column") - 1;
-    const WtMapping *found = NULL;
-    for (guint i = 0; map && i < map->mappings->len; i++) {
-        const WtMapping *mapping = &g_array_index(map->mappings, WtMapping, i);
-        if (mapping->line == line && mapping->column <= column)
-            found = mapping;
-    }
-    if (found && found->source >= 0)
+    WtMapping found = map ? wt_source_map_find(map, line, column) : (WtMapping){ .source = -1 };
+    if (found.source >= 0)
         wt_json_set(frame, "{file:%s,line:%d,column:%d}",
-                    ((WtOriginalSource *)map->sources->pdata[found->source])->name,
-                    found->source_line + 1, found->source_column + 1);
+                    ((WtOriginalSource *)map->sources->pdata[found.source])->name,
+                    found.source_line + 1, found.source_column + 1);
 }
 
 void wt_frames_keep_own(WtRun *run, cJSON *exception)

@@ -40,7 +40,7 @@ void wt_record_replay_throw(const Record *record, bool deep)
         int offset = get_offset(frame);
         /* A call of reject() stops the debugger too, and then returns. */
         if (offset < 0 ||
-            (!i && record->rejection && g_str_has_prefix(script->served->units + offset, "rej")))
+            (!i && record->rejection && wt_code_starts_with(script->served->units + offset, "rej")))
             return;
         in_app = true;
         if (!wt_counts_add_throw(script->counts, offset))

@@ -26,7 +26,7 @@ typedef struct {
 /* A script's counts, or else an exception. */
 typedef struct {
     Script *script;
-    cJSON *functions;
+    WtTake *functions;
     GArray *frames;
     bool uncaught, rejection;
     WtSession *session;

@@ -129,7 +129,7 @@ bool wt_repo_recall(WtRepo *repo, const char *key, WtServed **served)
 }
 
 /* *base becomes the address that the map's names are relative to. */
-static WtSourceMap *load_map(WtRun *run, const WtResource *resource, char **base)
+static char *load_map(WtRun *run, const WtResource *resource, char **base)
 {
     g_autofree char *json = wt_source_map_decode_data_url(resource->map_url);
     if (json) {
@@ -141,14 +141,16 @@ static WtSourceMap *load_map(WtRun *run, const WtResource *resource, char **base
                                              G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL);
         json = *base && wt_run_may_own(run, *base) ? wt_run_fetch_text(run, *base) : NULL;
     }
-    return json ? wt_source_map_parse(json, wt_original_source_is_vendor, NULL) : NULL;
+    return g_steal_pointer(&json);
 }
 
 WtServed *wt_repo_load(WtRepo *repo, WtRun *run, const WtResource *resource)
 {
     g_autofree char *base = NULL;
     bool mapped = resource->map_url && *resource->map_url;
-    g_autoptr(WtSourceMap) map = mapped ? load_map(run, resource, &base) : NULL;
+    g_autofree char *json = mapped ? load_map(run, resource, &base) : NULL;
+    g_autoptr(WtSourceMap) map =
+        json ? wt_source_map_parse(json, wt_original_source_is_vendor, NULL) : NULL;
     WtServed *served = NULL;
     if (map)
         served = wt_served_new_mapped(repo->tree, resource->url, resource->text, map, base);

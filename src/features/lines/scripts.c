@@ -48,7 +48,7 @@ static void free_script(void *data)
 static void free_record(void *data)
 {
     Record *record = data;
-    cJSON_Delete(record->functions);
+    g_clear_pointer(&record->functions, wt_take_free);
     g_clear_pointer(&record->frames, g_array_unref);
     g_free(record);
 }
@@ -64,7 +64,7 @@ static void on_take(WtSession *session, const GArray *result, void *data)
         Script *script = g_hash_table_lookup(scripts->by_id, id);
         if (!script || !script->wanted)
             continue;
-        Record record = { .script = script, .functions = cJSON_Duplicate(counts->functions, true) };
+        Record record = { .script = script, .functions = wt_take_parse(counts->functions) };
         g_ptr_array_add(scripts->records, g_memdup2(&record, sizeof record));
     }
     /* A worker may be asked just before its script starts, which says nothing of that script. */

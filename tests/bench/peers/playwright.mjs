@@ -1,4 +1,7 @@
-// playwright.mjs todo|sweep URL...: the script that an agent would write without web-tester.
+// The scripts that an agent would write without web-tester:
+//
+//   playwright.mjs todo|sweep URL...
+//   playwright.mjs journey URL STEP..., with steps as web-tester has them
 import { createRequire } from 'node:module';
 
 const { chromium } = createRequire(`${process.env.PACKAGES}/`)('playwright-core');
@@ -38,6 +41,23 @@ async function sweep() {
   }
 }
 
-await (task === 'todo' ? todo() : Promise.all([sweep(), sweep()]));
+async function journey() {
+  const [url, ...steps] = urls;
+  const page = await browser.newPage({ viewport });
+  const actions = {
+    goto: (address) => page.goto(address),
+    click: (selector) => page.locator(selector).first().click(),
+    fill: (field) => page.fill(...field.split('=')),
+    press: (key) => page.keyboard.press(key),
+    wait: (selector) => page.locator(selector).first().waitFor(),
+  };
+  for (const [index, step] of [`goto:${url}`, ...steps].entries()) {
+    const [, kind, argument] = /(\w+):(.*)/.exec(step);
+    await actions[kind](argument);
+    await page.screenshot({ path: `step-${index}.png` });
+  }
+}
+
+await { todo, journey, sweep: () => Promise.all([sweep(), sweep()]) }[task]();
 await browser.close();
 console.log('PASS');
