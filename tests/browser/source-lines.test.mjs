@@ -36,7 +36,7 @@ cases([
   },
   {
     name: 'a map is not loaded without an error, nor an overlay for a runtime error taken for a build error',
-    html: `<script src="/app.js"></script>${overlay('nextjs-portal', '<p id="nextjs__container_errors_label">Console Error</p>')}`,
+    html: `<p>Cart</p><script src="/app.js"></script>${overlay('nextjs-portal', '<p id="nextjs__container_errors_label">Console Error</p>')}`,
     routes: { '/app.js': `${SCRIPT}\n//# sourceMappingURL=app.js.map` },
     check: (run, { site }) => assert.deepEqual(site.requests.map((request) => request.url).filter((url) => url.includes('app')), ['/app.js']),
   },

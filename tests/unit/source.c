@@ -120,8 +120,9 @@ static void test_unwind(void)
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         const char *code = rows[i].code;
         g_autoptr(GArray) skipped = g_array_new(FALSE, FALSE, sizeof(WtSpan));
-        bool right = wt_unwind(code, (int)(strstr(code, "boom") - code), (int)strlen(code),
-                               skipped) == rows[i].caught;
+        int handler =
+            wt_unwind(code, (int)(strstr(code, "boom") - code), (int)strlen(code), skipped);
+        bool right = (handler >= 0) == rows[i].caught;
         for (int at = 0; code[at]; at++) {
             bool inside = false;
             for (guint j = 0; j < skipped->len; j++)
