@@ -1,5 +1,6 @@
 #include "cmd/command.h"
 
+#include "base/self.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "browser/locate.h"
@@ -166,8 +167,8 @@ static bool say_next(WtOutcome *outcome, GError **error)
     if (command)
         g_string_append_printf(outcome->text, "When nothing answers there, web-tester runs: %s\n",
                                command);
-    g_string_append_printf(outcome->text, "Next: %sweb-tester inspect / --step outline\n",
-                           command ? "" : "start your dev server, then: ");
+    g_string_append_printf(outcome->text, "Next: %s%s inspect / --step outline\n",
+                           command ? "" : "start your dev server, then: ", wt_self_get_command());
     return true;
 }
 

@@ -58,6 +58,13 @@ test('the npm package installs with scripts off, and names a command that the pr
   passes(rerun);
   assert.match(passes('npx web-tester kb guide'), /^ *npx --no-install web-tester /m);
 
+  assert.match(passes('npx web-tester init --yes --claude --codex --mcp --no-app --base-url http://app.test'), /Next: .*npx --no-install web-tester /);
+  assert.match(project.read('.claude/skills/web-tester/SKILL.md'), /Bash\(npx --no-install web-tester:\*\)/);
+  assert.doesNotMatch(project.read('AGENTS.md'), /`web-tester[ `]/);
+  assert.match(project.read('.codex/config.toml'), /command = "npx"\nargs = \["--no-install","web-tester","mcp"\]/);
+  const { command, args } = project.json('.mcp.json').mcpServers['web-tester'];
+  assert.deepEqual(JSON.parse(passes([command, ...args].join(' '), '{"jsonrpc":"2.0","id":1,"method":"ping"}\n')).result, {});
+
   project.git('init');
   passes('npx web-tester impact --install-hook');
   assert.match(project.read('.git/hooks/pre-push'), /web_tester="\$PWD"\/node_modules\/\.bin\/web-tester\n/);

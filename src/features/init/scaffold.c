@@ -2,6 +2,7 @@
 
 #include "base/assets.h"
 #include "base/file.h"
+#include "base/self.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "features/init/skill.h"
@@ -145,7 +146,8 @@ static void plan_starters(cJSON *plan, const WtScaffold *scaffold, const WtProje
 static bool plan_section(cJSON *plan, const char *path, const char *preface, const char *auto_use,
                          GError **error)
 {
-    g_autoptr(GString) body = g_string_new(wt_asset_get("templates/init/section.md"));
+    g_autofree char *section = wt_self_respell(wt_asset_get("templates/init/section.md"));
+    g_autoptr(GString) body = g_string_new(section);
     for (size_t i = 0; i < G_N_ELEMENTS(auto_uses); i++)
         if (g_str_equal(auto_uses[i].name, auto_use))
             g_string_replace(body, "@WHEN@", auto_uses[i].sentence, 1);

@@ -1,6 +1,7 @@
 #include "features/init/skill.h"
 
 #include "base/assets.h"
+#include "base/self.h"
 
 #include <string.h>
 
@@ -19,7 +20,8 @@ char *wt_skill_print(void)
 {
     g_autofree char *body = g_strconcat(wt_asset_get("templates/init/skill-head.md"), "\n",
                                         wt_asset_get("instructions/guide.md"), NULL);
-    return add_stamp(body);
+    g_autofree char *runnable = wt_self_respell(body);
+    return add_stamp(runnable);
 }
 
 WtSkillOwner wt_skill_find_owner(const char *text)
