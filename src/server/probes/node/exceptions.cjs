@@ -5,7 +5,7 @@ const fs = require('fs');
 const path = require('path');
 const { isNativeError } = require('util').types;
 const { isOwn, locate, scripts, sourcesOf, toPath } = require('./scripts.cjs');
-const { FOLDER, PROCESS, ROOT, guarded } = require('./shared.cjs');
+const { FOLDER, PROCESS, ROOT, call, guarded } = require('./shared.cjs');
 
 const RECENT_KEPT = 20;
 const RECENT_MS = 5000;
@@ -64,6 +64,19 @@ function readStack(stack) {
 }
 
 /**
+ * The line that EJS or Pug is rendering. They add it to the message later, but a stack that the
+ * debugger has read keeps the first message.
+ * @param {import('inspector').Debugger.CallFrame} frame
+ * @returns {Place | undefined}
+ */
+function readTemplatePlace({ callFrameId, location }) {
+  if (scripts.has(location.scriptId)) return undefined;
+  const expression = "typeof __line === 'number' ? [__filename, __line] : typeof pug_debug_line === 'number' ? [pug_debug_filename, pug_debug_line] : []";
+  const [file, line] = call('Debugger.evaluateOnCallFrame', { callFrameId, expression, silent: true, returnByValue: true, throwOnSideEffect: true })?.result.value ?? [];
+  return typeof file === 'string' && isOwn(file) ? { file: file.slice(ROOT.length), line, column: 0, function: '' } : undefined;
+}
+
+/**
  * The debugger stopped at a throw in the app's code.
  * @param {import('inspector').Debugger.CallFrame[]} callFrames
  * @param {{description?: string, value?: unknown, subtype?: string}} thrown
@@ -73,11 +86,12 @@ function noteThrow(callFrames, thrown) {
   // Frameworks throw plain objects to redirect. An error that is thrown again keeps its first place.
   if ((thrown.description && thrown.subtype !== 'error') || findRecent((known) => known.stack === stack && !known.how)) return;
   const frames = callFrames.map(({ functionName, location }) => ({ functionName, location }));
-  remember(stack, () => frames.flatMap(({ functionName, location }) => {
+  const exception = remember(stack, () => frames.flatMap(({ functionName, location }) => {
     const script = scripts.get(location.scriptId);
     const place = script && locate(script, location.lineNumber, location.columnNumber ?? 0);
     return place ? [{ ...place, function: functionName.includes('/') ? '' : functionName }] : [];
   }));
+  exception.template = readTemplatePlace(callFrames[0]);
 }
 
 /** @param {unknown} value what was thrown */

@@ -6,7 +6,6 @@ src/server/probe.h describes the requests.
 from __future__ import annotations
 
 import _thread
-import atexit
 import contextlib
 import json
 import os
@@ -76,14 +75,11 @@ def _listen() -> None:
         _name = f"{os.getpid()}-{time.monotonic_ns() % 0xFFFFF:x}"
         _listener = _Socket(socket.AF_UNIX)
         _listener.bind(os.path.join(FOLDER, f"{_name}.sock"))
+        # Its file is left for web-tester to clear. Python keeps the app's port open for a while
+        # as it shuts down, and a process that had no socket would pass for its successor.
         _listener.listen()
         # The threading module knows nothing of this thread, so it is neither traced nor awaited.
         _start_thread(_serve, (_listener,))
-
-
-def _remove_socket() -> None:
-    with contextlib.suppress(OSError):
-        os.unlink(os.path.join(FOLDER, f"{_name}.sock"))
 
 
 def _note_listening(listener: socket.socket, *_backlog: int) -> None:
@@ -98,7 +94,6 @@ def _note_connection(_listener: socket.socket) -> None:
 def start() -> None:
     tracer.on_first_source = _listen
     os.register_at_fork(after_in_child=_listen)
-    atexit.register(_remove_socket)
     exceptions.observe(socket.socket, "accept", _note_connection)
     exceptions.observe(socket.socket, "listen", _note_listening)
     exceptions.start()

@@ -51,6 +51,12 @@ def _is_caught_by_app(error: BaseException) -> bool:
     return catcher is None or (catcher in running and bool(own_path(catcher.f_code.co_filename)))
 
 
+def _ends_process(error: BaseException) -> bool:
+    """multiprocessing, which runs Uvicorn's workers, prints what it catches and calls no hook."""
+    catcher = error.__traceback__ and error.__traceback__.tb_frame.f_code
+    return catcher is not None and catcher.co_filename.endswith("/multiprocessing/process.py")
+
+
 def _is_new(error: object) -> bool:
     if not isinstance(error, Exception) or _SEEN in vars(error):
         return False
@@ -93,7 +99,7 @@ def _on_log(_logger: logging.Logger, record: logging.LogRecord) -> None:
 def _on_format(_self: object, _type: object, error: Any, *_rest: object, **options: object) -> None:
     # The causes of an exception are formatted with `_seen`.
     if options.get("_seen") is None and _is_new(error):
-        _record(error, "logged")
+        _record(error, "uncaught" if _ends_process(error) else "logged")
 
 
 def _on_uncaught(error: Any) -> None:

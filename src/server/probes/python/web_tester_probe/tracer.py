@@ -6,6 +6,7 @@ that overlap each get all that ran since they began.
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import importlib.util
 import os
@@ -139,5 +140,7 @@ def find_latest_edit() -> float:
 
 def start() -> None:
     if sys.gettrace() is None:
+        # Python empties this module as it shuts down, while other modules' code still runs.
+        atexit.register(sys.settrace, None)
         threading.settrace(_on_call)
         sys.settrace(_on_call)
