@@ -167,8 +167,11 @@ static bool say_next(WtOutcome *outcome, GError **error)
     if (command)
         g_string_append_printf(outcome->text, "When nothing answers there, web-tester runs: %s\n",
                                command);
-    g_string_append_printf(outcome->text, "Next: %s%s inspect / --step outline\n",
-                           command ? "" : "start your dev server, then: ", wt_self_get_command());
+    const char *self = wt_self_get_command();
+    g_autofree char *start =
+        command ? g_strconcat(self, " app start", NULL) : g_strdup("start your dev server");
+    g_string_append_printf(outcome->text, "Next: %s, then: %s inspect / --step outline\n", start,
+                           self);
     return true;
 }
 

@@ -55,7 +55,7 @@ static WtGuess guess_python_module(const char *folder, const char *file)
     int port = find_port(folder, file, "\\.run\\([^)]*\\bport *= *(\\d+)", usual);
     char *command = fastapi ? g_strdup_printf("%s -m uvicorn %s:%s --reload --port %d", python,
                                               module, fastapi, port)
-                            : g_strdup_printf("%s -m flask --app %s run --debug --port %d", python,
+                            : g_strdup_printf("%s -m flask --app %s --debug run --port %d", python,
                                               module, port);
     return (WtGuess){ .command = command, .port = port };
 }
