@@ -81,6 +81,11 @@ void wt_request_ask_body(const WtRequest *request, WtOnText on_body, void *data,
 /* Waits for such a body, and returns it or NULL. The caller frees. */
 char *wt_network_read_body(WtSession *session, const char *request_id, const WtDeadline *deadline);
 
+/* What has come of a body that is still arriving, or that the page stopped reading; else NULL. The
+ * caller frees. */
+char *wt_network_read_body_so_far(WtSession *session, const char *request_id,
+                                  const WtDeadline *deadline);
+
 typedef enum {
     WT_AWAIT_WRITES = 1 << 0, /* other than GET */
     WT_AWAIT_CODE = 1 << 1,   /* documents, scripts and styles */

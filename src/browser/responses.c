@@ -89,3 +89,13 @@ char *wt_network_read_body(WtSession *session, const char *request_id, const WtD
                                              "{requestId:%s}", request_id);
     return g_strdup(get_body_text(reply));
 }
+
+char *wt_network_read_body_so_far(WtSession *session, const char *request_id,
+                                  const WtDeadline *deadline)
+{
+    g_autoptr(cJSON) reply = wt_session_call(
+        session, deadline, NULL, "Network.streamResourceContent", "{requestId:%s}", request_id);
+    gsize size = 0;
+    g_autofree guchar *bytes = g_base64_decode(wt_json_text(reply, "bufferedData"), &size);
+    return size ? g_utf8_make_valid((const char *)bytes, (gssize)size) : NULL;
+}

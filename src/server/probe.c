@@ -106,7 +106,8 @@ cJSON *wt_probe_list_exceptions(const char *folder, gint64 from, gint64 to)
             g_hash_table_insert(by_id, g_strdup(id), known);
         }
         wt_json_set(known, "{how:%s,handled:%b,request?:%s,frames:%j}", wt_json_text(entry, "how"),
-                    wt_json_true(entry, "handled"), wt_json_string(entry, "request"), wt_json_get(entry, "frames"));
+                    wt_json_true(entry, "handled"), wt_json_string(entry, "request"),
+                    wt_json_get(entry, "frames"));
     }
     return exceptions;
 }
@@ -118,7 +119,9 @@ bool wt_probe_crashed_since(const char *folder, double time)
         return false;
     gint64 end = wt_probe_mark(folder);
     g_autoptr(cJSON) last = wt_probe_list_exceptions(folder, MAX(end - LAST_ENTRY_BYTES, 0), end);
-    return wt_json_is(cJSON_GetArrayItem(last, cJSON_GetArraySize(last) - 1), "how", "uncaught");
+    const cJSON *latest = cJSON_GetArrayItem(last, cJSON_GetArraySize(last) - 1);
+    /* To Node, a throw at the top of an ES module is a rejection. */
+    return wt_json_is(latest, "how", "uncaught") || wt_json_is(latest, "how", "rejection");
 }
 
 GStrv wt_probe_list(const char *folder, const char *suffix)
@@ -128,6 +131,22 @@ GStrv wt_probe_list(const char *folder, const char *suffix)
     for (char **name = names; *name; name++)
         (*name)[strlen(*name) - strlen(suffix)] = '\0';
     return names;
+}
+
+bool wt_probe_has_crashed(const char *folder)
+{
+    if (!wt_probe_is_installed(folder) || !wt_probe_crashed_since(folder, 0))
+        return false;
+    g_autoptr(cJSON) request = wt_json_new("{ask:'state'}");
+    g_auto(GStrv) names = wt_probe_list(folder, ".sock");
+    for (char **name = names; *name; name++) {
+        WtDeadline deadline = wt_deadline_in(1000);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(cJSON) answer = wt_probe_ask(folder, *name, request, &deadline, &error);
+        if (!wt_error_is(error, WT_ERROR_STALE))
+            return false;
+    }
+    return true;
 }
 
 static GSocket *connect_to(const char *folder, const char *process, GError **error)

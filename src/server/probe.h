@@ -31,6 +31,9 @@ gint64 wt_probe_mark(const char *folder);
  * from 1; there may be none. The caller frees. */
 cJSON *wt_probe_list_exceptions(const char *folder, gint64 from, gint64 to);
 
+/* Whether an exception has ended the last process that had any of the app's code. */
+bool wt_probe_has_crashed(const char *folder);
+
 /* For the rest of server/. */
 
 /* Whether the latest exception ended a process or a thread, and came after a time of wt_now_ms. */

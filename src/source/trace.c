@@ -24,6 +24,7 @@ typedef enum {
     PYTHON_HEADING,
     EXCERPT,
     TRAILER,
+    CLIENT,
     UNCAUGHT,
     FROM_BROWSER,
     FAILED_REQUEST,
@@ -57,9 +58,12 @@ static const char *const sources[PATTERN_COUNT] = {
     /* What follows a message on its line: PHP's and EJS's place, and the start of Node's fields. */
     [TRAILER] =
         "(?: in)? /\\S+\\.\\w+(?::| on line )\\d+(?: Stack trace:.*)?$| in \\S+#\\w+$| \\{$|:$",
+    /* Go names the browser's port, which would make each repeat another error. */
+    [CLIENT] = "(?<=^panic) serving \\S+(?=: )",
     [UNCAUGHT] =
         "(?i)unhandled ?(?:promise ?)?rejection|uncaught|Exception in thread|never retrieved|"
-        "terminated with exception|^panic:|Fatal error|^Node\\.js v\\d",
+        "terminated with exception|^panic:|panic serving |^Process \\S+:$|Fatal error|^Node\\.js "
+        "v\\d",
     [FROM_BROWSER] = "\\[browser\\]|\\[vite\\] \\(client\\)",
     [FAILED_REQUEST] =
         "(?|\\b" METHOD " (/\\S*)(?: HTTP/[\\d.]+)?\"? 5\\d\\d\\b|\\b5\\d\\d\\]?:? " METHOD
@@ -100,8 +104,8 @@ typedef struct {
     bool in_python;   /* its frames have begun, and its message is to come */
     bool lacks_words; /* its heading had only a type, so the next plain line is the message */
     int gap;
-    int insert_at;        /* among its frames */
-    const char *previous; /* the line before this one */
+    int insert_at;    /* among its frames */
+    char *earlier[3]; /* the lines before this one, latest first */
 } Reader;
 
 static void add_frame(Reader *reader, const char *line)
@@ -126,7 +130,8 @@ static void add_frame(Reader *reader, const char *line)
 
 static void set_message(Reader *reader, const char *text)
 {
-    g_autofree char *bare = erase(TRAILER, text);
+    g_autofree char *whole = erase(CLIENT, text);
+    g_autofree char *bare = erase(TRAILER, whole);
     g_autofree char *message = wt_text_line(bare, MESSAGE_BYTES);
     reader->lacks_words = !strchr(message, ' ');
     if (g_str_has_suffix(message, ":"))
@@ -145,8 +150,10 @@ static void begin(Reader *reader, const char *line)
     if (cJSON_GetArraySize(reader->all) == MOST_EXCEPTIONS)
         cJSON_DeleteItemFromArray(reader->all, 0);
     /* Python and Ruby say on a line before it that nothing caught it. */
-    bool uncaught = matches(UNCAUGHT, line) ||
-                    (matches(UNCAUGHT, reader->previous) && !matches(HEADING, reader->previous));
+    bool uncaught =
+        matches(UNCAUGHT, line) ||
+        (matches(UNCAUGHT, reader->earlier[0]) &&
+         (!matches(HEADING, reader->earlier[0]) || g_str_has_suffix(reader->earlier[0], ":")));
     /* Next marks with a cross what the app left to it. */
     reader->open = wt_json_push(reader->all, "{message:'',how:%s,handled:%b,frames:[]}",
                                 uncaught ? "uncaught" : "logged", !uncaught && !strstr(line, "⨯"));
@@ -169,8 +176,8 @@ static void read_python_line(Reader *reader, const char *line)
 static void begin_python(Reader *reader, const char *line)
 {
     /* Of exceptions that caused one another, the last is the one that was thrown on. */
-    bool chained = reader->open && (strstr(reader->previous, "another exception occurred") ||
-                                    strstr(reader->previous, "the following exception"));
+    bool chained = reader->open && (strstr(reader->earlier[0], "another exception occurred") ||
+                                    strstr(reader->earlier[0], "the following exception"));
     if (chained)
         wt_json_set(reader->open, "{frames:[]}");
     else
@@ -194,6 +201,9 @@ static bool read_heading(Reader *reader, const char *line)
         begin(reader, line);
     set_message(reader, heading);
     add_frame(reader, line);
+    /* Node puts a syntax error's place above it, before the line itself and a marker. */
+    if (g_str_has_prefix(heading, "SyntaxError") && strchr(reader->earlier[0], '^'))
+        add_frame(reader, reader->earlier[2]);
     return true;
 }
 
@@ -213,6 +223,8 @@ static void read_other_line(Reader *reader, const char *line)
         reader->open = NULL;
     } else if (g_str_has_prefix(line, "Node.js v")) {
         wt_json_set(reader->open, "{how:'uncaught',handled:false}");
+    } else if (g_str_has_prefix(line + strspn(line, " "), "Showing /")) {
+        /* Rails names the template here, and has the message next. */
     } else if (reader->lacks_words && (is_bare || !g_ascii_isspace(*line))) {
         add_words(reader, words ? words : line);
         reader->lacks_words = false;
@@ -235,8 +247,9 @@ static void read_line(Reader *reader, const char *line)
 
 static cJSON *read_text(const char *text, bool single)
 {
-    Reader reader = { .all = cJSON_CreateArray(), .single = single, .previous = "" };
-    g_autofree char *previous = NULL;
+    Reader reader = { .all = cJSON_CreateArray(),
+                      .single = single,
+                      .earlier = { g_strdup(""), g_strdup(""), g_strdup("") } };
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
     for (char **raw = lines; *raw; raw++) {
         g_autofree char *clipped = wt_text_clip(g_strchomp(*raw), LINE_BYTES);
@@ -245,10 +258,15 @@ static cJSON *read_text(const char *text, bool single)
             continue;
         read_line(&reader, line);
         /* asyncio describes the task between its warning and the trace. */
-        if (!g_str_has_prefix(line, "future: "))
-            wt_text_set(&previous, line);
-        reader.previous = previous ? previous : "";
+        if (g_str_has_prefix(line, "future: "))
+            continue;
+        g_free(reader.earlier[2]);
+        reader.earlier[2] = reader.earlier[1];
+        reader.earlier[1] = reader.earlier[0];
+        reader.earlier[0] = g_steal_pointer(&line);
     }
+    for (size_t i = 0; i < G_N_ELEMENTS(reader.earlier); i++)
+        g_free(reader.earlier[i]);
     /* The end of this trace has not been written yet. */
     if (reader.in_python && !*wt_json_text(reader.open, "message"))
         cJSON_Delete(cJSON_DetachItemViaPointer(reader.all, reader.open));

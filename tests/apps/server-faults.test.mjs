@@ -41,10 +41,22 @@ for (const name of Object.keys(STACKS)) {
   test(`${name}, kept warm`, name === 'django' ? NEEDS_DJANGO : {}, async (t) => {
     const repo = await startFullStack(t, name);
     await t.test('the sound app passes', async () => {
-      const run = await repo.run(['inspect', '/', '--quick', ...STEPS.add, ...STEPS.count, ...STEPS.archive, '--expect', 'text=Archived']);
+      const run = await repo.run(['inspect', '/', '--quick', ...STEPS.add, ...STEPS.count, '--step', 'wait:text=open', ...STEPS.archive, '--expect', 'text=Archived']);
       assert.deepEqual([run.status, run.result.serverErrors], [0, undefined], run.output);
     });
     for (const fault of FAULTS) await t.test(fault[0], (t) => checkFault(t, repo, fault));
+  });
+}
+
+for (const [name, file, sound, broken] of [['express', 'server.js', 'const app', 'const const app'], ['django', 'desk/views.py', 'def index(', 'def index((']]) {
+  test(`${name}: an edit that stops the server from starting is named, and undoing it passes`, name === 'django' ? NEEDS_DJANGO : {}, async (t) => {
+    const repo = await startFullStack(t, name);
+    const line = repo.edit(file, sound, broken);
+    const run = await repo.run(['inspect', '/', '--quick']);
+    assert.deepEqual(run.result.problems.map(({ kind, source }) => [kind, source?.file, source?.line]), [['server-errors', file, line]], run.output);
+    repo.git('checkout', file);
+    const mended = await repo.run(['inspect', '/', '--quick']);
+    assert.equal(mended.status, 0, mended.output);
   });
 }
 

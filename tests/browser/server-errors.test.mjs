@@ -11,15 +11,23 @@ const CART = "def add(cart)\n  pay(cart, 'pay-key-77')\nend\n";
 async function setUp(t, buy, app = { log: 'server.log' }) {
   const log = (text) => fs.appendFileSync(repo.path('server.log'), `${text}\n`);
   const { origin } = await serve(t, {
-    '/': '<button onclick="fetch(\'/buy\', { method: \'POST\' }).then((reply) => reply.json())">Buy</button>',
+    '/': `<script>
+      const stopper = new AbortController();
+      async function buy() {
+        window.reply = await fetch('/buy', { method: 'POST', signal: stopper.signal });
+        ${buy.endless ? '' : 'await reply.json();'}
+      }</script><button onclick="buy()">Buy</button>`,
     '/buy': (request, response) => {
-      const { status = 200, body = '{}', logged } = buy;
-      if (logged) log(logged);
-      response.writeHead(status, { 'content-type': body[0] === '<' ? 'text/html' : 'application/json' }).end(body);
+      const { status = 200, body = '{}', logged, delayMs = 0, endless, dropped } = buy;
+      setTimeout(() => {
+        if (logged) log(logged);
+        if (dropped) return response.destroy();
+        response.writeHead(status, { 'content-type': body[0] === '<' ? 'text/html' : 'application/json' })[endless ? 'write' : 'end'](body);
+      }, delayMs);
     },
   });
   const config = { baseUrl: origin, app: { ...app, env: { KEY: '{{secret.KEY}}' } } };
-  const repo = new Repository(t, { '.web-tester/config.json': config, '.gitignore': '*.log', 'app/cart.rb': CART, 'vendor/gem.rb': 'x\n' }, { KEY: 'pay-key-77' });
+  const repo = new Repository(t, { '.web-tester/config.json': config, '.gitignore': '*.log', 'app/cart.rb': CART, 'cart.go': 'package main\n', 'vendor/gem.rb': 'x\n' }, { KEY: 'pay-key-77' });
   log("RuntimeError (from before the run):\napp/cart.rb:1:in `add'");
   return (...flags) => repo.run(['inspect', '/', '--quick', '--step', 'click:button', ...flags]);
 }
@@ -35,6 +43,22 @@ test("a 500 gets its line from app.log, masked, and the page's JSON error is fol
 test('a debug page names the line without a log', async (t) => {
   const run = await (await setUp(t, { status: 500, body: `<pre>${TRACE}</pre>` }, {}))();
   assert.deepEqual(found(run), ['http-5xx app/cart.rb:2']);
+});
+
+test('a reply that the page stops reading names the line too', async (t) => {
+  const inspect = await setUp(t, { status: 500, body: `<pre>${TRACE}</pre>${' '.repeat(2000)}`, endless: true }, {});
+  const run = await inspect('--step', 'wait:js:window.reply', '--step', 'eval:reply.body.getReader().read().then(() => stopper.abort())');
+  assert.deepEqual(found(run), ['http-5xx app/cart.rb:2']);
+});
+
+test('what a framework logs to answer 403 only warns, though the reply comes in a later step', async (t) => {
+  const run = await (await setUp(t, { status: 403, logged: `⨯ ${TRACE}`, delayMs: 300 }))('--step', 'wait:js:window.reply');
+  assert.deepEqual([run.status, run.result.serverErrors.length], [0, 1], run.output);
+});
+
+test('a panic that drops the connection is the one problem', async (t) => {
+  const run = await (await setUp(t, { dropped: true, logged: 'http: panic serving 127.0.0.1:5000: nil map\nmain.add()\n\t/app/cart.go:1 +0x1d' }))();
+  assert.deepEqual([run.status, found(run)], [1, ['server-errors cart.go:1']]);
 });
 
 test('an error that was handled and logged only warns', async (t) => {

@@ -34,6 +34,18 @@ static const Row logs[] = {
       "Task exception was never retrieved\nfuture: <Task finished exception=KeyError('a')>\n"
       "Traceback (most recent call last):\n  File \"/a/m.py\", line 2, in go\nKeyError: 'a'",
       "uncaught|KeyError: 'a'|/a/m.py:2 go" },
+    { "python, a worker process",
+      "Process SpawnProcess-2:\nTraceback (most recent call last):\n"
+      "  File \"/a/m.py\", line 1, in <module>\nImportError: no",
+      "uncaught|ImportError: no|/a/m.py:1 " },
+    { "python, a thread",
+      "Exception in thread django-main-thread:\nTraceback (most recent call last):\n"
+      "  File \"/a/m.py\", line 1, in <module>\nImportError: no",
+      "uncaught|ImportError: no|/a/m.py:1 " },
+    { "node, a syntax error",
+      "file:///a/b.js:14\n  const const x;\n        ^^^^^\n\nSyntaxError: Unexpected token\n"
+      "    at compile (node:internal/modules/esm/utils:1:1)\n\nNode.js v20.1.0",
+      "uncaught|SyntaxError: Unexpected token|file:///a/b.js:14 " },
     { "rails",
       "Completed 500 Internal Server Error in 3ms\n\nNoMethodError (undefined method `strip' for "
       "nil):\n"
@@ -51,7 +63,7 @@ static const Row logs[] = {
     { "go",
       "2026/01/01 10:00:00 http: panic serving 127.0.0.1:5000: runtime error: index out of range\n"
       "goroutine 7 [running]:\nmain.add({0x1, 0x2})\n\t/src/main.go:14 +0x1d",
-      "logged|panic serving 127.0.0.1:5000: runtime error: index out of range|/src/main.go:14 " },
+      "uncaught|panic: runtime error: index out of range|/src/main.go:14 " },
     { "java, with a cause",
       "java.lang.RuntimeException: wrapped\n\tat org.web.Servlet.run(Servlet.java:80)\n"
       "Caused by: java.lang.NullPointerException: name\n\tat com.shop.Cart.add(Cart.java:12)",
@@ -85,6 +97,10 @@ static const Row replies[] = {
       "shut\\n\\tat "
       "a.Cart.add(Cart.java:3)\"}",
       "response|java.lang.IllegalStateException: shut|a/Cart.java:3 add" },
+    { "rails, a template",
+      "<h1>NoMethodError in Pages#t</h1><p>\n Showing <i>/a/t.html.erb</i> where line <b>#2</b> "
+      "raised:\n</p><pre><code>no name</code></pre><a>app/views/t.html.erb:2</a><br>",
+      "response|NoMethodError: no name|app/views/t.html.erb:2 " },
     { "no stack", "<h1>Internal Server Error</h1><p>Sorry</p>", "" },
 };
 

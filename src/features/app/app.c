@@ -22,6 +22,7 @@
 #define LOG_NAME "app.log"
 #define START_MS 60000
 #define ANSWER_MS 30000
+#define RELOADER_MS 4000
 #define LOOK_EVERY_MS 25
 #define LAST_LINES_BYTES 1000
 #define TRACE_BYTES 16384
@@ -38,45 +39,12 @@ struct WtApp {
     WtAppLog *log;
     cJSON *state;
     bool is_new;
+    gint64 restart_mark; /* the log's size when this command restarted the server */
     char *earlier_ending;
     GMutex lock; /* of what follows */
     WtKeeperClient *keeper;
     char *ending;
 };
-
-/* NULL where the config names no address. */
-static char *parse_configured(const WtProject *project, const char *path)
-{
-    const char *typed = wt_json_string(wt_project_get_config(project), path);
-    return typed ? wt_config_parse_url(typed, NULL) : NULL;
-}
-
-static char *find_url(const WtProject *project)
-{
-    char *url = parse_configured(project, "app.url");
-    url = url ? url : parse_configured(project, "baseUrl");
-    const char *base = wt_project_get_base_url(project);
-    return url ? url : g_strdup(wt_url_is_loopback(base) ? base : WT_DEFAULT_BASE_URL);
-}
-
-/* People write localhost in one place and 127.0.0.1 in another. */
-static bool same_server(const char *left, const char *right)
-{
-    if (!wt_url_is_loopback(left) || !wt_url_is_loopback(right))
-        return wt_url_same_origin(left, right);
-    g_autofree char *one = wt_url_origin(left);
-    g_autofree char *other = wt_url_origin(right);
-    return g_str_equal(strrchr(one, ':'), strrchr(other, ':'));
-}
-
-bool wt_app_serves(const WtProject *project, const char *url)
-{
-    if (!wt_json_get(wt_project_get_config(project), "app"))
-        return false;
-    g_autofree char *own = find_url(project);
-    g_autofree char *base = parse_configured(project, "baseUrl");
-    return same_server(url, own) || (wt_url_is_loopback(base) && same_server(url, base));
-}
 
 /* A request would cost a page's rendering, and count as code that ran. */
 bool wt_app_listens(const WtApp *app)
@@ -98,6 +66,17 @@ static bool is_running(const WtApp *app)
     WtDeadline deadline = wt_deadline_in(1000);
     g_autoptr(GError) error = NULL;
     return request_status(app, &deadline, &error) || wt_error_is(error, WT_ERROR_TIMEOUT);
+}
+
+bool wt_app_is_stuck(const WtApp *app)
+{
+    if (!wt_probe_has_crashed(wt_app_get_probe_folder(app)))
+        return false;
+    /* An edit may just have mended it, so its reloader gets time to start another process. */
+    WtDeadline deadline = wt_deadline_in(RELOADER_MS);
+    g_autoptr(GError) error = NULL;
+    return !request_status(app, &deadline, &error) && wt_error_is(error, WT_ERROR_TIMEOUT) &&
+           wt_probe_has_crashed(wt_app_get_probe_folder(app));
 }
 
 static char *describe_with_log(const WtApp *app, const char *what)
@@ -175,6 +154,13 @@ static int get_start_limit(const WtApp *app)
     return limit ? limit : START_MS;
 }
 
+static bool has_given_up(const WtApp *app)
+{
+    g_autofree char *lines =
+        wt_app_log_read(app->log, app->restart_mark, wt_app_log_get_size(app->log), TRACE_BYTES);
+    return g_regex_match_simple(GAVE_UP, lines, 0, 0);
+}
+
 static bool await_answer(WtApp *app, GError **error)
 {
     WtDeadline deadline = wt_deadline_in(get_start_limit(app));
@@ -187,9 +173,10 @@ static bool await_answer(WtApp *app, GError **error)
         WtDeadline pause = wt_deadline_within(&deadline, LOOK_EVERY_MS);
         if (!wt_app_check(app, error) || !wt_interrupt_wait(&pause, error))
             return false;
-        g_autofree char *lines = wt_app_log_read_end(app->log, TRACE_BYTES);
-        if (g_regex_match_simple(GAVE_UP, lines, 0, 0))
-            return fail_with_log(app, "could not start the server", error);
+        /* Where an edit has broken a warm server, the run names the line. */
+        if (has_given_up(app))
+            return wt_json_true(app->state, "stays") ||
+                   fail_with_log(app, "could not start the server", error);
     }
     g_autofree char *what = g_strdup_printf(
         "did not answer at %s within %g s (app.url and app.timeoutMs in the config)", app->url,
@@ -276,7 +263,7 @@ static WtApp *app_new(const WtProject *project)
     WtApp *app = g_new0(WtApp, 1);
     app->project = project;
     app->config = wt_json_get(wt_project_get_config(project), "app");
-    app->url = find_url(project);
+    app->url = wt_app_find_url(project);
     app->folder =
         g_canonicalize_filename(wt_json_text(app->config, "cwd"), wt_project_get_root(project));
     app->place = wt_project_private_path(project, KEEPER_NAME);
@@ -331,11 +318,27 @@ static bool join_or_start(WtApp *app, GError **error)
 
 static bool restart_if_outdated(WtApp *app, GError **error)
 {
-    if (!wt_json_true(app->state, "ready") ||
-        !wt_server_needs_restart(wt_app_get_probe_folder(app), app->url))
+    /* A reloader may miss what mends a crash, such as a replaced file or a new package. */
+    bool crashed = wt_json_true(app->state, "stays") && has_given_up(app) && !wt_app_listens(app);
+    if (!crashed && (!wt_json_true(app->state, "ready") ||
+                     !wt_server_needs_restart(wt_app_get_probe_folder(app), app->url)))
         return true;
-    wt_progress_note("Restarting the app, which did not load your edit by itself");
+    wt_progress_note("Restarting the app, which %s",
+                     crashed ? "had crashed" : "did not load your edit by itself");
+    app->restart_mark = wt_app_log_get_size(app->log);
     return update(app, wt_json_new("{restart:%d}", wt_json_int(app->state, "pid")), error);
+}
+
+/* A reloader may be at work on an edit that git no longer shows, such as one that was undone. */
+static bool await_port(WtApp *app, GError **error)
+{
+    WtDeadline deadline = wt_deadline_in(2 * RELOADER_MS);
+    while (!wt_app_listens(app) && !has_given_up(app) && !wt_deadline_passed(&deadline)) {
+        WtDeadline pause = wt_deadline_in(LOOK_EVERY_MS);
+        if (!wt_app_check(app, error) || !wt_interrupt_wait(&pause, error))
+            return false;
+    }
+    return true;
 }
 
 WtApp *wt_app_open(const WtProject *project, GError **error)
@@ -347,7 +350,8 @@ WtApp *wt_app_open(const WtProject *project, GError **error)
         return NULL;
     if (!restart_if_outdated(app, error))
         return NULL;
-    if (app->keeper && !wt_json_true(app->state, "ready") && !await_answer(app, error))
+    bool has_answered = wt_json_true(app->state, "ready");
+    if (app->keeper && !(has_answered ? await_port(app, error) : await_answer(app, error)))
         return NULL;
     return g_steal_pointer(&app);
 }

@@ -1,5 +1,6 @@
 /* features/app/app.h: the dev server that the config's `app` describes. */
 #pragma once
+#include "features/app/address.h"
 #include "features/app/log.h"
 #include "project/project.h"
 
@@ -7,9 +8,6 @@
     "the app's settings have changed since it started; run web-tester app restart"
 
 typedef struct WtApp WtApp;
-
-/* Whether url is served by that app, and so needs it. */
-bool wt_app_serves(const WtProject *project, const char *url);
 
 /* Joins the server that web-tester keeps for this checkout, if there is one, and starts nothing. */
 WtApp *wt_app_find(const WtProject *project, GError **error);
@@ -56,6 +54,10 @@ const char *wt_app_get_probe_folder(const WtApp *app);
 
 /* Whether anything listens at its URL. */
 bool wt_app_listens(const WtApp *app);
+
+/* Whether it has crashed under a reloader that keeps its port open, as Uvicorn's does. A request
+ * would then wait for ever. */
+bool wt_app_is_stuck(const WtApp *app);
 
 /* False, with WT_ERROR_TOOL, once a kept server has gone. */
 bool wt_app_check(WtApp *app, GError **error);

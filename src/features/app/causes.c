@@ -3,10 +3,13 @@
 #include "base/list.h"
 #include "base/mask.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "source/kind.h"
 
 #define MESSAGE_BYTES 300
 #define MOST_ERRORS 50
+/* How long after its reply a server may log an exception. */
+#define LOG_DELAY_MS 100
 
 /* What a server throws when the browser hangs up, as it does on leaving a page. */
 #define HANG_UP "aborted|ECONNRESET|EPIPE|BrokenPipe|ConnectionReset|ResponseAborted"
@@ -131,11 +134,26 @@ static void explain_reply(WtRun *run, const WtWitness *witness, const cJSON *exc
             wt_json_set(exception, "{used:true}");
 }
 
-static bool has_refusal(WtRun *run, int step)
+static bool is_refusal(const cJSON *entry)
 {
-    WT_JSON_EACH(entry, list_requests(run))
-        if (wt_json_int(entry, "step") == step && wt_json_int(entry, "status") / 100 == 4)
+    return wt_json_int(entry, "status") / 100 == 4;
+}
+
+static bool is_dropped(const cJSON *entry)
+{
+    return !wt_json_int(entry, "status") && wt_json_string(entry, "failureText") &&
+           wt_url_is_loopback(wt_json_text(entry, "url"));
+}
+
+/* Whether such a request ended at about its time. A step does not wait for its requests. */
+static bool came_with(WtRun *run, const cJSON *exception, bool (*matches)(const cJSON *entry))
+{
+    WT_JSON_EACH(entry, list_requests(run)) {
+        double end = wt_json_number(entry, "timestamp") + wt_json_number(entry, "durationMs");
+        if (matches(entry) && wt_json_int(entry, "step") <= wt_json_int(exception, "step") &&
+            end + LOG_DELAY_MS >= wt_json_number(exception, "after"))
             return true;
+    }
     return false;
 }
 
@@ -166,7 +184,7 @@ static WtKind classify(WtRun *run, const cJSON *exception, bool shared)
     if (!is_ours)
         return shared ? WT_KIND_COUNT : WT_KIND_LOGGED_ERRORS;
     /* Frameworks also log what an app throws on purpose, to answer 403 or 404. */
-    if (wt_json_true(exception, "handled") || has_refusal(run, wt_json_int(exception, "step")))
+    if (wt_json_true(exception, "handled") || came_with(run, exception, is_refusal))
         return WT_KIND_LOGGED_ERRORS;
     return WT_KIND_SERVER_ERRORS;
 }
@@ -202,9 +220,11 @@ bool wt_causes_report(WtRun *run, const WtWitness *witness, WtServerState server
                                                          : "the server threw";
         const WtFinding *finding = report(run, kind, exception, lead);
         explained |= fatal && finding && finding->level == WT_PROBLEM;
+        /* Go answers a panic by closing the connection. */
+        bool dropped = is_unhandled(exception) && came_with(run, exception, is_dropped);
         if (finding && finding->origin)
-            wt_json_set((cJSON *)finding->origin, "{fatal?:%J,shared?:%J}",
-                        fatal ? cJSON_CreateTrue() : NULL,
+            wt_json_set((cJSON *)finding->origin, "{fatal?:%J,dropped?:%J,shared?:%J}",
+                        fatal ? cJSON_CreateTrue() : NULL, dropped ? cJSON_CreateTrue() : NULL,
                         server.shared ? cJSON_CreateTrue() : NULL);
     }
     /* A reloader outlives the server that an edit has broken. */
@@ -237,6 +257,11 @@ bool wt_finding_has_server_cause(WtRun *run, const WtFinding *finding)
     return false;
 }
 
+static bool ends_requests(const WtFinding *cause)
+{
+    return wt_json_true(cause->origin, "fatal") || wt_json_true(cause->origin, "dropped");
+}
+
 /* The page's own errors are known only by their words. */
 static bool repeats(const WtFinding *finding, const WtFinding *cause)
 {
@@ -247,22 +272,22 @@ static bool repeats(const WtFinding *finding, const WtFinding *cause)
                       finding->source.line == cause->source.line;
     if (same_place || (*words && !finding->source.file && strstr(finding->message, words)))
         return true;
-    bool broke_reply = is_kind(cause, WT_KIND_HTTP_5XX) || wt_json_true(cause->origin, "fatal");
+    bool broke_reply = is_kind(cause, WT_KIND_HTTP_5XX) || ends_requests(cause);
     return broke_reply && g_regex_match_simple(SYMPTOM, finding->message, 0, 0);
 }
 
 static bool follows_from(WtRun *run, const WtFinding *finding, const WtFinding *cause)
 {
-    bool fatal = wt_json_true(cause->origin, "fatal");
     if (finding->cause == WT_CAUSE_UNREACHABLE)
-        return fatal;
+        return ends_requests(cause);
     /* These describe the last page, which is then the server's debug page. */
     if (is_kind(finding, WT_KIND_OVERFLOW) || is_kind(finding, WT_KIND_LEAKED_VALUES))
         return wt_json_int(wt_run_get_result(run), "status") >= 500;
     if (finding->step < cause->step || wt_finding_has_server_cause(run, finding))
         return false;
     if (finding->request)
-        return fatal && !is_kind(finding, WT_KIND_HTTP_4XX);
+        return ends_requests(cause) && !is_kind(finding, WT_KIND_HTTP_4XX) &&
+               !is_kind(finding, WT_KIND_HTTP_5XX);
     /* What the page threw or logged follows an entry of its logs. */
     return finding->origin && repeats(finding, cause);
 }

@@ -33,6 +33,7 @@ typedef struct {
     int latest;   /* the number of the step that ended last; 0 is the first load */
     int outcome;  /* and of the one that the expectations followed */
     int begun;    /* how many runs had begun before this one, or -1 if one was under way */
+    bool stuck;   /* the server had crashed before the run */
 } Watch;
 
 extern const WtFeature wt_feature_app;
@@ -92,6 +93,11 @@ static bool start_run(WtRun *run, void **state, GError **error)
         !use_app(run, shared, watch, error))
         return false;
     watch->witness = wt_witness_new(run, watch->shared ? shared->app : NULL);
+    watch->stuck = watch->shared && wt_run_loads_page(run) && wt_app_is_stuck(shared->app);
+    if (watch->stuck) {
+        wt_run_fail(run, WT_CAUSE_UNREACHABLE, "the server has crashed, and does not answer");
+        wt_run_abort(run, "the server has crashed");
+    }
     *state = g_steal_pointer(&watch);
     return true;
 }
@@ -166,7 +172,8 @@ static void finish_run(WtRun *run)
         WtDeadline deadline = wt_deadline_in(deaf ? LAST_WORD_MS : 0);
         while (wt_app_check(app, &death) && !wt_deadline_passed(&deadline))
             g_usleep(LOOK_EVERY_MS * G_TIME_SPAN_MILLISECOND);
-        server = (WtServerState){ .down = deaf || death, .shared = was_shared(watch) };
+        server =
+            (WtServerState){ .down = deaf || death || watch->stuck, .shared = was_shared(watch) };
     }
     wt_witness_end_step(watch->witness, watch->latest);
     /* A server that its own code brought down is the app's failure, and no fault of the tool. */

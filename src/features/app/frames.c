@@ -68,8 +68,7 @@ static void map_next_frame(WtRun *run, cJSON *frame)
 {
     WtPage *page = wt_run_get_page(run);
     const char *file = wt_json_text(frame, "file");
-    if (!page || !strstr(file, "/.next/") || strstr(file, "node_modules") ||
-        !g_str_has_prefix(file, "file://"))
+    if (!page || !strstr(file, "/.next/") || strstr(file, "node_modules"))
         return;
     g_autofree char *origin = wt_url_origin(wt_run_get_url(run));
     g_autofree char *escaped = g_uri_escape_string(file, NULL, FALSE);

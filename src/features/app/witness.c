@@ -13,16 +13,19 @@
 #define BODY_BYTES ((size_t)2 << 20)
 #define MOST_REPLIES 10
 #define BODY_MS 1000
+#define MOST_TIMEOUTS 3
 
 /* Where the log and the probes' journal stood when a step ended. */
 typedef struct {
     int step;
     gint64 log, probe;
+    double time;
 } Mark;
 
 typedef struct {
     WtSession *session;
     char *request_id, *url, *body;
+    bool whole;
 } Reply;
 
 struct WtWitness {
@@ -31,6 +34,7 @@ struct WtWitness {
     const char *probes;
     GArray *marks; /* the first is the run's start */
     GPtrArray *replies;
+    int timeouts; /* of reading their bodies from a busy page */
 };
 
 static void reply_free(void *data)
@@ -59,7 +63,7 @@ static void add_mark(WtWitness *witness, int step)
     gint64 last =
         witness->marks->len ? g_array_index(witness->marks, Mark, witness->marks->len - 1).log : 0;
     Mark mark = { step, wt_app_log_find_line_end(witness->log, last),
-                  witness->probes ? wt_probe_mark(witness->probes) : 0 };
+                  witness->probes ? wt_probe_mark(witness->probes) : 0, wt_now_ms() };
     /* A trace that is written in two parts stays whole. */
     if (witness->marks->len > 1 &&
         g_array_index(witness->marks, Mark, witness->marks->len - 1).step == step)
@@ -73,7 +77,7 @@ WtWitness *wt_witness_new(WtRun *run, WtApp *app)
     WtWitness *witness = g_new(WtWitness, 1);
     *witness = (WtWitness){ run, app ? wt_app_get_log(app) : NULL, wt_run_get_probe_folder(run),
                             g_array_new(FALSE, FALSE, sizeof(Mark)),
-                            g_ptr_array_new_with_free_func(reply_free) };
+                            .replies = g_ptr_array_new_with_free_func(reply_free) };
     add_mark(witness, -1);
     wt_responses_observe(wt_run_get_context(run), &observer, witness);
     return witness;
@@ -86,16 +90,29 @@ void wt_witness_free(WtWitness *witness)
     g_free(witness);
 }
 
+static void read_body(WtWitness *witness, Reply *reply)
+{
+    WtDeadline deadline = wt_deadline_in(BODY_MS);
+    char *body = wt_network_read_body(reply->session, reply->request_id, &deadline);
+    reply->whole = body != NULL;
+    /* The browser may count a reply that the page read as a stream, as Next's does, as cancelled.
+     */
+    if (!body && !wt_deadline_passed(&deadline))
+        body = wt_network_read_body_so_far(reply->session, reply->request_id, &deadline);
+    if (body) {
+        g_free(reply->body);
+        reply->body = body;
+    }
+    witness->timeouts += !body && wt_deadline_passed(&deadline);
+}
+
 void wt_witness_end_step(WtWitness *witness, int step)
 {
     /* The browser forgets a body when the next step leaves the page. More may come meanwhile. */
-    for (guint i = 0; i < witness->replies->len; i++) {
+    for (guint i = 0; i < witness->replies->len && witness->timeouts < MOST_TIMEOUTS; i++) {
         Reply *reply = witness->replies->pdata[i];
-        WtDeadline deadline = wt_deadline_in(BODY_MS);
-        if (!reply->body && !reply->session->gone)
-            reply->body = wt_network_read_body(reply->session, reply->request_id, &deadline);
-        if (!reply->body && wt_deadline_passed(&deadline))
-            reply->body = g_strdup("");
+        if (!reply->whole && !reply->session->gone)
+            read_body(witness, reply);
     }
     add_mark(witness, step);
 }
@@ -156,7 +173,7 @@ cJSON *wt_witness_list_exceptions(const WtWitness *witness)
         g_autoptr(cJSON) so_far =
             wt_probe_list_exceptions(witness->probes, first->probe, mark->probe);
         for (; next && count < cJSON_GetArraySize(so_far); next = next->next, count++) {
-            wt_json_set(next, "{step:%d}", mark->step);
+            wt_json_set(next, "{step:%d,after:%f}", mark->step, mark[-1].time);
             take_place_from_message(witness->run, next);
         }
     }
@@ -167,7 +184,8 @@ cJSON *wt_witness_list_exceptions(const WtWitness *witness)
         WT_JSON_EACH(exception, logged) {
             wt_frames_keep_own(witness->run, exception);
             if (wt_json_first(wt_json_get(exception, "frames")) && !is_known(probed, exception))
-                wt_json_set(wt_json_push(all, "%j", exception), "{step:%d}", mark->step);
+                wt_json_set(wt_json_push(all, "%j", exception), "{step:%d,after:%f}", mark->step,
+                            mark[-1].time);
         }
     }
     return all;
