@@ -24,7 +24,7 @@ async function checkFault(t, repo, [, edit, flow, kind], afterEdit = async () =>
   const line = repo.edit(...repo.edits[edit]);
   try {
     await afterEdit();
-    const run = await repo.run(['inspect', '/', '--quick', ...STEPS[flow]], { env: { SETTLE_TIMEOUT_MS: '2000' } });
+    const run = await repo.run(['inspect', '/', '--quick', ...STEPS[flow]]);
     t.diagnostic(run.stdout);
     assert.equal(run.status, 1, run.output);
     assert.deepEqual(run.result.problems.map((problem) => [problem.kind, problem.source?.file, problem.source?.line]), [[kind, file, line]], run.output);

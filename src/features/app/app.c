@@ -112,7 +112,7 @@ static cJSON *ask(WtApp *app, cJSON *request, GError **error)
         app->ending = wt_keeper_await_ending(app->keeper);
     if (app->ending)
         fail_with_log(app, app->ending, error);
-    else if (wt_error_is(failure, WT_ERROR_TIMEOUT))
+    else if (failure && wt_error_is(failure, WT_ERROR_TIMEOUT))
         wt_fail(error, WT_ERROR_TOOL, "%s", failure->message);
     else if (failure)
         wt_fail_with(error, &failure);
