@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "browser/network.h"
 #include "browser/picture.h"
+#include "browser/pointer.h"
 #include "browser/session.h"
 
 #define WT_WORLD "web-tester"
@@ -58,6 +59,8 @@ struct WtPageState {
     guint pulsed_at; /* the context's activity at the last look for quiet */
     bool distorted;  /* by a full-page screenshot */
 
+    WtOnAim on_aim;
+    void *on_aim_data;
     double mouse_x, mouse_y;
     bool finger_down;
     cJSON *drag; /* the data of an intercepted drag */

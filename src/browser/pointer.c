@@ -110,10 +110,27 @@ static bool aim_in_frame(const WtElement *element, const cJSON *at, int needs, W
            read_aim(aim, point, obstacle);
 }
 
+void wt_page_observe_aims(WtPage *page, WtOnAim on_aim, void *data)
+{
+    page->state->on_aim = on_aim;
+    page->state->on_aim_data = data;
+}
+
+static void tell_aim(const WtElement *element, const WtPoint *point, const WtDeadline *deadline)
+{
+    const struct WtPageState *state = element->frame->page->state;
+    if (state->on_aim)
+        state->on_aim(element, point, deadline, state->on_aim_data);
+}
+
 bool wt_element_ready(const WtElement *element, WtNeeds needs, WtObstacle **obstacle,
                       const WtDeadline *deadline, GError **error)
 {
-    return aim_in_frame(element, NULL, (int)needs, &(WtPoint){ 0 }, obstacle, deadline, error);
+    if (!aim_in_frame(element, NULL, (int)needs, &(WtPoint){ 0 }, obstacle, deadline, error))
+        return false;
+    if (!*obstacle)
+        tell_aim(element, NULL, deadline);
+    return true;
 }
 
 bool wt_pointer_aim(const WtElement *element, const cJSON *at, int needs, WtPoint *point,
@@ -124,6 +141,8 @@ bool wt_pointer_aim(const WtElement *element, const cJSON *at, int needs, WtPoin
                                               deadline, error));
     if ((!answered || *obstacle) && element->frame->parent)
         wt_pointer_drop_guards(element, false, deadline);
+    if (answered && !*obstacle)
+        tell_aim(element, needs & WT_NEEDS_DROPPING ? NULL : point, deadline);
     return answered;
 }
 

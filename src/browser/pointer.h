@@ -40,6 +40,12 @@ typedef enum {
     WT_HOVER
 } WtGesture;
 
+/* Hears that an element is ready, just before any input goes to it. point is NULL where no pointer
+ * is to come. It may wait. NULL stops the calls. */
+typedef void (*WtOnAim)(const WtElement *element, const WtPoint *point, const WtDeadline *deadline,
+                        void *data);
+void wt_page_observe_aims(WtPage *page, WtOnAim on_aim, void *data);
+
 /* Only scrolls and checks, in the element's own document. */
 bool wt_element_ready(const WtElement *element, WtNeeds needs, WtObstacle **obstacle,
                       const WtDeadline *deadline, GError **error);

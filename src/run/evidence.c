@@ -5,6 +5,7 @@
 #include "browser/picture.h"
 #include "browser/storage.h"
 #include "media/video.h"
+#include "run/before.h"
 #include "run/internal.h"
 
 #include <glib/gstdio.h>
@@ -58,6 +59,8 @@ bool wt_evidence_picture(WtRun *run, WtPictureKind kind, const char *stem, cJSON
     cJSON_DeleteItemFromObjectCaseSensitive(holder, key);
     if (run->folder)
         cJSON_AddStringToObject(holder, key, name);
+    if (kind != WT_PICTURE_FULL_PNG)
+        wt_before_note_picture(run, name);
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* A run's parts, its purpose and state, and its current tab. */
 #include "browser/storage.h"
+#include "run/before.h"
 #include "run/evidence.h"
 #include "run/internal.h"
 
@@ -125,6 +126,7 @@ void wt_run_set_page(WtRun *run, WtPage *page)
     run->page = page;
     g_ptr_array_add(run->visited_tabs, page);
     wt_recording_follow(run);
+    wt_before_follow(run);
 }
 
 WtPage *wt_run_get_page(WtRun *run)
