@@ -105,12 +105,14 @@ static bool run_health(const WtArgs *args, WtOutcome *outcome, GError **error)
     WT_EACH(WtListedPage, page, list->pages)
         g_ptr_array_add(urls, page->target);
 
+    g_autoptr(WtRerun) rerun = wt_rerun_new_for_call(args);
     WtHealthRequest request = { .urls = (const char *const *)urls->pdata,
                                 .viewports = (const char *const *)viewports,
                                 .fail_on = wt_args_string(args, "fail-on"),
                                 .new_only = wt_args_has(args, "new-only"),
                                 .concurrency = wt_args_int(args, "concurrency", 0),
-                                .choice = list };
+                                .choice = list,
+                                .rerun = rerun };
     WtResult *result = wt_health_run(engine, &request, error);
     if (!result)
         return false;

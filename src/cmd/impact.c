@@ -169,7 +169,8 @@ static bool run_plan(const WtArgs *args, const WtImpact *plan, const WtJsonFile 
     if (!wt_impact_run_checks(engine, plan, rules, suite, &cause))
         wt_draft_add(wt_suite_get_draft(suite), WT_PROBLEM, "error", "impact stopped early");
     gsize plan_length = outcome->text->len;
-    if (!wt_outcome_take_suite(outcome, engine, suite, NULL, error))
+    g_autoptr(WtRerun) rerun = wt_rerun_new_for_call(wt_engine_get_args(engine));
+    if (!wt_outcome_take_suite(outcome, engine, suite, rerun, error))
         return false;
     /* With nothing checked there is no pass to print, only the cloud runs that were started. */
     if (!any || (!checks_work_tree(plan) && wt_json_true(outcome->json, "ok"))) {

@@ -216,7 +216,8 @@ static bool run_suite(WtEngine *engine, GPtrArray *picked, const GPtrArray *draf
     wt_json_set(wt_suite_get_json(suite), "{baseUrl:%s,concurrency:%d}",
                 wt_engine_get_base_url(engine), wt_args_int(args, "concurrency", 1));
     bool ran = wt_journeys_run(journeys, error);
-    return wt_outcome_take_suite(outcome, engine, suite, NULL, ran ? error : NULL) && ran;
+    g_autoptr(WtRerun) rerun = wt_rerun_new_for_call(args);
+    return wt_outcome_take_suite(outcome, engine, suite, rerun, ran ? error : NULL) && ran;
 }
 
 static bool run_journey(const WtArgs *args, WtOutcome *outcome, GError **error)

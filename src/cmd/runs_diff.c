@@ -28,7 +28,7 @@ static bool run(const WtArgs *args, WtOutcome *outcome, GError **error)
     g_autofree char *page = g_strdup_printf("%s/diff-%s.html", wt_json_text(after, "runDir"), slug);
     wt_json_set(after, "{comparison:%j}", outcome->json);
     g_autoptr(WtResult) result = wt_result_from_stored(g_steal_pointer(&after));
-    if (!wt_html_write_run(result, page, error))
+    if (!wt_html_write_diff(result, page, error))
         return false;
     wt_json_set(outcome->json, "{report:%s}", page);
     g_string_append_printf(outcome->text, "%s\n", page);

@@ -59,7 +59,7 @@ extern const WtFeature wt_feature_app, wt_feature_accounts, wt_feature_login, wt
     wt_feature_surroundings, wt_feature_factors, wt_feature_plan_steps, wt_feature_lines,
     wt_feature_clues, wt_feature_compare, wt_feature_baselines, wt_feature_health,
     wt_feature_consult, wt_feature_act, wt_feature_judge, wt_feature_mail, wt_feature_heal,
-    wt_feature_targets, wt_feature_save_journey, wt_feature_summary;
+    wt_feature_targets, wt_feature_save_journey, wt_feature_excerpts, wt_feature_summary;
 
 /* Each hook runs in this order. */
 const WtFeature *const wt_features[] = {
@@ -82,6 +82,7 @@ const WtFeature *const wt_features[] = {
     &wt_feature_heal,
     &wt_feature_targets,
     &wt_feature_save_journey,
+    &wt_feature_excerpts,
     &wt_feature_summary, /* last, so that the model reads what all the others found */
     NULL,
 };

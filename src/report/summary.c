@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "base/text.h"
+#include "report/terminal.h"
 
 #define CAUSES_BYTES 1000 /* the terminal's share for each of these, counted from its start */
 #define EXCUSED_BYTES 1200
@@ -9,6 +10,7 @@
 #define DETAIL_BYTES 160
 #define DETAILS_SHOWN 3
 #define EXCUSED_SHOWN 3
+#define ACCEPTS_SHOWN 3
 #define LABEL_BYTES 200
 #define PLACE_BYTES 60
 
@@ -187,6 +189,22 @@ static void append_excused(GString *text, size_t limit, const cJSON *suite)
     }
 }
 
+/* One entry's own command is the quickest. For several, the suite's does them all. */
+static void append_accept(GString *text, const cJSON *suite)
+{
+    int count = 0;
+    WT_JSON_EACH(entry, wt_json_get(suite, "entries"))
+        count += wt_json_get(entry, "accept") != NULL;
+    if (count > 1 && wt_json_get(suite, "accept")) {
+        wt_terminal_print_accept(text, suite);
+        return;
+    }
+    int left = ACCEPTS_SHOWN;
+    WT_JSON_EACH(entry, wt_json_get(suite, "entries"))
+        if (wt_json_get(entry, "accept") && left-- > 0)
+            wt_terminal_print_accept(text, entry);
+}
+
 void wt_summary_append_terminal(GString *text, const WtResult *sealed, const char *page)
 {
     const cJSON *suite = wt_result_get_json(sealed);
@@ -196,6 +214,7 @@ void wt_summary_append_terminal(GString *text, const WtResult *sealed, const cha
     append_findings(text, start + CAUSES_BYTES, suite, true);
     append_excused(text, start + EXCUSED_BYTES, suite);
     append_findings(text, start + WARNINGS_BYTES, suite, false);
+    append_accept(text, suite);
     if (page)
         g_string_append_printf(text, "%s\n", page);
 }

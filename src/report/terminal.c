@@ -191,6 +191,13 @@ static void print_outputs(GString *text, const cJSON *result, int *room)
         g_string_append_printf(text, "model's diagnosis: %s\n", wt_json_text(result, "summary"));
 }
 
+void wt_terminal_print_accept(GString *text, const cJSON *owner)
+{
+    g_autofree char *command = wt_text_printable(wt_json_text(owner, "accept"));
+    if (*command)
+        g_string_append_printf(text, "if the new look is right: %s\n", command);
+}
+
 void wt_terminal_print_run(GString *text, const WtResult *result, const char *report_path)
 {
     gsize start = text->len;
@@ -215,6 +222,7 @@ void wt_terminal_print_run(GString *text, const WtResult *result, const char *re
     print_items(text, warnings, false);
     room += problems->len ? 0 : WARNING_BYTES;
     print_outputs(text, wt_result_get_json(result), &room);
+    wt_terminal_print_accept(text, wt_result_get_json(result));
     if (report_path)
         g_string_append_printf(text, "%s\n", report_path);
 }

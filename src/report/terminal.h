@@ -8,3 +8,6 @@ void wt_terminal_print_run(GString *text, const WtResult *result, const char *re
 
 /* A problem or a warning of result's JSON as a sentence, with its step. The caller frees. */
 char *wt_terminal_describe_finding(const WtResult *result, const cJSON *finding);
+
+/* The line with the command that accepts new baselines, if a result or a suite's entry has one. */
+void wt_terminal_print_accept(GString *text, const cJSON *owner);

@@ -13,6 +13,7 @@ struct WtDraft {
     GPtrArray *findings;
     GHashTable *by_message; /* the findings of wt_draft_count_in */
     GHashTable *distinct;   /* how many of those each kind has */
+    bool offers_baselines;
 };
 
 WtDraft *wt_draft_new(cJSON *json)
@@ -78,6 +79,16 @@ WtFinding *wt_draft_count_in(WtDraft *draft, WtLevel level, const char *kind, co
     g_hash_table_insert(draft->by_message, g_steal_pointer(&key), finding);
     g_hash_table_insert(draft->distinct, (char *)finding->kind, GINT_TO_POINTER(distinct + 1));
     return finding;
+}
+
+void wt_draft_offer_baselines(WtDraft *draft)
+{
+    draft->offers_baselines = true;
+}
+
+bool wt_draft_offers_baselines(const WtDraft *draft)
+{
+    return draft->offers_baselines;
 }
 
 int wt_draft_count_problems(const WtDraft *draft, const char *kind)

@@ -25,6 +25,11 @@ WtFinding *wt_draft_take(WtDraft *draft, WtFinding *finding);
  * message is cut, and past a limit all further messages of one kind share a finding. */
 WtFinding *wt_draft_count_in(WtDraft *draft, WtLevel level, const char *kind, const char *message);
 
+/* Notes that a picture is not its baseline, so that a failure is sealed with `accept`, the command
+ * that saves the new one. */
+void wt_draft_offer_baselines(WtDraft *draft);
+bool wt_draft_offers_baselines(const WtDraft *draft);
+
 /* How often a problem of that kind has happened. */
 int wt_draft_count_problems(const WtDraft *draft, const char *kind);
 

@@ -1,7 +1,11 @@
 #include "result/finding.h"
 
 #include "base/list.h"
+#include "base/mask.h"
 #include "base/text.h"
+
+/* A little more than the network log keeps of an address. */
+#define REQUEST_BYTES 2100
 
 /* Where causes share a kind, the general one comes first: a stored finding reads as that one. */
 static const char *const kinds[] = {
@@ -61,6 +65,7 @@ void wt_finding_free(WtFinding *finding)
     g_free(finding->subject);
     g_free(finding->cover);
     g_free(finding->request);
+    cJSON_Delete(finding->excerpt);
     g_free(finding);
 }
 
@@ -115,6 +120,9 @@ cJSON *wt_finding_to_json(const WtFinding *finding)
         wt_json_set(json, "{source:{file:%s,line:%d}}", source->file, source->line);
     if (source->file && source->column)
         wt_json_set(wt_json_get(json, "source"), "{column:%d}", source->column);
+    g_autofree char *request =
+        finding->request ? wt_mask_clip(finding->request, REQUEST_BYTES) : NULL;
+    wt_json_set(json, "{excerpt?:%j,request?:%s}", finding->excerpt, request);
     return json;
 }
 
@@ -124,6 +132,8 @@ WtFinding *wt_finding_from_json(WtLevel level, const cJSON *json)
         wt_finding_new(level, wt_json_text(json, "kind"), wt_json_text(json, "message"));
     finding->count = MAX(wt_json_int(json, "count"), 1);
     finding->step = wt_json_int(json, "step");
+    finding->request = g_strdup(wt_json_string(json, "request"));
+    finding->excerpt = cJSON_Duplicate(wt_json_get(json, "excerpt"), true);
     wt_finding_take_place(finding, json);
     return finding;
 }

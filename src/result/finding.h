@@ -39,11 +39,12 @@ typedef struct {
     int step;           /* counts from 1; 0 if it belongs to no step */
     GPtrArray *details; /* lines that the terminal indents */
     WtSource source;
+    cJSON *excerpt; /* the source around that place, as source/excerpt.h gives it; or NULL */
+    char *request;  /* "METHOD URL", if it is about one */
 
     /* These serve the code that explains a finding, and are not stored. */
     char *subject;       /* the text of the step or expectation that failed */
     char *cover;         /* a selector, with WT_CAUSE_COVERED */
-    char *request;       /* "METHOD URL", if it is about one */
     const cJSON *origin; /* the entry of a log that it came from; see wt_finding_follow */
 } WtFinding;
 
@@ -69,7 +70,8 @@ void wt_finding_take_place(WtFinding *finding, const cJSON *json);
  * of a run. The first origin counts, and must last until then. */
 void wt_finding_follow(WtFinding *finding, const cJSON *origin);
 
-/* {kind, message, count, details[], step?, source?}, and back. The caller frees. */
+/* {kind, message, count, details[], step?, source?, excerpt?, request?}, and back. The caller
+ * frees. */
 cJSON *wt_finding_to_json(const WtFinding *finding);
 WtFinding *wt_finding_from_json(WtLevel level, const cJSON *json);
 

@@ -19,8 +19,8 @@ struct WtRerun {
 
 /* The flags of flow/surroundings.h count too. */
 static const char *const setting_flags[] = {
-    "base-url", "env",        "serve",  "spa",     "insecure", "device",  "account",
-    "session",  "no-session", "header", "fail-on", "allow",    "persist", NULL,
+    "base-url",   "env",    "serve",   "spa",   "insecure", "device", "account", "session",
+    "no-session", "header", "fail-on", "allow", "persist",  "mask",   NULL,
 };
 
 static void word_free(void *data)
@@ -43,6 +43,11 @@ void wt_rerun_free(WtRerun *rerun)
     g_ptr_array_unref(rerun->words);
     g_free(rerun->command);
     g_free(rerun);
+}
+
+void wt_rerun_set_command(WtRerun *rerun, const char *command)
+{
+    wt_text_set(&rerun->command, command);
 }
 
 static void add_word(WtRerun *rerun, const char *prefix, const char *text, bool maskable)

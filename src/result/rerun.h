@@ -20,6 +20,9 @@ WtRerun *wt_rerun_new_for_flow(const WtFlow *flow, const WtArgs *args);
 void wt_rerun_free(WtRerun *rerun);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtRerun, wt_rerun_free)
 
+/* Gives the same words to another command. */
+void wt_rerun_set_command(WtRerun *rerun, const char *command);
+
 /* A word that may hold a secret. */
 void wt_rerun_add_text(WtRerun *rerun, const char *text);
 

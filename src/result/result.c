@@ -18,11 +18,12 @@ static const char *const own_words[] = {
     "{kind,runId,sweepId,mapId,runDir,startedAt,device,failOn,verdictTriggers,triggers}",
     "{git,changes}/commit",
     "changes/{files/path,files/status,files/diff/state,excused/file}",
-    FINDINGS "/{kind,source/file}",
+    (FINDINGS "/{kind,source/file}"),
     /* A run. */
     "{name,video,appLog/file,model/file,downloads/path,dialogs/type,deepErrors/scopes/type}",
     "{initial,final}/{screenshot,screenshotFull,html}",
-    "steps/{startedAt,phase,screenshot,step/kind,step/target/kind,step/expectation/kind}",
+    "steps/{startedAt,phase,screenshot,before/screenshot}",
+    "steps/{step/kind,step/target/kind,step/expectation/kind}",
     "{,entries/}expectations/expectation/kind",
     "{console/entries,steps/console}/type",
     "{network/entries,steps/network}/{method,resourceType}",
@@ -32,7 +33,7 @@ static const char *const own_words[] = {
     "comparison/{{before,after}/{runId,runDir,startedAt},errors/*/kind}",
     /* A suite. */
     "entries/{kind,outcome,device,groups,reasons,triggers,screenshot,report,detailJson}",
-    "entries/failedAttempts/report",
+    "entries/failedAttempts/{report,screenshot}",
     "{merged,shard,plan}/**",
     /* A map, and a health check. */
     "{files/kind,files/path,groups/type,pages/type,pages/screenshot}",
@@ -40,7 +41,7 @@ static const char *const own_words[] = {
     "{,steps/health/}findings/{key,check,category,severity,viewports,source/file}",
     "{headline,viewports/name,grades/**}",
     /* Commands, whose words were masked one by one before they were quoted for the shell. */
-    "{rerun,next,entries/rerun}",
+    "{next,{,entries/}{rerun,accept},pages/rerun}",
     NULL,
 };
 
@@ -100,6 +101,10 @@ WtResult *wt_draft_seal(WtDraft *draft, const WtRerun *rerun)
     cJSON *members = wt_draft_get_json(draft);
     g_autofree char *command = rerun ? wt_rerun_print(rerun) : NULL;
     wt_json_set(members, "{rerun?:%s}", command);
+    if (command && wt_draft_offers_baselines(draft) && !wt_json_true(members, "ok")) {
+        g_autofree char *accept = g_strconcat(command, " --update-baselines", NULL);
+        wt_json_set(members, "{accept:%s}", accept);
+    }
     /* The members move rather than being copied, since a noisy page's logs are large. */
     cJSON *json = cJSON_CreateObject();
     json->child = g_steal_pointer(&members->child);

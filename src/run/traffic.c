@@ -168,6 +168,8 @@ static void on_start(struct WtTraffic *traffic, WtRequest *request)
         request->post_data ? wt_mask_clip(request->post_data, BODY_LIMIT) : NULL;
     if (run->deep)
         wt_json_set(request->record, "{requestBody:%s,responseBody:null}", body);
+    if (run->deep && request->has_unread_body)
+        wt_json_set(request->record, "{requestBodyOmitted:true}");
     g_hash_table_add(traffic->open, request->record);
     wt_loops_note(traffic->loops, request, WT_REQUEST_STARTED);
     remember(traffic, request);

@@ -180,8 +180,7 @@ static void add_row(cJSON *rows, const char *sign, int line, const char *text, L
                  state_names[state]);
 }
 
-/* Frameworks cut such code out of what the browser runs. */
-static bool has_server_code(const WtLines *lines)
+bool wt_lines_have_server_code(const WtLines *lines)
 {
     return g_regex_match_simple(
         "\\b(getServerSideProps|getStaticProps|createServerFn)\\b|[\"']use "
@@ -193,8 +192,8 @@ bool wt_tally_may_show(const WtCoverage *coverage, const char *path)
 {
     const WtFileCoverage *file = g_hash_table_lookup(coverage->files, path);
     const WtChange *change = wt_changes_load(coverage->changes, path);
-    return file && file->whole && !has_server_code(file->text) &&
-           !(change && has_server_code(change->old));
+    return file && file->whole && !wt_lines_have_server_code(file->text) &&
+           !(change && wt_lines_have_server_code(change->old));
 }
 
 /* Unless whole, only the changed lines that could be judged. */

@@ -17,3 +17,6 @@ cJSON *wt_tally_list_findings(const cJSON *tally);
 /* Whether any line of that file may be shown, since the browser got all of its source. Other files
  * can hold a server's keys. */
 bool wt_tally_may_show(const WtCoverage *coverage, const char *path);
+
+/* Whether a module has code that frameworks cut out of what the browser runs. */
+bool wt_lines_have_server_code(const WtLines *lines);

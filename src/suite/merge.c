@@ -197,9 +197,10 @@ static bool take_part(WtSuite *suite, cJSON *part, int number, GError **error)
     if (source && !copy_tree(source, folder, error))
         return false;
     wt_json_set(part, "{runDir:%s}", folder);
-    wt_json_push(wt_json_ensure_array(json, "merged"), "{runId:%s,startedAt:%s,shard?:%j}",
-                 wt_json_text(part, "runId"), wt_json_text(part, "startedAt"),
-                 wt_json_get(part, "shard"));
+    wt_json_push(wt_json_ensure_array(json, "merged"),
+                 "{runId:%s,startedAt:%s,shard?:%j,rerun?:%s}", wt_json_text(part, "runId"),
+                 wt_json_text(part, "startedAt"), wt_json_get(part, "shard"),
+                 wt_json_string(part, "rerun"));
     /* They ran side by side. */
     wt_json_set(json, "{durationMs:%f}",
                 MAX(wt_json_number(json, "durationMs"), wt_json_number(part, "durationMs")));

@@ -258,8 +258,13 @@ void wt_suite_record(WtSuite *suite, int slot, const WtResult *result, cJSON *fi
         return;
     }
     if (attempts && !wt_json_true(entry, "ok"))
-        wt_json_push(wt_json_ensure_array(entry, "failedAttempts"), "{problems:%j,report?:%s}",
-                     wt_json_findings(entry, WT_PROBLEM), wt_json_string(entry, "report"));
+        wt_json_push(wt_json_ensure_array(entry, "failedAttempts"),
+                     "{problems:%j,report?:%s,screenshot?:%s}", wt_json_findings(entry, WT_PROBLEM),
+                     wt_json_string(entry, "report"), wt_json_string(entry, "screenshot"));
+    cJSON_DeleteItemFromObjectCaseSensitive(entry, "accept");
+    if (status != WT_EXIT_PASS)
+        wt_json_set(entry, "{rerun?:%s,accept?:%s}", wt_json_string(json, "rerun"),
+                    wt_json_string(json, "accept"));
     wt_json_set(entry,
                 "{ok:%b,outcome:%s,attempts:%d,durationMs:%f,title?:%s,finalUrl?:%s,problems:%J,"
                 "warnings:%J}",
@@ -290,11 +295,29 @@ void wt_suite_record_error(WtSuite *suite, int slot, const GError *error)
     wt_suite_record(suite, slot, result, NULL);
 }
 
+/* A sweep of version 0.1.0 gave a failed page only its JSON, from which its report can be made. */
+static void add_missing_report(const WtSuite *suite, cJSON *entry)
+{
+    const char *name = wt_json_text(entry, "detailJson");
+    if (wt_json_true(entry, "ok") || wt_json_get(entry, "report") ||
+        !g_str_has_suffix(name, ".json") || g_str_has_prefix(name, "../"))
+        return;
+    g_autofree char *path = g_build_filename(suite->folder, name, NULL);
+    g_autofree char *report =
+        g_strdup_printf("%.*s.html", (int)(strlen(name) - strlen(".json")), name);
+    g_autofree char *page = g_build_filename(suite->folder, report, NULL);
+    cJSON *json = wt_json_read(path, NULL);
+    g_autoptr(WtResult) result = json ? wt_result_from_stored(json) : NULL;
+    if (result && wt_html_write_run(result, page, NULL))
+        wt_json_set(entry, "{report:%s}", report);
+}
+
 void wt_suite_adopt(WtSuite *suite, const cJSON *source, const char *folder)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&suite->lock);
     cJSON *entry = cJSON_Duplicate(source, true);
     set_files(suite, entry, folder, source);
+    add_missing_report(suite, entry);
     WT_JSON_EACH(attempt, wt_json_get(entry, "failedAttempts")) {
         g_autoptr(cJSON) before = cJSON_Duplicate(attempt, true);
         set_files(suite, attempt, folder, before);
@@ -342,6 +365,9 @@ static void add_totals(WtSuite *suite)
 
 WtResult *wt_suite_seal(WtSuite *suite, const WtRerun *rerun)
 {
+    WT_JSON_EACH(entry, suite->list)
+        if (wt_json_get(entry, "accept"))
+            wt_draft_offer_baselines(suite->draft);
     add_totals(suite);
     int total = (int)suite->entries->len;
     if (suite->done < total)

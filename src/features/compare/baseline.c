@@ -182,6 +182,8 @@ static void keep_picture(WtRun *run, cJSON *side, const char *name, const char *
 static char *explain(WtRun *run, const cJSON *fields, const WtDeadline *deadline)
 {
     Shot *shot = find_shot(run, fields, NULL);
+    if (shot && !is_updating(run))
+        wt_draft_offer_baselines(wt_run_get_draft(run));
     if (!shot || !shot->seen)
         return NULL;
     /* While updating, the fault is in what moves from one look to the next. */

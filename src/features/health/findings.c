@@ -9,6 +9,7 @@
 #define KEY_DIGITS 8
 #define QUOTE_BYTES 48
 #define TEXT_BYTES 400
+#define MOST_SELECTORS 200
 
 struct WtHealthFindings {
     GPtrArray *list;    /* cJSON, in the order first seen */
@@ -91,11 +92,11 @@ static void take_description(cJSON *finding, const cJSON *sighting, const char *
     wt_mask_json(selectors, NULL);
     wt_json_set(finding,
                 "{category:%s,severity:%s,url:%s,selector:%j,measured:%s,recommendation:%s,"
-                "selectors:%J,indicative?:%j,details?:%j,source?:%j}",
+                "selectors:%J,indicative?:%j,details?:%j,source?:%j,excerpt?:%j}",
                 check->category, wt_json_text(sighting, "severity"), url, selectors->child,
                 measured, advice ? advice : check->recommendation, selectors,
                 wt_json_get(sighting, "indicative"), wt_json_get(sighting, "details"),
-                wt_json_get(sighting, "source"));
+                wt_json_get(sighting, "source"), wt_json_get(sighting, "excerpt"));
 }
 
 const char *wt_health_findings_add(WtHealthFindings *findings, const cJSON *sighting,
@@ -115,6 +116,15 @@ const char *wt_health_findings_add(WtHealthFindings *findings, const cJSON *sigh
     }
     if (wt_json_int(sighting, "count") > wt_json_int(finding, "count"))
         wt_json_set(finding, "{count:%d}", wt_json_int(sighting, "count"));
+    /* Another size may show more of its elements. */
+    WT_JSON_EACH(selector, wt_json_get(sighting, "selectors")) {
+        cJSON *known = wt_json_get(finding, "selectors");
+        if (cJSON_GetArraySize(known) >= MIN(wt_json_int(finding, "count"), MOST_SELECTORS))
+            break;
+        g_autofree char *masked = wt_mask_text(selector->valuestring);
+        if (!wt_health_finding_lists(finding, "selectors", masked))
+            wt_json_push(known, "%s", masked);
+    }
     add_places(finding, place, viewport);
     return wt_json_text(finding, "key");
 }

@@ -10,10 +10,11 @@
  * @property {boolean} sitewide The same cause on another page is the same fault.
  * @property {string} [recommendation] In place of the check's usual one.
  * @property {Set<Element>} elements The worst is first.
- * @property {boolean} [pictured]
+ * @property {Set<Element>} pictured Those that a picture shows, or was tried for.
  */
 
 const SEVERITY_ORDER = ['high', 'medium', 'low'];
+const MOST_ELEMENTS = 200; // of a finding, to list and to outline
 const STATE_CLASS = /^(is-|has-|ng-|(active|selected|current|open|opened|show|shown|visible|focus|focused|hover|checked|completed|odd|even|first|last|loaded|loading)$)/;
 const GENERATED_NAME = /^(css|sc|jsx|svelte|astro|emotion|radix|headlessui|react-aria|mui)-|[:«]|^_r_/i;
 
@@ -91,7 +92,7 @@ function addFinding(check, severity, measured, { element, culprit = element, cau
     return;
   }
   const elements = new Set([...(element ? [element] : []), ...(known?.elements ?? [])]);
-  healthFindings.set(name, { check, severity, measured, ...identity, recommendation, elements });
+  healthFindings.set(name, { check, severity, measured, ...identity, recommendation, elements, pictured: new Set() });
 }
 
 /** @param {string} check @param {string} reason @param {number} [count] Of elements. */
@@ -115,6 +116,14 @@ function quoteItem({ text, box: { element } }) {
   return words && !(element instanceof HTMLElement && element.isContentEditable) ? quoteText(words) : describe(element);
 }
 
+/** A selector that costs far less to find than the shortest does. @param {Element} element @param {Element[]} all */
+function quickPath(element, all) {
+  const name = /** @type {string} */ (ownNames(element).find((each) => !each.includes('[')));
+  const isOnlyId = name.startsWith('#') && element.getRootNode() === document && document.querySelectorAll(name).length === 1;
+  const twins = isOnlyId ? [element] : matchAll(all, name);
+  return twins.length > 1 ? `${name} >> nth=${twins.indexOf(element)}` : name;
+}
+
 function listFindings() {
   const all = allElements();
   // Each selector is tried against every element.
@@ -123,7 +132,8 @@ function listFindings() {
     findings: [...healthFindings.values()].map(({ elements, pictured: _, ...finding }) => ({
       ...finding,
       count: Math.max(1, elements.size),
-      selectors: [...elements].filter((element) => element.isConnected).slice(0, named).map((element) => cssPath(element, all)),
+      selectors: [...elements].filter((element) => element.isConnected).slice(0, MOST_ELEMENTS)
+        .map((element, index) => (index < named ? cssPath : quickPath)(element, all)),
     })),
     unchecked: [...healthUnchecked.values()],
   };
@@ -148,24 +158,27 @@ function outlineOnScreen(element) {
 /** The outlines on the screen as it is: [{finding, box}], where `finding` is a place in listFindings(). */
 function listOutlines() {
   return [...healthFindings.values()].flatMap((finding, index) => {
-    const boxes = [...finding.elements].slice(0, 200).map(outlineOnScreen);
-    finding.pictured ||= Boolean(boxes[0]);
-    return boxes.filter(Boolean).slice(0, 12).map((box) => ({ finding: index, box }));
+    return [...finding.elements].slice(0, MOST_ELEMENTS).flatMap((element) => {
+      const box = outlineOnScreen(element);
+      if (box) finding.pictured.add(element);
+      return box ? [{ finding: index, box }] : [];
+    });
   });
 }
 
 /**
- * Scrolls to the worst finding that no picture shows yet, and lists the outlines there. Null when
- * none of that severity or above is left.
+ * Scrolls to the worst finding that no picture shows yet, and lists the outlines there. Once each has
+ * a picture, their other elements get one. Null when none of that severity or above is left.
  * @param {Severity} least
  */
 async function showNextFinding(least) {
-  for (const severity of SEVERITY_ORDER.slice(0, SEVERITY_ORDER.indexOf(least) + 1)) {
-    for (const finding of healthFindings.values()) {
-      const [element] = finding.elements;
+  const wanted = SEVERITY_ORDER.slice(0, SEVERITY_ORDER.indexOf(least) + 1)
+    .flatMap((severity) => [...healthFindings.values()].filter((finding) => finding.severity === severity));
+  for (const most of [1, MOST_ELEMENTS]) {
+    for (const { finding, element } of wanted.flatMap((each) => [...each.elements].slice(0, most).map((one) => ({ finding: each, element: one })))) {
       const box = lastScene?.boxes.get(element);
-      if (finding.severity !== severity || finding.pictured || !box) continue;
-      finding.pictured = true;
+      if (finding.pictured.has(element) || !box) continue;
+      finding.pictured.add(element);
       const { left, top } = box.rect;
       scrollToSpot(box, { x: left + Math.min(areaWidth(box.rect), innerWidth) / 2, y: top + Math.min(areaHeight(box.rect), innerHeight) / 2 }, 0.5);
       // Only this pans a phone's screen across a page that is too wide.

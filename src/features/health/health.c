@@ -260,7 +260,7 @@ WtResult *wt_health_run(WtEngine *engine, const WtHealthRequest *request, GError
     wt_baseline_compare(project, health);
     wt_health_judge(draft);
     wt_json_set(health, "{durationMs:%d}", (int)((g_get_monotonic_time() - started) / 1000));
-    g_autoptr(WtResult) result = wt_draft_seal(g_steal_pointer(&draft), NULL);
+    g_autoptr(WtResult) result = wt_draft_seal(g_steal_pointer(&draft), request->rerun);
     if (!write_files(result, check.folder, error) ||
         (wt_result_is_ok(result) && !wt_baseline_save(project, wt_result_get_json(result), error)))
         return NULL;
@@ -288,15 +288,40 @@ static GStrv list_strings(const cJSON *array)
     return g_strv_builder_end(builder);
 }
 
+/* The `health` command that checks what a rule does. */
+static WtRerun *rerun_of_rule(const WtEngine *engine, const cJSON *rule)
+{
+    WtRerun *rerun = wt_rerun_new("health");
+    WT_JSON_EACH(url, wt_json_get(rule, "urls"))
+        wt_rerun_add_text(rerun, url->valuestring);
+    WT_JSON_EACH(viewport, wt_json_get(rule, "viewports")) {
+        wt_rerun_add_name(rerun, "--viewport");
+        wt_rerun_add_name(rerun, viewport->valuestring);
+    }
+    if (wt_json_string(rule, "failOn")) {
+        wt_rerun_add_name(rerun, "--fail-on");
+        wt_rerun_add_name(rerun, wt_json_text(rule, "failOn"));
+    }
+    if (wt_json_true(rule, "newOnly"))
+        wt_rerun_add_name(rerun, "--new-only");
+    /* The call's other settings, such as --fail-on, would mean another thing to `health`. */
+    static const char *const where[] = { "base-url", "env",     "serve",      "spa",    "insecure",
+                                         "account",  "session", "no-session", "header", NULL };
+    wt_rerun_add_flags(rerun, wt_engine_get_args(engine), where);
+    return rerun;
+}
+
 WtResult *wt_health_run_rule(WtEngine *engine, const cJSON *rule, const char *folder,
                              GError **error)
 {
     g_auto(GStrv) urls = list_strings(wt_json_get(rule, "urls"));
     g_auto(GStrv) viewports = list_strings(wt_json_get(rule, "viewports"));
+    g_autoptr(WtRerun) rerun = rerun_of_rule(engine, rule);
     WtHealthRequest request = { .urls = (const char *const *)urls,
                                 .viewports = (const char *const *)viewports,
                                 .fail_on = wt_json_string(rule, "failOn"),
                                 .new_only = wt_json_true(rule, "newOnly"),
-                                .folder = folder };
+                                .folder = folder,
+                                .rerun = rerun };
     return wt_health_run(engine, &request, error);
 }

@@ -12,6 +12,7 @@ typedef struct {
     int concurrency;          /* tabs at once */
     const char *folder;       /* for health.json and health.html; else a new runs/health-ID */
     const WtPageList *choice; /* how urls were chosen, for its warnings */
+    const WtRerun *rerun;     /* the command that repeats it */
 } WtHealthRequest;
 
 /* Writes health.json and health.html in its runDir, and returns the result, which the caller frees.

@@ -215,9 +215,10 @@ static void add_problems(cJSON *seen, const cJSON *result)
         g_autofree char *cause = lasting_part(wt_json_text(problem, "message"));
         wt_json_push(wt_json_get(seen, "findings"),
                      "{check:'page-error',severity:'high',measured:%s,cause:%s,sitewide:%b,"
-                     "details?:%j,source?:%j}",
+                     "details?:%j,source?:%j,excerpt?:%j}",
                      wt_json_text(problem, "message"), cause, wt_json_true(seen, "checked"),
-                     wt_json_get(problem, "details"), wt_json_get(problem, "source"));
+                     wt_json_get(problem, "details"), wt_json_get(problem, "source"),
+                     wt_json_get(problem, "excerpt"));
     }
     /* The rule that makes the page too wide, where the run found it. */
     const cJSON *overflow = wt_json_get(result, "overflow");

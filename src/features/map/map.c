@@ -109,6 +109,16 @@ static void complete_page(cJSON *page, const char *home)
         cJSON_DeleteItemFromObjectCaseSensitive(page, "pack");
 }
 
+static void add_rerun(const Map *map, cJSON *page)
+{
+    g_autoptr(WtRerun) rerun = wt_rerun_new("inspect");
+    wt_rerun_add_text(
+        rerun, wt_url_shorten(wt_json_text(page, "url"), wt_engine_get_base_url(map->engine)));
+    wt_rerun_add_settings(rerun, map->args);
+    g_autofree char *command = wt_rerun_print(rerun);
+    wt_json_set(page, "{rerun:%s}", command);
+}
+
 static void warn_of_pages(WtDraft *draft, const cJSON *pages, int past_limit)
 {
     int locked = 0;
@@ -141,8 +151,11 @@ static bool crawl_site(Map *map, GError **error)
     if (!crawl)
         return false;
     cJSON *pages = cJSON_DetachItemFromObjectCaseSensitive(crawl, "pages");
-    WT_JSON_EACH(page, pages)
+    WT_JSON_EACH(page, pages) {
         complete_page(page, wt_engine_get_base_url(map->engine));
+        if (!wt_json_true(page, "ok"))
+            add_rerun(map, page);
+    }
     warn_of_pages(map->draft, pages, wt_json_int(crawl, "pastLimit"));
     cJSON *groups = wt_map_group(pages);
     wt_json_set(map->json, "{pageCount:%d,routeCount:%d,groups:%J,pages:%J,skipped:%j}",

@@ -4,6 +4,7 @@
 #include "base/mask.h"
 #include "base/text.h"
 #include "flow/route.h"
+#include "report/html.h"
 #include "result/rerun.h"
 #include "run/run.h"
 #include "suite/jobs.h"
@@ -129,25 +130,37 @@ static void describe_page(WtRun *run, void *data)
                 wt_json_get(json, "final.attrs"));
 }
 
-/* Writes the page's JSON, and records it. */
+/* Writes the page's JSON and, if it failed, its report; and records it. */
 static bool record(WtSuite *suite, int slot, const char *stem, const WtResult *result,
                    GError **error)
 {
     const cJSON *json = wt_result_get_json(result);
     g_autofree char *path = g_strconcat(stem, ".json", NULL);
-    if (!wt_json_write(path, json, error))
+    g_autofree char *page = wt_result_is_ok(result) ? NULL : g_strconcat(stem, ".html", NULL);
+    if (!wt_json_write(path, json, error) || (page && !wt_html_write_run(result, page, error)))
         return false;
+    g_autofree char *report = page ? g_path_get_basename(page) : NULL;
     g_autofree char *name = g_path_get_basename(path);
     cJSON *fields = wt_json_new(
         "{status:%j,triggers:%j,expectations:%j,pageErrors:%d,consoleErrors:%d,http4xx:%d,"
-        "http5xx:%d,detailJson:%s,rerun?:%s}",
+        "http5xx:%d,detailJson:%s,report?:%s}",
         wt_json_get(json, "status"), wt_json_get(json, "triggers"),
         wt_json_get(json, "expectations"), cJSON_GetArraySize(wt_json_get(json, "pageErrors")),
         wt_json_int(json, "console.totals.error"), count_responses(json, 4),
-        count_responses(json, 5), name,
-        wt_result_is_ok(result) ? NULL : wt_json_string(json, "rerun"));
+        count_responses(json, 5), name, report);
     wt_suite_record(suite, slot, result, fields);
     return true;
+}
+
+static bool has_baseline(const WtFlow *flow)
+{
+    WT_EACH(const WtExpectation, expectation, flow->expectations)
+        if (wt_json_is(expectation->fields, "kind", "screenshot"))
+            return true;
+    WT_EACH(const WtStep, step, flow->steps)
+        if (wt_json_is(step->fields, "expectation.kind", "screenshot"))
+            return true;
+    return false;
 }
 
 static WtResult *run_page(WtSuite *suite, Job *job, GError **error)
@@ -159,6 +172,9 @@ static WtResult *run_page(WtSuite *suite, Job *job, GError **error)
     g_autofree char *stem = wt_suite_entry_path(suite, job->slot);
     g_autofree char *picture = g_path_get_basename(stem);
     g_autoptr(WtRerun) rerun = wt_rerun_new_for_flow(flow, wt_engine_get_args(engine));
+    /* A swept page has baselines of its own, which `inspect` would not find. */
+    if (has_baseline(flow))
+        wt_rerun_set_command(rerun, "sweep");
     const WtRunOptions options = { .purpose = WT_PURPOSE_SWEEP_PAGE,
                                    .folder = wt_suite_get_folder(suite),
                                    .picture = picture,
