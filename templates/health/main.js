@@ -1,7 +1,7 @@
 // health.html: the grades, each finding with a close-up, and each page's sizes side by side.
 import { data, el, link, plural } from '../shared/dom.js';
-import { badge, code, filterable, findings, fold, runFacts, section, showPage, table } from '../shared/widgets.js';
-import { closeUp, findingsByKey, screenButton, sizes, toneOf } from './screens.js';
+import { badge, command, filterable, findingDetails, findings, fold, runFacts, section, showPage, table } from '../shared/widgets.js';
+import { closeUp, findingsByKey, outlinedScreens, screenButton, sizes, toneOf } from './screens.js';
 
 const CATEGORIES = ['layout', 'accessibility', 'performance', 'content'];
 const PAGES_OPEN = 5;
@@ -30,9 +30,19 @@ function where({ urls, viewports }) {
   return [pages, at].filter(Boolean).join(' at ');
 }
 
+/** Every element of a finding that has several, and the screens on which they are outlined. @param {any} finding */
+function allElements(finding) {
+  const { selectors = [], count } = finding;
+  return fold(`All ${plural(count, 'element')}`, () => [
+    el('ol', { class: 'elements', tabindex: 0 }, selectors.map((/** @type {string} */ selector) => el('li', '', el('code', '', selector)))),
+    count > selectors.length && el('p', 'muted', `and ${count - selectors.length} more`),
+    outlinedScreens(finding),
+  ]);
+}
+
 /** @param {any} finding */
 function findingRow(finding) {
-  const { number, check, severity, intended, selector, count, source, details = [] } = finding;
+  const { number, check, severity, intended, selector, count, source } = finding;
   return el('div', `finding ${toneOf(finding)}`,
     el('div', 'grow',
       el('div', 'row', el('b', '', `${number}. ${check}`), badge(toneOf(finding), intended ? 'intended' : severity),
@@ -40,7 +50,8 @@ function findingRow(finding) {
       el('p', '', finding.measured),
       selector && el('p', '', el('code', '', selector), count > 1 && el('span', 'muted', ` and ${count - 1} more`)),
       source && el('p', '', el('code', '', `${source.file}:${source.line}`)),
-      details.length > 0 && code(details.join('\n')),
+      findingDetails(finding),
+      selector && count > 1 && allElements(finding),
       el('p', 'muted', where(finding)),
       el('p', 'advice', intended ? finding.reason : finding.recommendation),
       el('p', 'muted', intended ? 'To count it again: ' : 'If it is deliberate: ', el('code', '', `web-tester health intended ${finding.key}${intended ? ' --clear' : ''}`))),
@@ -53,7 +64,7 @@ function findingList() {
   return filterable({
     name: 'findings',
     items,
-    text: (finding) => [finding.key, finding.measured, finding.selector, ...finding.urls, ...finding.viewports].join(' '),
+    text: (finding) => [finding.key, finding.measured, ...finding.selectors, ...finding.urls, ...finding.viewports].join(' '),
     render: findingRow,
     groups: Object.fromEntries([
       ...['high', 'medium', 'low'].map((severity) => [capital(severity), (/** @type {any} */ finding) => finding.severity === severity && !finding.intended]),
@@ -79,7 +90,7 @@ function speed(metrics) {
 function sideBySide(page) {
   return el('div', { class: 'scrolls', tabindex: 0 }, el('div', 'sizes', page.views.map((/** @type {any} */ view) => {
     const { width, height } = sizes.get(view.viewport);
-    return el('figure', { style: `flex:${(width / height).toFixed(3)} 1 0` },
+    return el('figure', { style: `flex:${(width / height).toFixed(3)} 1 0;max-width:${Math.min(width, 720)}px` },
       el('figcaption', '', el('b', '', capital(sizeLabel(view.viewport))), ` ${width}×${height}`),
       view.screens.map((/** @type {any} */ screen) => screenButton({ view, screen })),
       !view.checked && el('p', 'muted', 'Not checked'),
@@ -101,11 +112,12 @@ showPage({
     ...runFacts(data),
   ],
 },
-findings(others(data.problems), 'fail'),
-findings(others(data.warnings), 'warn'),
+others(data.problems).length > 0 && section('Why it failed', findings(others(data.problems), 'fail')),
+others(data.warnings).length > 0 && section('Warnings', findings(others(data.warnings), 'warn')),
 section('Grades', gradeTable()),
+section('Findings', findingList()),
+data.rerun && section('Run it again', command(data.rerun)),
 section('Pages', data.pages.map((/** @type {any} */ page, /** @type {number} */ index) =>
   fold([page.url, page.title && el('span', 'muted', ` ${page.title}`)], () => sideBySide(page), data.pages.length <= PAGES_OPEN || index === 0))),
-section('Findings', findingList()),
 data.unchecked.length > 0 && section('Unchecked', table(['Check', 'What was left out', 'Where'],
   data.unchecked.map((/** @type {any} */ gap) => [gap.check, `${gap.reason}${gap.count ? ` (${gap.count})` : ''}`, where(gap)]))));

@@ -33,12 +33,12 @@ function outlined({ view, screen }, only) {
     el('img', { loading: 'lazy', src: fileUrl(screen.screenshot), alt: `${view.url} at ${view.viewport}` }), outlines.reverse());
 }
 
-/** @param {Shot} shot */
-function enlarge(shot) {
-  const shown = [...new Set(shot.screen.outlines.map(({ key }) => key))].map((key) => findingsByKey.get(key));
+/** @param {Shot} shot @param {string} [only] */
+function enlarge(shot, only) {
+  const shown = (only ? [only] : [...new Set(shot.screen.outlines.map(({ key }) => key))]).map((key) => findingsByKey.get(key));
   const dialog = el('dialog', { class: 'lightbox', 'aria-label': 'Screenshot', onclose: () => dialog.remove(), onclick: () => dialog.close() },
     el('div', 'row', el('span', 'grow', `${shot.view.url} at ${shot.view.viewport}`), el('button', { autofocus: true }, 'Close')),
-    el('div', { class: 'lightbox-view', tabindex: 0 }, outlined(shot),
+    el('div', { class: 'lightbox-view', tabindex: 0 }, outlined(shot, only),
       el('ul', 'legend', shown.map((finding) => el('li', toneOf(finding), el('b', 'toned', `${finding.number}. ${finding.check}`), ' ', finding.measured)))));
   document.body.append(dialog);
   dialog.showModal();
@@ -47,6 +47,15 @@ function enlarge(shot) {
 /** A whole screen, which opens at full size. @param {Shot} shot */
 export function screenButton(shot) {
   return el('button', { class: 'shot', onclick: () => enlarge(shot) }, outlined(shot));
+}
+
+/** The screens of the view that shows most of a finding's elements, with only those outlined. @param {any} finding */
+export function outlinedScreens({ key }) {
+  const count = (/** @type {Screen[]} */ screens) => screens.flatMap(({ outlines }) => outlines).filter((outline) => outline.key === key).length;
+  const showing = shots.filter(({ screen }) => count([screen]) > 0);
+  const [best] = [...new Set(showing.map(({ view }) => view))].sort((a, b) => count(b.screens) - count(a.screens));
+  return el('div', 'grid element-screens', showing.filter(({ view }) => view === best)
+    .map((shot) => el('button', { class: 'shot', onclick: () => enlarge(shot, key) }, outlined(shot, key))));
 }
 
 /** The part of a screen around a finding, or nothing if no screen shows it. @param {any} finding */
@@ -62,5 +71,5 @@ export function closeUp({ key, url }) {
     Math.max(0, Math.min((start + length / 2) * scale - room / 2, start * scale - 12, whole * scale - room));
   const picture = outlined(shot, key);
   picture.style.cssText += `;max-width:none;width:${width * scale}px;margin:${-offset(y, high, height, frame.height)}px 0 0 ${-offset(x, wide, width, frame.width)}px`;
-  return el('button', { class: 'shot close-up', onclick: () => enlarge(shot) }, picture);
+  return el('button', { class: 'shot close-up', onclick: () => enlarge(shot, key) }, picture);
 }

@@ -30,6 +30,17 @@ function card(route) {
         others.map((other) => el('p', '', link(other.url, other.path), ' ', !other.ok && status(other))))));
 }
 
+/** @param {any} page */
+function brokenPage(page) {
+  return el('article', 'broken',
+    page.screenshot && picture(page.screenshot, page.path),
+    el('div', 'grow',
+      el('p', 'row', status(page), el('strong', 'grow clipped', link(page.url, page.path))),
+      el('p', 'problem', page.error),
+      page.linkedFrom && el('p', 'muted clipped', `Linked from ${page.linkedFrom}`),
+      page.rerun && command(page.rerun)));
+}
+
 const types = [...new Set(routes.map((route) => route.type))];
 /** @type {any[]} */
 const files = data.files;
@@ -38,17 +49,17 @@ const skipped = data.skipped;
 
 showPage({
   title: 'Site map',
-  summary: [data.interrupted && 'Interrupted · ', link(data.startUrl)],
-  facts: runFacts(data),
+  summary: data.interrupted && 'Interrupted',
+  facts: [link(data.startUrl), ...runFacts(data)],
 },
 stats([
   [data.routeCount, data.routeCount === 1 ? 'route' : 'routes'],
   [data.pageCount, data.pageCount === 1 ? 'page' : 'pages'],
   [broken.length, 'broken', broken.length ? 'fail' : 'pass'],
 ]),
+data.problems?.length > 0 && section('Why it failed', findings(data.problems, 'fail')),
 data.warnings.length > 0 && section('Warnings', findings(data.warnings, 'warn')),
-broken.length > 0 && section('Broken pages', table(['Page', 'Status', 'Problem', 'Linked from'],
-  broken.map((page) => [link(page.url, page.path), status(page), page.error, page.linkedFrom]))),
+broken.length > 0 && section('Broken pages', el('div', 'card rows', broken.map(brokenPage))),
 section('Routes', filterable({
   name: 'routes',
   items: routes,

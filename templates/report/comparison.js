@@ -1,9 +1,12 @@
 // What changed since an earlier run or a baseline, with a slider between the two pictures.
 import { data, date, el, fileUrl, plural } from '../shared/dom.js';
-import { badge, fold, table } from '../shared/widgets.js';
+import { badge, choices, fold, table } from '../shared/widgets.js';
 import { addSection } from './extend.js';
 
 const ROWS_UNFOLDED = 6;
+
+/** Screen pixels for each of the page's; 0 fits the picture to its frame. @type {[string, number][]} */
+const ZOOMS = [['Fit', 0], ['100%', 1], ['200%', 2], ['400%', 4]];
 
 /** @param {number} part @param {number} whole */
 const percent = (part, whole) => `${(100 * part) / whole}%`;
@@ -33,15 +36,24 @@ function slider({ before, after, regions, regionCount }, labels) {
   moveTo(regions.length ? middle(regions[0]) : 0.5);
 
   const view = el('div', { class: 'stack-view', tabindex: 0 }, stack);
+  let current = regions[0];
   const reveal = (/** @type {any} */ region) => {
+    current = region;
     moveTo(middle(region));
     view.scrollTop = (region.y / height) * stack.offsetHeight - view.clientHeight / 3;
+    view.scrollLeft = middle(region) * stack.offsetWidth - view.clientWidth / 2;
+  };
+  const zoom = (/** @type {number} */ factor) => {
+    stack.classList.toggle('zoomed', factor > 0);
+    stack.style.setProperty('--zoom', String(factor));
+    if (current) reveal(current);
   };
   if (regions.length) requestAnimationFrame(() => reveal(regions[0]));
   const outlined = el('input', { type: 'checkbox', checked: true, onchange: () => (marks.hidden = !outlined.checked) });
   const whole = (/** @type {string} */ label, /** @type {number} */ share) => el('button', { onclick: () => moveTo(share) }, label);
   return el('div', { class: 'comparison', style: `--widest:${data.viewport?.width ?? width}px` },
-    el('div', 'card slider', el('div', 'row', whole(labels[0], 1), range, whole(labels[1], 0)), view),
+    el('div', 'card slider', el('div', 'row', whole(labels[0], 1), range, whole(labels[1], 0)), view,
+      el('div', 'row zoom', el('span', 'muted', 'Zoom'), choices('Zoom', ZOOMS, zoom))),
     el('div', 'card rows',
       el('div', 'row', el('b', 'grow', `${plural(regionCount, 'region')} changed`), el('label', 'muted', outlined, ' Outline')),
       /** @type {any[]} */ (regions).map((region) => el('div', '',
@@ -69,6 +81,18 @@ function facts({ errors, requests, text = [] }) {
   ];
 }
 
+/** The summary of the page of `runs diff`. @param {any} result The later run's. */
+export function describeChanges({ ok, comparison: { before, changed, errors, requests, text = [], picture } }) {
+  const counted = (/** @type {number} */ count, /** @type {string} */ noun) => count > 0 && plural(count, noun);
+  const verdict = (/** @type {boolean} */ passed) => (passed ? 'passed' : 'failed');
+  return [
+    !changed && 'No change',
+    counted(errors.new.length, 'new error'), counted(errors.fixed.length, 'fixed error'), counted(requests.length, 'changed request'),
+    counted(text.length, 'text change'), counted(picture?.regionCount ?? 0, 'changed region'),
+    before.ok === ok ? `both runs ${verdict(ok)}` : `the earlier run ${verdict(before.ok)} and the later one ${verdict(ok)}`,
+  ].filter(Boolean).join(' · ');
+}
+
 addSection('Baselines that differ', ({ baselines = [] }) => baselines.some(canSlide) && /** @type {any[]} */ (baselines).filter(canSlide)
   .map((picture) => [el('h3', '', picture.name), slider(picture, ['Baseline', 'Now'])]), 3);
 
@@ -79,4 +103,4 @@ addSection('Before and after', ({ comparison }) => {
     el('p', 'muted', `${changed ? 'Compared with' : 'No change since'} run ${before.runId} of ${date(before.startedAt)}, which ${before.ok ? 'passed' : 'failed'}.`),
     ...facts(comparison),
     canSlide(picture) && [el('h3', '', 'Picture'), slider(picture, ['Before', 'After'])]);
-}, 4);
+}, data.isDiff ? -1 : 4);

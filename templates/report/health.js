@@ -1,5 +1,5 @@
 // The findings of a `health` step.
-import { badge, table } from '../shared/widgets.js';
+import { badge, code, table } from '../shared/widgets.js';
 import { addStepDetail } from './extend.js';
 
 /** @type {Record<string, string>} */
@@ -9,9 +9,9 @@ addStepDetail(({ health }) => {
   const rows = [
     ...(health?.findings ?? []).map((/** @type {any} */ finding) => [
       finding.intended ? badge('skipped', 'intended') : badge(TONES[finding.severity], finding.severity),
-      finding.key, `${finding.measured}. ${finding.recommendation}`, finding.selector,
+      finding.key, `${finding.measured}. ${finding.recommendation}`, finding.selectors.length > 0 && code(finding.selectors.join('\n')),
     ]),
     ...(health?.unchecked ?? []).map((/** @type {any} */ gap) => [badge('skipped', 'unchecked'), gap.check, gap.reason, '']),
   ];
-  return rows.length > 0 && table(['Severity', 'Key', 'Finding', 'Element'], rows);
+  return rows.length > 0 && table(['Severity', 'Key', 'Finding', 'Elements'], rows);
 });

@@ -1,27 +1,19 @@
-// Page errors, console and network: for each step, and for the whole run.
-import { duration, el, nodes, plural, shortUrl } from '../shared/dom.js';
-import { badge, code, filterable, fold, table } from '../shared/widgets.js';
+// The logs of each step, and the whole run's page errors and console.
+import { el, nodes, plural, shortUrl } from '../shared/dom.js';
+import { badge, code, filterable, fold, keptNote, note, table } from '../shared/widgets.js';
 import { addSection, addStepDetail } from './extend.js';
+import { requestFailed, requestRow, when } from './network.js';
 
 const ROWS_IN_A_STEP = 20;
 
 /** @type {Record<string, string>} */
 const CONSOLE_TONES = { error: 'fail', assert: 'fail', warning: 'warn' };
 
-/** @param {any} request */
-export const requestFailed = (request) => request.status >= 400 || Boolean(request.failureText);
-
 /** @param {any} entry */
 export const isConsoleError = (entry) => CONSOLE_TONES[entry.type] === 'fail';
 
 /** @param {any} entry */
 const place = ({ source, location }) => (source ? `${source.file}:${source.line}` : location && shortUrl(location));
-
-/** @param {any} entry */
-const when = ({ step }) => (step === undefined ? '' : step ? `step ${step}` : 'first load');
-
-/** @param {unknown[]} parts */
-const note = (...parts) => el('span', 'muted', parts.filter(Boolean).join(' · '));
 
 /** @param {any} error */
 function errorRow(error) {
@@ -36,32 +28,24 @@ function consoleRow(entry) {
     el('code', 'grow log-text', entry.text), note(place(entry), when(entry)));
 }
 
-/** @param {any} request */
-function requestRow(request) {
-  const bodies = [['Request body', request.requestBody], ['Response body', request.responseBody]].filter(([, body]) => body);
-  const tone = requestFailed(request) ? 'fail' : request.status ? 'pass' : 'warn';
-  return el('div', '',
-    el('div', 'row', badge(tone, request.status || (request.failureText ? 'failed' : 'open')),
-      el('code', 'grow log-text', `${request.method} ${shortUrl(request.url)}`),
-      note(request.failureText, request.resourceType, request.fromCache && 'cached', duration(request.durationMs ?? 0), when(request))),
-    bodies.map(([label, body]) => el('details', '', el('summary', 'muted', label), code(body))));
-}
-
-/** @param {string} title @param {any[] | undefined} entries @param {(entry: any) => Node} row */
-function stepLog(title, entries, row) {
+/**
+ * @param {string} title
+ * @param {any[] | undefined} entries
+ * @param {(entry: any) => Node} row
+ * @param {(entry: any) => boolean} isError Of a long log, these are the first to get a row.
+ */
+function stepLog(title, entries, row, isError = () => true) {
   if (!entries?.length) return null;
+  const chosen = new Set([...entries.filter(isError), ...entries.filter((entry) => !isError(entry))].slice(0, ROWS_IN_A_STEP));
   const hidden = entries.length - ROWS_IN_A_STEP;
   return nodes(el('h3', '', title), el('div', 'card rows',
-    entries.slice(0, ROWS_IN_A_STEP).map((entry) => row({ ...entry, step: undefined })),
+    entries.filter((entry) => chosen.has(entry)).map((entry) => row({ ...entry, step: undefined })),
     hidden > 0 && note(`${hidden} more in the full log below`)));
 }
 
-/** @param {number} kept @param {number} total */
-const keptNote = (kept, total) => total > kept && el('p', 'muted kept', `The run kept ${kept} of ${total.toLocaleString('en')}.`);
-
 addStepDetail((step) => stepLog('Page errors', step.pageErrors, errorRow));
-addStepDetail((step) => stepLog('Console', step.console, consoleRow));
-addStepDetail((step) => stepLog('Network', step.network, requestRow));
+addStepDetail((step) => stepLog('Console', step.console, consoleRow, isConsoleError));
+addStepDetail((step) => stepLog('Network', step.network, requestRow, requestFailed));
 
 addSection('Page errors', ({ pageErrors = [] }) => pageErrors.length > 0 && filterable({
   name: 'page errors',
@@ -87,21 +71,6 @@ addSection('Console', ({ console: { entries = [], totals = {} } = {} }) => entri
   }),
   keptNote(entries.length, Object.values(totals).reduce((sum, count) => sum + count, 0)),
 ], 62);
-
-addSection('Network', ({ network: { entries = [], count = 0 } = {} }) => entries.length > 0 && [
-  filterable({
-    name: 'requests',
-    items: entries,
-    text: (/** @type {any} */ request) => [request.method, request.url, request.status, request.failureText, request.resourceType, when(request)].join(' '),
-    groups: {
-      Failed: requestFailed,
-      'Fetch and XHR': (request) => ['fetch', 'xhr'].includes(request.resourceType),
-      Documents: (request) => request.resourceType === 'document',
-    },
-    render: requestRow,
-  }),
-  keptNote(entries.length, count),
-], 63);
 
 /** The marks on a step's line. @param {any} step */
 export function logBadges({ pageErrors = [], console = [], network = [] }) {

@@ -2,7 +2,7 @@
 import { el, fileUrl, nodes } from '../shared/dom.js';
 import { openLightbox } from '../shared/lightbox.js';
 import { choices } from '../shared/widgets.js';
-import { pointMark } from './steps.js';
+import { picturesOf, targetMarks } from './steps.js';
 
 const HOLD_MS = 900;
 const SPEEDS = [0.25, 0.5, 1, 2];
@@ -10,6 +10,8 @@ const SPEEDS = [0.25, 0.5, 1, 2];
 export class Player {
   index = 0;
   playing = false;
+  showsBefore = false;
+  scrubbing = false;
   speed = 1;
   timer = 0;
 
@@ -21,15 +23,16 @@ export class Player {
     this.lastRun = steps.reduce((last, step, index) => (step.skipped ? last : index), 0);
     /** @type {HTMLVideoElement | null} */
     this.video = result.video ? el('video', { src: fileUrl(result.video), preload: 'auto', playsinline: true }) : null;
-    this.image = el('img', { alt: 'The page after this step' });
+    this.image = el('img', { alt: 'The page at this step' });
+    this.sides = [true, false].map((before) => el('button', { onclick: () => this.showSide(before), title: 'Before or after the step (b)' }, before ? 'Before' : 'After'));
     this.mark = el('div');
     this.caption = el('code', 'caption');
     this.button = el('button', { class: 'play', onclick: () => this.toggle() }, 'Play');
     this.hold = el('input', { type: 'checkbox', checked: true });
     this.position = el('input', { type: 'range', 'aria-label': 'Position', value: 0, max: this.lastRun, oninput: () => this.scrub() });
     this.clock = el('span', 'muted clock');
-    this.screen = el('div', { class: 'screen', onclick: () => this.enlarge() }, this.video ?? this.image, this.mark);
-    this.element = el('div', { class: 'player card', role: 'group', 'aria-label': 'Player' },
+    this.screen = el('div', { class: 'screen', onclick: () => this.enlarge() }, this.video, this.image, this.mark);
+    this.element = el('div', { class: 'player card sticky', role: 'group', 'aria-label': 'Player' },
       el('div', 'stage', this.screen), el('div', 'row track', this.caption, this.position, this.clock), this.controls());
     if (this.video) this.watch(this.video);
   }
@@ -43,8 +46,9 @@ export class Player {
       el('button', { onclick: () => this.select(this.index - 1), 'aria-label': 'Previous step', title: 'Previous step (←)' }, '←'),
       this.button,
       el('button', { onclick: () => this.select(this.index + 1), 'aria-label': 'Next step', title: 'Next step (→)' }, '→'),
+      el('div', { class: 'choices', role: 'group', 'aria-label': 'Moment' }, this.sides),
       choices('Speed', SPEEDS.map((speed) => [`${speed}×`, speed]), setSpeed, SPEEDS.indexOf(1)),
-      this.video && el('label', 'muted', this.hold, ' Hold on each step'));
+      this.video && el('label', 'muted hold', this.hold, ' Hold on each step'));
   }
 
   /** @param {HTMLVideoElement} video */
@@ -61,7 +65,7 @@ export class Player {
     // A browser without VP8, or a video too large to embed, still has the pictures.
     video.onerror = () => {
       this.video = null;
-      video.replaceWith(this.image);
+      video.remove();
       this.position.max = String(this.lastRun);
       this.select(this.index);
     };
@@ -75,7 +79,7 @@ export class Player {
 
   /** @param {number} seconds */
   stepAt(seconds) {
-    const index = this.steps.findIndex((_, each) => this.endOf(each) >= seconds);
+    const index = this.steps.findIndex((step, each) => !step.skipped && this.endOf(each) >= seconds);
     return index < 0 ? this.lastRun : Math.min(index, this.lastRun);
   }
 
@@ -88,17 +92,35 @@ export class Player {
   show(index) {
     this.index = index;
     const step = this.steps[index];
-    const { width, height } = (this.video ? this.viewport : step.viewport) ?? { width: 4, height: 3 };
-    this.screen.style.setProperty('--shape', String(width / height));
-    this.caption.textContent = index ? `${step.index}. ${step.text}` : step.text;
-    this.mark.replaceChildren(nodes((!this.video || step.viewport === this.viewport) && pointMark(step)));
-    if (!this.video) {
-      const path = this.picturedStep()?.screenshot;
-      this.image.hidden = !path;
-      if (path) this.image.src = fileUrl(path);
-      this.position.value = String(index);
-    }
+    this.caption.textContent = step.index ? `${step.index}. ${step.text}` : step.text;
+    if (!this.video) this.position.value = String(index);
+    this.showsBefore = false;
+    this.draw();
     this.onStep(index);
+  }
+
+  /** Shows the video, or a picture in its place. Only a picture from before a step has marks. */
+  draw() {
+    const step = this.steps[this.index];
+    // At rest, a step's own picture is sharper than the video, and is sure to be of that step.
+    const atRest = step.screenshot && !this.playing && !this.scrubbing;
+    const after = !this.video || atRest ? this.picturedStep() : undefined;
+    const picture = this.showsBefore ? step.before : after;
+    const { width, height } = picture?.viewport ?? this.viewport ?? { width: 4, height: 3 };
+    this.screen.style.setProperty('--shape', String(width / height));
+    this.image.hidden = !picture;
+    if (picture) this.image.src = fileUrl(picture.screenshot);
+    this.mark.replaceChildren(nodes(this.showsBefore && targetMarks(step.before)));
+    this.sides[0].disabled = !step.before;
+    this.sides.forEach((button, side) => button.setAttribute('aria-pressed', String(this.showsBefore === (side === 0))));
+  }
+
+  /** @param {boolean} before */
+  showSide(before) {
+    this.pause();
+    this.showsBefore = before && Boolean(this.steps[this.index].before);
+    this.seekToStep();
+    this.draw();
   }
 
   seekToStep() {
@@ -116,17 +138,19 @@ export class Player {
     const value = this.position.valueAsNumber;
     this.pause();
     if (this.video) this.video.currentTime = value / 1000;
+    this.scrubbing = true;
     this.show(this.video ? this.stepAt(value / 1000) : value);
   }
 
   enlarge() {
-    const pictured = this.steps.filter((step) => step.screenshot);
-    const index = pictured.indexOf(this.picturedStep());
-    if (index >= 0) openLightbox(pictured.map((step) => ({ path: step.screenshot, caption: step.text })), index);
+    const pictures = this.steps.map(picturesOf);
+    const earlier = pictures.slice(0, this.index).flat().length;
+    const index = this.showsBefore ? earlier : earlier + pictures[this.index].length - 1;
+    if (index >= 0) openLightbox(pictures.flat(), index);
   }
 
   pause() {
-    this.playing = false;
+    this.playing = this.scrubbing = false;
     this.button.textContent = 'Play';
     clearTimeout(this.timer);
     this.video?.pause();
@@ -136,6 +160,8 @@ export class Player {
     if (this.playing) return this.pause();
     this.playing = true;
     this.button.textContent = 'Pause';
+    this.showsBefore = false;
+    this.draw();
     const { video } = this;
     const atEnd = this.index >= this.lastRun && (!video || video.currentTime >= this.endOf(this.index) - 0.001);
     if (atEnd) {
@@ -153,8 +179,8 @@ export class Player {
 
   advance() {
     const { video } = this;
-    if (this.index < this.lastRun) this.show(this.index + 1);
-    else if (!video || video.currentTime >= video.duration) return this.pause();
+    if (this.index < this.lastRun) this.show(this.steps.findIndex((step, index) => index > this.index && !step.skipped));
+    else if (!video || video.currentTime >= video.duration) return this.showSide(false);
     return video ? this.follow(video) : this.later(() => this.advance(), HOLD_MS);
   }
 

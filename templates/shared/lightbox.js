@@ -1,7 +1,7 @@
 // Pictures that open at full size. The arrow keys move through all of the page's pictures.
-import { el, fileUrl, thumbnailUrl } from './dom.js';
+import { el, fileUrl, nodes, thumbnailUrl } from './dom.js';
 
-/** @typedef {{ path: string, caption: string }} Shown */
+/** @typedef {{ path: string, caption: string, marks?: () => import('./dom.js').Child }} Shown Its marks are drawn over it. */
 
 /** @type {WeakMap<Element, Shown>} */
 const pictures = new WeakMap();
@@ -14,11 +14,13 @@ export function openLightbox(list, index = 0) {
     const small = new URL(thumbnailUrl(list[index].path), location.href).href;
     if (image.src !== small) image.src = small;
   };
-  const caption = el('span', 'grow');
+  const caption = el('span', 'grow clipped');
+  const marks = el('span');
   const move = (/** @type {number} */ by) => {
     index = (index + by + list.length) % list.length;
     caption.textContent = image.alt = list[index].caption;
     image.src = fileUrl(list[index].path);
+    marks.replaceChildren(nodes(list[index].marks?.()));
   };
   const dialog = el('dialog', {
     class: 'lightbox',
@@ -37,7 +39,7 @@ export function openLightbox(list, index = 0) {
       el('button', { onclick: () => move(1), 'aria-label': 'Next picture' }, '→'),
     ],
     el('button', { onclick: () => dialog.close(), autofocus: true }, 'Close')),
-  el('div', { class: 'lightbox-view', tabindex: 0 }, image));
+  el('div', { class: 'lightbox-view', tabindex: 0 }, el('span', 'marked', image, marks)));
   move(0);
   document.body.append(dialog);
   dialog.showModal();

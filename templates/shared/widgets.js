@@ -1,5 +1,6 @@
 // The parts that all pages are made of. Their looks are in base.css.
 import { date, duration, el, filesLeftOut, nodes, plural } from './dom.js';
+import { leadTo } from './focus.js';
 
 /** @typedef {import('./dom.js').Child} Child */
 /**
@@ -11,17 +12,40 @@ import { date, duration, el, filesLeftOut, nodes, plural } from './dom.js';
  * @property {number} [step]
  * @property {string[]} [details]
  * @property {{ file: string, line: number }} [source]
+ * @property {{ firstLine: number, lines: string[] }} [excerpt] The source around that line.
  */
 
 const PAGE_SIZE = 200;
+
+/** A table's cell with a word this long breaks anywhere, so that it cannot widen the table. */
+const LONG_WORD = /\S{24}/;
 
 /** A coloured label. @param {string} tone pass, fail, warn, flaky, quarantined, skipped or info @param {Child} [label] */
 export function badge(tone, label = tone) {
   return el('span', `badge ${tone}`, label);
 }
 
+/** Small print, with a dot between its parts. @param {unknown[]} parts */
+export const note = (...parts) => el('span', 'muted', parts.filter(Boolean).join(' · '));
+
+/** @param {number} kept @param {number} total */
+export const keptNote = (kept, total) => total > kept && el('p', 'muted kept', `The run kept ${kept} of ${total.toLocaleString('en')}.`);
+
+/** A link to another place in the page. @param {string} label @param {() => void} go */
+export const jump = (label, go) => el('button', { class: 'quiet', onclick: go }, label);
+
+/** A bar that leads to each section, and stays at the top. @param {HTMLElement} main */
+function sectionBar(main) {
+  const links = [...main.querySelectorAll(':scope > section')].map((part) => {
+    const title = part.firstElementChild?.textContent ?? '';
+    part.id = title.toLowerCase().replace(/\W+/g, '-');
+    return el('a', { href: `#${part.id}` }, title);
+  });
+  return links.length > 1 ? el('nav', { class: 'bar sticky', 'aria-label': 'Sections' }, el('div', 'wide', links)) : '';
+}
+
 /**
- * Fills the page: a header with the verdict, then the content.
+ * Fills the page: a header with the verdict, a bar of its sections, then the content.
  * @param {object} top
  * @param {Child} top.title
  * @param {boolean} [top.ok] Left out, the page has no verdict.
@@ -31,12 +55,16 @@ export function badge(tone, label = tone) {
  */
 export function showPage({ title, ok, summary, facts = [] }, ...content) {
   const tone = ok === undefined ? 'info' : ok ? 'pass' : 'fail';
+  const main = el('main', 'wide', ...content);
+  // A long address is cut short on the screen, and is whole in its tooltip.
+  const titled = (/** @type {HTMLElement} */ element) => Object.assign(element, { title: element.textContent });
   document.body.prepend(
     el('header', `top ${tone}`, el('div', 'wide',
-      el('h1', '', ok !== undefined && [el('span', 'verdict', tone.toUpperCase()), ' '], title),
+      titled(el('h1', '', ok !== undefined && [el('span', 'verdict', tone.toUpperCase()), ' '], title)),
       summary && el('p', 'summary', typeof summary === 'string' ? summary.split(/(?<= ·) /).map((part) => [el('span', '', part), ' ']) : summary),
-      el('ul', 'facts', facts.filter(Boolean).map((fact) => el('li', '', fact))))),
-    el('main', 'wide', ...content),
+      el('ul', 'facts', facts.filter(Boolean).map((fact) => titled(el('li', 'clipped', fact)))))),
+    sectionBar(main),
+    main,
     el('footer', 'wide muted', 'Made by web-tester.',
       filesLeftOut > 0 && ` ${plural(filesLeftOut, 'large file')} did not fit in this page, and will show only beside the run's folder.`));
 }
@@ -62,6 +90,12 @@ export function fold(title, build, open = false) {
   return details;
 }
 
+/** Opens a fold and builds its content now, where a click would build it a moment later. @param {HTMLDetailsElement} details */
+export function unfold(details) {
+  details.open = true;
+  details.dispatchEvent(new Event('toggle'));
+}
+
 /** Preformatted text; anything else is shown as JSON. @param {unknown} value */
 export function code(value) {
   return el('pre', { tabindex: 0 }, typeof value === 'string' ? value : JSON.stringify(value, null, 2));
@@ -69,7 +103,7 @@ export function code(value) {
 
 /** A shell command with a button that copies it. @param {string} text */
 export function command(text) {
-  const line = el('pre', '', text);
+  const line = el('pre', { tabindex: 0 }, text);
   const copy = async () => {
     getSelection()?.selectAllChildren(line);
     const copied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
@@ -79,16 +113,46 @@ export function command(text) {
   return el('div', 'command', line, button);
 }
 
+/** The command that makes a run's new pictures its baselines. @param {{ accept?: string }} result */
+export function acceptCommand({ accept }) {
+  return accept && el('div', 'accept', el('p', 'muted', 'If the new look is right, this makes it the baseline:'), command(accept));
+}
+
+/** @param {Child} content */
+function cell(content) {
+  const element = el('td', '', content);
+  element.classList.toggle('long', LONG_WORD.test(element.textContent ?? ''));
+  return element;
+}
+
 /** @param {string[]} headings @param {Child[][]} rows */
 export function table(headings, rows) {
   return el('div', { class: 'card scrolls', tabindex: 0 }, el('table', '',
     el('thead', '', el('tr', '', headings.map((heading) => el('th', { scope: 'col' }, heading)))),
-    el('tbody', '', rows.map((row) => el('tr', '', row.map((cell) => el('td', '', cell)))))));
+    el('tbody', '', rows.map((row) => el('tr', '', row.map(cell))))));
 }
 
 /** Large figures, each [value, label, tone]. @param {[Child, string, string?][]} figures */
 export function stats(figures) {
   return el('ul', 'stats', figures.map(([value, label, tone]) => el('li', `card ${tone ?? ''}`, el('b', '', value), ' ', label)));
+}
+
+/** The source around a finding's line, if the run kept it. @param {Pick<Finding, 'source' | 'excerpt'>} finding */
+export function sourceExcerpt({ source, excerpt }) {
+  return source && excerpt && el('div', { class: 'excerpt', role: 'group', 'aria-label': `${source.file} around line ${source.line}` },
+    excerpt.lines.map((text, offset) => {
+      const number = excerpt.firstLine + offset;
+      return el('div', { 'aria-current': number === source.line && 'true' }, el('span', 'muted', number), el('code', '', text));
+    }));
+}
+
+/** A finding's details, and its source in place of the one line that they quote. @param {Omit<Finding, 'message'>} finding */
+export function findingDetails(finding) {
+  const excerpt = sourceExcerpt(finding);
+  const lines = finding.details ?? [];
+  const quote = excerpt ? lines.findIndex((line) => line.startsWith('> ')) : -1;
+  const [above, below] = quote < 0 ? [lines, []] : [lines.slice(0, quote), lines.slice(quote + 1)];
+  return nodes(above.length > 0 && code(above.join('\n')), excerpt, below.length > 0 && code(below.join('\n')));
 }
 
 /**
@@ -105,7 +169,7 @@ export function findings(list, tone, action) {
     return el('li', '',
       el('div', 'row', el('p', 'grow', message), count > 1 && badge(tone, `${count} times`), kind && el('span', 'muted', kind), action?.(finding)),
       place && ![message, ...details].some((line) => line.includes(place)) && el('code', '', place),
-      details.length > 0 && code(details.join('\n')));
+      findingDetails(finding));
   }));
 }
 
@@ -128,7 +192,8 @@ export function choices(name, options, choose, initial = 0) {
 }
 
 /**
- * A list with a search box and buttons for groups. It draws a few hundred items at a time.
+ * A list with a search box and buttons for groups. It draws a few hundred items at a time, and its
+ * leadTo(item) takes the reader to one.
  * @template Item
  * @param {object} list
  * @param {string} list.name What it holds, such as "requests".
@@ -155,7 +220,10 @@ export function filterable({ name, items, text, render, groups = {}, layout = 'c
   function restart(chosen = group) {
     group = chosen;
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    waiting = group.filter((item) => words.every((word) => text(item).toLowerCase().includes(word)));
+    waiting = words.length === 0 ? group : group.filter((item) => {
+      const searched = text(item).toLowerCase();
+      return words.every((word) => searched.includes(word));
+    });
     shown.hidden = waiting.length === 0;
     none.textContent = shown.hidden ? `No ${name} match.` : '';
     shown.replaceChildren();
@@ -166,6 +234,16 @@ export function filterable({ name, items, text, render, groups = {}, layout = 'c
     .map(([label, belongs]) => ({ label, members: items.filter(belongs) }))
     .filter(({ members }) => members.length > 0)
     .map(({ label, members }) => /** @type {[string, Item[]]} */ ([`${label} ${members.length}`, members]));
+  const kinds = choices(`Kinds of ${name}`, options, restart);
+
+  function leadToItem(/** @type {Item} */ item) {
+    search.value = '';
+    kinds.querySelector('button')?.click();
+    const position = items.indexOf(item);
+    while (shown.children.length <= position) draw();
+    leadTo(/** @type {HTMLElement} */ (shown.children[position]));
+  }
+
   restart();
-  return el('div', '', el('div', 'row filters', search, options.length > 1 && choices(`Kinds of ${name}`, options, restart)), shown, none, more);
+  return Object.assign(el('div', '', el('div', 'row filters', search, options.length > 1 && kinds), shown, none, more), { leadTo: leadToItem });
 }

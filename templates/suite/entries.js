@@ -2,7 +2,7 @@
 import { duration, el, link, plural, siblingUrl } from '../shared/dom.js';
 import { picture } from '../shared/lightbox.js';
 import { addSection } from '../shared/sections.js';
-import { badge, filterable, findings } from '../shared/widgets.js';
+import { acceptCommand, badge, command, filterable, findings } from '../shared/widgets.js';
 
 /** The tone of each outcome, in the order of the list. @type {Record<string, string>} */
 const TONES = { failed: 'fail', flaky: 'flaky', quarantined: 'quarantined', skipped: 'skipped', passed: 'pass' };
@@ -10,30 +10,38 @@ const TONES = { failed: 'fail', flaky: 'flaky', quarantined: 'quarantined', skip
 /** @param {any} entry */
 export const label = ({ name, device }) => (device ? `${name} on ${device}` : name);
 
-/** The entry's name, as a link to the most that is known of it. @param {any} entry */
+/** The entry's name, as a link to its report if it has one. Its server may be long gone. @param {any} entry */
 export function entryLink(entry) {
-  if (entry.report) return el('a', { href: siblingUrl(entry.report) }, label(entry));
-  return link(entry.finalUrl ?? '', label(entry));
+  const report = entry.report ?? entry.failedAttempts?.at(-1)?.report;
+  return el(report ? 'a' : 'span', { href: report && siblingUrl(report), title: label(entry) }, label(entry));
 }
 
 /** @param {any} entry */
-function facts({ status, attempts, durationMs, warnings = [], detailJson }) {
+function facts({ status, attempts, durationMs, warnings = [], detailJson, report, kind, finalUrl }) {
   return el('span', 'row muted',
     status && el('span', '', `HTTP ${status}`),
     attempts > 1 && el('span', '', plural(attempts, 'attempt')),
     durationMs !== undefined && el('span', '', duration(durationMs)),
     warnings.length > 0 && badge('warn', plural(warnings.length, 'warning')),
-    detailJson && el('a', { href: siblingUrl(detailJson) }, 'JSON'));
+    report && el('a', { href: siblingUrl(report) }, 'Report'),
+    detailJson && el('a', { href: siblingUrl(detailJson) }, 'JSON'),
+    kind === 'page' && finalUrl && link(finalUrl, 'Live page'));
+}
+
+/** @param {any} attempt @param {number} index */
+function failedAttempt({ problems = [], report }, index) {
+  const name = `Attempt ${index + 1}`;
+  return el('p', 'muted attempt', report ? el('a', { href: siblingUrl(report) }, name) : name, ` failed: ${problems[0]?.text ?? ''}`);
 }
 
 /** @param {any} entry */
-function story({ problems = [], warnings = [], failedAttempts = [], reasons = [] }) {
-  const attempts = /** @type {any[]} */ (failedAttempts).map(({ problems: [first], report }, index) => el('p', 'muted',
-    report ? el('a', { href: siblingUrl(report) }, `Attempt ${index + 1}`) : `Attempt ${index + 1}`, ` failed: ${first?.text ?? ''}`));
+function story(entry) {
+  const { problems = [], warnings = [], failedAttempts = [], reasons = [], rerun } = entry;
   const gist = problems[0] ?? warnings[0];
   return [
     gist && el('details', problems.length ? 'fail' : 'warn', el('summary', 'toned gist', gist.text ?? gist.message), findings(problems, 'fail'), findings(warnings, 'warn')),
-    attempts,
+    failedAttempts.map(failedAttempt),
+    rerun && el('details', '', el('summary', 'muted', 'Run it again'), command(rerun), acceptCommand(entry)),
     /** @type {string[]} */ (reasons).map((reason) => el('p', 'muted', reason)),
   ];
 }
@@ -41,11 +49,13 @@ function story({ problems = [], warnings = [], failedAttempts = [], reasons = []
 /** @param {any} entry */
 function card(entry) {
   const about = entry.description ?? entry.title;
+  // What a reader wants to see of a flaky entry is the attempt that failed.
+  const failure = entry.outcome === 'flaky' && entry.failedAttempts?.at(-1)?.screenshot;
   return el('article', `entry ${TONES[entry.outcome]}`,
-    entry.screenshot ? picture(entry.screenshot, label(entry)) : el('div', 'no-picture muted', 'No picture'),
+    failure ? picture(failure, `${label(entry)}, as it failed`) : entry.screenshot ? picture(entry.screenshot, label(entry)) : el('div', 'no-picture muted', 'No picture'),
     el('div', 'entry-text',
       el('p', 'entry-name', badge(TONES[entry.outcome], entry.outcome), ' ', entryLink(entry)),
-      about && el('p', 'muted', about), facts(entry), ...story(entry)));
+      about && el('p', 'muted about', about), facts(entry), ...story(entry)));
 }
 
 /** @param {any[]} entries @param {string} name @param {string} layout */

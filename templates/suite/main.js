@@ -1,7 +1,8 @@
 // The page of a suite, a sweep or impact: the verdict and its causes, then the entries.
+import { diffLink } from '../shared/changes.js';
 import { data, el, link, plural } from '../shared/dom.js';
 import { addSection, renderSections } from '../shared/sections.js';
-import { command, findings, runFacts, showPage } from '../shared/widgets.js';
+import { acceptCommand, command, findings, runFacts, showPage } from '../shared/widgets.js';
 import { entryLink } from './entries.js';
 
 const CAUSES_SHOWN = 50;
@@ -19,29 +20,38 @@ function places({ entries = [] }) {
     hidden > 0 && el('span', '', `and ${hidden} more`));
 }
 
+/** @param {any} problem One that a flaky entry had at first. */
+function failedAttemptLink({ position, report }) {
+  return el('div', 'row muted places', 'Passed only on a retry:', entryLink({ ...data.entries[position], report }));
+}
+
 /** @param {any[]} list @param {'fail' | 'warn'} tone */
 function causes(list, tone) {
   const hidden = list.length - CAUSES_SHOWN;
   return list.length > 0 && [
-    findings(list.slice(0, CAUSES_SHOWN), tone, places),
+    findings(list.slice(0, CAUSES_SHOWN), tone, (cause) => [diffLink(cause), places(cause)]),
     hidden > 0 && el('p', 'muted more', `${hidden} more are with their entries.`),
   ];
 }
 
 addSection('Why it failed', (suite) => causes([...suite.problems, ...suite.failureCauses], 'fail'), 0);
 addSection('Warnings', (suite) => causes([...suite.warnings, ...suite.warningCauses], 'warn'), 1);
-addSection('Run it again', (suite) => suite.rerun && command(suite.rerun), 90);
+addSection('Flaky', (suite) => findings(/** @type {any[]} */ (suite.entries).flatMap((entry, position) => (entry.outcome === 'flaky' ? entry.failedAttempts ?? [] : [])
+  .flatMap((/** @type {any} */ attempt) => attempt.problems.slice(0, 1).map((/** @type {any} */ problem) => ({ ...problem, position, report: attempt.report }))))
+  .slice(0, CAUSES_SHOWN), 'warn', failedAttemptLink), 0.5);
+addSection('Run it again', (suite) => {
+  const commands = [suite, ...(suite.merged ?? [])].map(({ rerun }) => rerun).filter(Boolean);
+  return commands.length > 0 && [commands.map(command), acceptCommand(suite)];
+}, 5);
 
-const counts = ['failed', 'flaky', 'quarantined', 'skipped'].map((outcome) => data[outcome] > 0 && `${data[outcome]} ${outcome}`);
+// The JSON's `passed` includes the flaky. Here each entry counts once, so that the figures add up.
+const counts = Object.entries({ failed: data.failed, flaky: data.flaky, quarantined: data.quarantined, skipped: data.skipped, passed: data.passed - data.flaky })
+  .filter(([, count]) => count > 0).map(([outcome, count]) => `${count} ${outcome}`);
 
 showPage({
   title,
   ok: data.ok,
-  summary: [
-    data.interrupted && 'Interrupted',
-    `${data.passed < data.total ? `${data.passed} of ` : ''}${plural(data.total, noun)} passed`,
-    ...counts,
-  ].filter(Boolean).join(' · '),
+  summary: `${data.interrupted ? 'Interrupted · ' : ''}${plural(data.total, noun)}${counts.length > 0 ? ': ' : ''}${counts.join(' · ')}`,
   facts: [
     data.baseUrl && link(data.baseUrl),
     data.shard && `shard ${data.shard.index} of ${data.shard.count}`,

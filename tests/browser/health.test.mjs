@@ -35,7 +35,7 @@ test('one cause is one finding across five sizes, with grades, outlines and a su
   assert.match(project.read('out/health.md'), /^## ❌ web-tester: FAIL health[^]*overflow-[^]*````text\ncontrast-[^]*\| phone \| C \| D \|/);
 
   fs.copyFileSync(`${dir}/health.html`, project.path('alone.html'));
-  const shown = await project.run(['inspect', 'alone.html', '--quick', '--expect', 'text=<img src=x onerror=alert(1)>', '--expect', 'count=.sizes figure=5',
+  const shown = await project.run(['inspect', 'alone.html', '--quick', '--step', 'expect:text=<img src=x onerror=alert(1)>', '--expect', 'count=.sizes figure=5',
     '--expect', 'js=document.querySelector(".sizes img").naturalWidth === 390', '--step', 'click:.close-up >> nth=0', '--expect', 'selector=dialog .outline']);
   assert.equal(shown.status, 0, shown.output);
 });

@@ -47,10 +47,10 @@ test('the video has true times and colours, and the report plays and seeks it', 
   const [atEnd, afterClick, point, afterKey] = await open(project, join(run.dir, 'report.html'), [
     still, pixel,
     'click:.step-line >> text=click:#c1', still, pixel,
-    'eval:parseFloat(document.querySelector(".screen .point").style.left)',
+    'click:role=button[name="Before"]', 'eval:parseFloat(document.querySelector(".screen .point").style.left)',
     'press:[aria-expanded=true]=ArrowLeft', still, pixel,
     'click:role=button[name="2×"]', 'click:role=button[name="Play"]', 'wait:js:(({ paused, currentTime, duration }) => paused && currentTime === duration)(document.querySelector("video"))',
-    'expect:text=3. click:#c2',
+    'expect:count=.caption:text-is("The page that was judged")=1',
     'click:.step-picture', 'wait:js:document.querySelector("dialog img").naturalWidth === 480', 'press:dialog=Escape',
   ], ['--expect', 'no-selector=dialog', '--expect', 'text=--serve site']);
   assertColour(atEnd, colours[2]);
