@@ -15,7 +15,7 @@ static void free_origin(void *data)
     g_free(origin);
 }
 
-static WtServed *served_new(WtTree *tree, const char *text)
+WtServed *wt_served_new_empty(WtTree *tree, const char *text)
 {
     WtServed *served = g_atomic_rc_box_new0(WtServed);
     served->tree = tree;
@@ -64,6 +64,13 @@ static WtOrigin *add_origin(WtServed *served, WtTree *tree, const char *path, Wt
     return origin;
 }
 
+WtOrigin *wt_served_add_current(WtServed *served, const char *path)
+{
+    WtOrigin *origin = add_origin(served, served->tree, wt_tree_intern(served->tree, path), NULL);
+    origin->copy = origin->file;
+    return origin;
+}
+
 bool wt_original_source_is_vendor(const WtOriginalSource *source)
 {
     return source->ignored || wt_is_vendor(source->name);
@@ -81,8 +88,7 @@ static WtLines *copy_content(const WtOriginalSource *source)
     return wt_lines_new(text->str);
 }
 
-/* The caller frees. */
-static char *resolve_name(const WtOriginalSource *source, const char *base)
+char *wt_original_source_resolve(const WtOriginalSource *source, const char *base)
 {
     bool relative = source->name[0] != '/' && !strstr(source->name, "://");
     g_autofree char *address = wt_name_to_path(base);
@@ -95,7 +101,7 @@ bool wt_served_may_map(WtTree *tree, const WtSourceMap *map, const char *base)
     WT_EACH(const WtOriginalSource, source, map->sources) {
         if (wt_original_source_is_vendor(source))
             continue;
-        g_autofree char *name = resolve_name(source, base);
+        g_autofree char *name = wt_original_source_resolve(source, base);
         if (wt_tree_may_have(tree, name))
             return true;
     }
@@ -108,7 +114,7 @@ static int add_source(WtServed *served, WtTree *tree, const WtOriginalSource *so
 {
     if (wt_original_source_is_vendor(source))
         return -1;
-    g_autofree char *name = resolve_name(source, base);
+    g_autofree char *name = wt_original_source_resolve(source, base);
     g_autoptr(WtLines) copy = copy_content(source);
     const char *path = wt_tree_find(tree, name, copy);
     if (!path)
@@ -166,7 +172,7 @@ static void add_mapping(const WtMapping *mapping, void *data)
 WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text,
                                const WtSourceMap *map, const char *base)
 {
-    g_autoptr(WtServed) served = served_new(tree, text);
+    g_autoptr(WtServed) served = wt_served_new_empty(tree, text);
     g_autofree int *origins = g_new(int, map->sources->len + 1);
     for (guint i = 0; i < map->sources->len; i++)
         origins[i] = add_source(served, tree, map->sources->pdata[i], base);
@@ -201,7 +207,7 @@ static WtServed *read_plain(WtTree *tree, const char *url, const char *text, boo
     const char *path = wt_tree_find(tree, url, copy);
     if (!path)
         return NULL;
-    WtServed *served = served_new(tree, text);
+    WtServed *served = wt_served_new_empty(tree, text);
     WtOrigin *origin = add_origin(served, tree, path, g_steal_pointer(&copy));
     origin->exact = !g_str_has_prefix(url, "webpack") && wt_file_kind(path) != WT_FILE_COMPONENT &&
                     origin->copy->count < 2 * origin->file->count + 20;
@@ -236,7 +242,7 @@ WtServed *wt_served_new_from(WtTree *tree, const char *path, const char *text)
 {
     if (!wt_tree_read(tree, path))
         return NULL;
-    WtServed *served = served_new(tree, text);
+    WtServed *served = wt_served_new_empty(tree, text);
     add_origin(served, tree, path, NULL)->copy = wt_lines_new(text);
     return served;
 }
@@ -267,7 +273,7 @@ WtServed *wt_served_new_inline(WtTree *tree, const char *url, const char *text)
     const char *path = wt_tree_find_page(tree, url, copy);
     if (!path)
         return NULL;
-    WtServed *served = served_new(tree, text);
+    WtServed *served = wt_served_new_empty(tree, text);
     WtOrigin *origin = add_origin(served, tree, path, NULL);
     origin->copy = g_steal_pointer(&copy);
     origin->part = true;

@@ -55,6 +55,11 @@ WtServed *wt_served_new_from(WtTree *tree, const char *path, const char *text);
 /* The inside of a script or style element of the document at url. */
 WtServed *wt_served_new_inline(WtTree *tree, const char *url, const char *text);
 
+/* For source/bundles.h, which adds the points itself. The first never returns NULL. The second
+ * lends an origin whose copy is the file, which must exist. */
+WtServed *wt_served_new_empty(WtTree *tree, const char *text);
+WtOrigin *wt_served_add_current(WtServed *served, const char *path);
+
 /* Both take NULL. Any thread. */
 WtServed *wt_served_ref(WtServed *served);
 void wt_served_unref(WtServed *served);
@@ -62,6 +67,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtServed, wt_served_unref)
 
 /* For wt_source_map_parse. */
 bool wt_original_source_is_vendor(const WtOriginalSource *source);
+
+/* The name under which the tree is searched for it. The caller frees. */
+char *wt_original_source_resolve(const WtOriginalSource *source, const char *base);
 
 /* line counts from 0. -1 outside the text. */
 int wt_served_get_offset(const WtServed *served, int line, int column);

@@ -71,6 +71,12 @@ gint64 wt_tree_get_time(const WtTree *tree, const char *path)
     return (gint64)(wt_file_get_time(file) * 1000);
 }
 
+const char *wt_tree_intern(WtTree *tree, const char *path)
+{
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&tree->lock);
+    return g_string_chunk_insert_const(tree->paths, path);
+}
+
 bool wt_tree_is_changed(const WtTree *tree, const char *path)
 {
     return tree->changes && g_hash_table_contains(tree->changes->by_path, path);

@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtTree, wt_tree_free)
 /* NULL if it is missing, binary or too large. */
 const WtLines *wt_tree_read(WtTree *tree, const char *path);
 
+/* A copy of path that lasts as long as the tree. */
+const char *wt_tree_intern(WtTree *tree, const char *path);
+
 /* When it was last written, in microseconds; 0 if it is missing. */
 gint64 wt_tree_get_time(const WtTree *tree, const char *path);
 

@@ -5,12 +5,18 @@
 #include "source/counts.h"
 
 typedef struct {
-    char *url, *map_url, *key;
+    char *id, *url, *map_url, *hash, *key;
     int start_line, start_column; /* within its document */
     bool is_inline;
+    bool is_large;
+    bool lost_id; /* a script of the session's next process has the same */
     bool wanted;
-    bool counted; /* a take came after it was parsed */
-    bool dropped; /* an older copy, which a later load replaced */
+    bool asked_text, awaits_text;
+    bool is_being_read; /* that may wait, and events then come here again */
+    bool is_read;       /* `served` is final, even if it is NULL */
+    bool in_throw;      /* an exception had a frame in it */
+    bool counted;       /* a take came after it was parsed */
+    bool dropped;       /* an older copy, which a later load replaced */
     WtSession *session;
     char *text;
     WtServed *served;

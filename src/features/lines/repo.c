@@ -3,10 +3,7 @@
 #include "base/list.h"
 #include "base/mask.h"
 #include "base/text.h"
-#include "base/url.h"
-#include "browser/resource.h"
 
-#define FETCH_LIMIT ((gsize)64 * 1024 * 1024)
 #define SHOWN_COLUMNS 120
 
 static void index_changes(WtRepo *repo)
@@ -42,8 +39,10 @@ WtRepo *wt_repo_new(const WtEngine *engine, const char *base)
     repo->changed_names = g_hash_table_new(g_str_hash, g_str_equal);
     repo->served =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wt_served_unref);
+    repo->reading = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    repo->project = wt_engine_get_project(engine);
 
-    const char *project = wt_project_get_root(wt_engine_get_project(engine));
+    const char *project = wt_project_get_root(repo->project);
     g_autofree char *root = realpath(project, NULL);
     g_autofree char *here = g_get_current_dir();
     const char *serve = wt_args_string(wt_engine_get_args(engine), "serve");
@@ -69,6 +68,8 @@ bool wt_repo_await(WtRepo *repo, GError **error)
 void wt_repo_free(WtRepo *repo)
 {
     wt_repo_await(repo, NULL);
+    wt_repo_finish_reading(repo);
+    g_hash_table_unref(repo->reading);
     g_hash_table_unref(repo->served);
     g_hash_table_unref(repo->changed_names);
     g_clear_pointer(&repo->own_changes, wt_changes_free);
@@ -89,80 +90,6 @@ void wt_repo_set_changes(WtRepo *repo, WtChanges *changes, const char *base)
     repo->changes = changes;
     wt_text_set(&repo->base, base);
     index_changes(repo);
-}
-
-static bool is_web(const char *url)
-{
-    return g_str_has_prefix(url, "http://") || g_str_has_prefix(url, "https://");
-}
-
-bool wt_run_may_own(WtRun *run, const char *url)
-{
-    if (wt_is_vendor(url))
-        return false;
-    if (!is_web(url))
-        return g_str_has_prefix(url, "webpack") || g_str_has_prefix(url, "file:") ||
-               g_str_has_prefix(url, "about://React/") || g_str_has_prefix(url, "rsc://React/");
-    WtPage *page = wt_run_get_page(run);
-    return wt_url_is_loopback(url) ||
-           wt_url_same_origin(url, wt_engine_get_base_url(wt_run_get_engine(run))) ||
-           wt_url_same_origin(url, wt_json_text(wt_run_get_result(run), "requestedUrl")) ||
-           (page && wt_url_same_origin(url, wt_page_get_url(page)));
-}
-
-char *wt_run_fetch_text(WtRun *run, const char *url)
-{
-    WtPage *page = wt_run_get_page(run);
-    WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
-    g_autoptr(GBytes) bytes =
-        page && is_web(url) ? wt_page_fetch(page, url, FETCH_LIMIT, NULL, &deadline, NULL) : NULL;
-    gsize size = 0;
-    const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    return text ? g_utf8_make_valid(text, (gssize)size) : NULL;
-}
-
-bool wt_repo_recall(WtRepo *repo, const char *key, WtServed **served)
-{
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&repo->lock);
-    *served = wt_served_ref(g_hash_table_lookup(repo->served, key));
-    return g_hash_table_contains(repo->served, key);
-}
-
-/* *base becomes the address that the map's names are relative to. */
-static char *load_map(WtRun *run, const WtResource *resource, char **base)
-{
-    g_autofree char *json = wt_source_map_decode_data_url(resource->map_url);
-    if (json) {
-        *base = g_strdup(resource->url);
-    } else {
-        *base = is_web(resource->map_url)
-                    ? g_strdup(resource->map_url)
-                    : g_uri_resolve_relative(resource->url, resource->map_url,
-                                             G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL);
-        json = *base && wt_run_may_own(run, *base) ? wt_run_fetch_text(run, *base) : NULL;
-    }
-    return g_steal_pointer(&json);
-}
-
-WtServed *wt_repo_load(WtRepo *repo, WtRun *run, const WtResource *resource)
-{
-    g_autofree char *base = NULL;
-    bool mapped = resource->map_url && *resource->map_url;
-    g_autofree char *json = mapped ? load_map(run, resource, &base) : NULL;
-    g_autoptr(WtSourceMap) map =
-        json ? wt_source_map_parse(json, wt_original_source_is_vendor, NULL) : NULL;
-    WtServed *served = NULL;
-    if (map)
-        served = wt_served_new_mapped(repo->tree, resource->url, resource->text, map, base);
-    else if (resource->is_inline)
-        served = wt_served_new_inline(repo->tree, resource->url, resource->text);
-    else if (!strstr(resource->url, "/_next/")) /* its chunks have the names of source files */
-        served = wt_served_new_plain(repo->tree, resource->url, resource->text);
-
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&repo->lock);
-    if (resource->key && !resource->is_inline && mapped == (map != NULL))
-        g_hash_table_insert(repo->served, g_strdup(resource->key), wt_served_ref(served));
-    return served;
 }
 
 /* Of a long line, such as a minified one, the part around the column. */

@@ -19,7 +19,11 @@ typedef struct {
     WtGit *git;
     WtChanges *own_changes;
     GError *error;
-    GHashTable *served;
+    const WtProject *project;
+    GHashTable *served;  /* by key */
+    GHashTable *reading; /* the keys of large resources that somebody is reading */
+    GThreadPool *read_ahead;
+    int server_stalls; /* it left a direct request unanswered */
 } WtRepo;
 
 /* Starts to read the changes against base, or with NULL only the commit, on another thread. */
@@ -35,20 +39,37 @@ void wt_repo_set_changes(WtRepo *repo, WtChanges *changes, const char *base);
 /* Whether url may be the app's own code, and so is worth reading. */
 bool wt_run_may_own(WtRun *run, const char *url);
 
+/* From this many bytes on, a resource is worth keeping out of the browser's pipe. */
+#define WT_LARGE_RESOURCE 65536
+
 /* A script or style sheet as the browser describes it. */
 typedef struct {
     const char *url;
-    const char *text;
+    const char *text;    /* NULL if it is read only when it is needed */
     const char *map_url; /* or NULL */
     bool is_inline;
     const char *key; /* the same for the same text at that url; NULL keeps it from other runs */
+    bool is_large;
+    /* For a script whose counts are wanted. */
+    const char *hash;               /* see WtParsedScript */
+    char *(*read_text)(void *data); /* may wait, and return NULL; the caller frees */
+    void *data;
 } WtResource;
+
+/* False where its address alone shows that it is not the project's. */
+bool wt_repo_may_have(WtRepo *repo, const WtResource *resource);
+
+/* Starts to read a large script on another thread, where that needs no browser. Does not wait. */
+void wt_repo_read_ahead(WtRepo *repo, WtRun *run, const WtResource *resource);
+
+/* Waits for that thread, which uses the tree. No other run may be under way. */
+void wt_repo_finish_reading(WtRepo *repo);
 
 /* Whether another run has loaded the resource of that key. *served, which may be NULL for one that
  * is not the project's, is the caller's to unref. */
 bool wt_repo_recall(WtRepo *repo, const char *key, WtServed **served);
 
-/* Fetches any map through the run's browser. NULL if it is not the project's. */
+/* Fetches any map. NULL if it is not the project's. */
 WtServed *wt_repo_load(WtRepo *repo, WtRun *run, const WtResource *resource);
 
 /* What the run's browser answers for url, or NULL. The caller frees. */

@@ -2,7 +2,7 @@
 
 #include "base/list.h"
 #include "features/lines/client.h"
-#include "features/lines/records.h"
+#include "features/lines/texts.h"
 #include "source/outdated.h"
 
 /* Each exception holds the page for a round trip. */
@@ -36,6 +36,8 @@ struct WtScripts {
 static void free_script(void *data)
 {
     Script *script = data;
+    g_free(script->id);
+    g_free(script->hash);
     g_free(script->url);
     g_free(script->map_url);
     g_free(script->key);
@@ -62,7 +64,7 @@ static void on_take(WtSession *session, const GArray *result, void *data)
         const WtScriptCounts *counts = &g_array_index(result, WtScriptCounts, i);
         g_autofree char *id = g_strconcat(counts->script_id, " ", counts->url, NULL);
         Script *script = g_hash_table_lookup(scripts->by_id, id);
-        if (!script || !script->wanted)
+        if (!script || !script->wanted || (script->is_read && !script->served))
             continue;
         Record record = { .script = script, .functions = wt_take_parse(counts->functions) };
         g_ptr_array_add(scripts->records, g_memdup2(&record, sizeof record));
@@ -79,9 +81,20 @@ static void on_take(WtSession *session, const GArray *result, void *data)
     }
 }
 
+/* A take of a heavy page is megabytes, and costs the browser a good part of a second. */
+static bool is_worth_taking(const WtScripts *scripts, const WtSession *session)
+{
+    WT_EACH(Script, script, scripts->all)
+        if ((session->has_frames ? script->session->has_frames : script->session == session) &&
+            wt_script_needs_counts(script, scripts->repo, scripts->run))
+            return true;
+    return false;
+}
+
 static void take(WtScripts *scripts, WtSession *session)
 {
-    if (session->gone || session->crashed || !g_hash_table_contains(scripts->profiled, session))
+    if (session->gone || session->crashed || !g_hash_table_contains(scripts->profiled, session) ||
+        !is_worth_taking(scripts, session))
         return;
     scripts->asked++;
     wt_profiler_take(session, on_take, scripts);
@@ -113,18 +126,6 @@ static void on_session(WtSession *session, void *data)
     wt_profiler_start(session, scripts->blocks);
 }
 
-static void on_text(const char *text, void *data)
-{
-    ((Script *)data)->text = g_strdup(text);
-}
-
-static void want(WtScripts *scripts, Script *script, const char *id)
-{
-    if (!script->wanted && !wt_repo_recall(scripts->repo, script->key, &script->served))
-        wt_debugger_ask_source(script->session, id, on_text, script);
-    script->wanted = true;
-}
-
 /* A dev server names a module after its file; a bundle may hold any. */
 static bool may_hold_change(const WtScripts *scripts, const Script *script)
 {
@@ -142,6 +143,9 @@ static void on_script(WtSession *session, const WtParsedScript *parsed, void *da
     const char *url = parsed->url;
     const char *id = parsed->id;
     char *place = g_strconcat(session->id, " ", id, NULL);
+    Script *earlier = g_hash_table_lookup(scripts->in_session, place);
+    if (earlier)
+        earlier->lost_id = true;
     /* React makes stand-ins in the browser for the frames of server components. */
     if (!wt_run_may_own(scripts->run, url) || strstr(url, "://React/")) {
         if (wt_is_vendor(url))
@@ -151,13 +155,16 @@ static void on_script(WtSession *session, const WtParsedScript *parsed, void *da
         return;
     }
     Script *script = g_new(Script, 1);
-    *script = (Script){ .url = g_strdup(url),
+    *script = (Script){ .id = g_strdup(id),
+                        .hash = g_strdup(parsed->hash),
+                        .url = g_strdup(url),
                         .map_url = g_strdup(parsed->map_url),
                         .key = g_strconcat(parsed->hash, url, NULL),
                         .start_line = parsed->start_line,
                         .start_column = parsed->start_column,
                         .session = session };
     script->is_inline = script->start_line || script->start_column;
+    script->is_large = !script->is_inline && parsed->length >= WT_LARGE_RESOURCE;
     g_ptr_array_add(scripts->all, script);
     g_hash_table_insert(scripts->in_session, place, script);
     g_hash_table_insert(scripts->by_id, g_strconcat(id, " ", url, NULL), script);
@@ -166,7 +173,7 @@ static void on_script(WtSession *session, const WtParsedScript *parsed, void *da
     g_autofree char *path = wt_name_to_path(url);
     bool style = wt_file_kind(path) == WT_FILE_STYLE || strstr(url, "type=style");
     if (!style && (scripts->every || (scripts->blocks && may_hold_change(scripts, script))))
-        want(scripts, script, id);
+        wt_script_want(script, scripts->repo, scripts->run);
 }
 
 static void on_throw(WtScripts *scripts, WtSession *session, const WtPause *pause)
@@ -183,8 +190,10 @@ static void on_throw(WtScripts *scripts, WtSession *session, const WtPause *paus
         frame.library = g_hash_table_lookup_extended(scripts->in_session, place, NULL,
                                                      (void **)&frame.script) &&
                         !frame.script;
-        if (frame.script)
-            want(scripts, frame.script, id);
+        if (frame.script) {
+            frame.script->in_throw = true;
+            wt_script_want(frame.script, scripts->repo, scripts->run);
+        }
         if (g_array_append_val(record.frames, frame)->len == FRAME_LIMIT)
             break;
     }
@@ -197,6 +206,9 @@ static void on_pause(WtSession *session, const WtPause *pause, void *data)
 {
     WtScripts *scripts = data;
     if (wt_pause_is_leaving(pause)) {
+        WT_EACH(Script, script, scripts->all)
+            if (script->session == session)
+                wt_script_save_text(script, scripts->repo);
         WtPage *page = session->page;
         while (!g_hash_table_contains(scripts->profiled, session) && page && page->opener) {
             page = page->opener;
@@ -261,20 +273,12 @@ static bool is_answered(void *data)
     return ((WtScripts *)data)->asked == 0;
 }
 
-static bool has_script(const WtScripts *scripts, const WtSession *session)
-{
-    WT_EACH(const Script, script, scripts->all)
-        if (script->session == session)
-            return true;
-    return false;
-}
-
 void wt_scripts_poll_workers(WtScripts *scripts)
 {
     WtContext *context = wt_run_get_context(scripts->run);
     WtDeadline deadline = wt_deadline_in(WORKER_ANSWER_MS);
     WT_EACH(WtSession, session, wt_context_get_sessions(context)) {
-        if (session->has_frames || session->gone || !has_script(scripts, session))
+        if (session->has_frames || session->gone || !is_worth_taking(scripts, session))
             continue;
         /* A take interrupts the worker, and one at a script's very start loses its count. */
         wt_profiler_await_turn(session, &deadline);
@@ -286,15 +290,7 @@ void wt_scripts_poll_workers(WtScripts *scripts)
 
 static void find_sources(WtScripts *scripts, Script *script)
 {
-    bool due = script->wanted && !script->served &&
-               !wt_repo_recall(scripts->repo, script->key, &script->served);
-    /* Its tab may have closed before it could answer. */
-    if (due && !script->text && !script->is_inline)
-        script->text = wt_run_fetch_text(scripts->run, script->url);
-    if (due && script->text)
-        script->served = wt_repo_load(scripts->repo, scripts->run,
-                                      &(WtResource){ script->url, script->text, script->map_url,
-                                                     script->is_inline, script->key });
+    wt_script_find_sources(script, scripts->repo, scripts->run);
 }
 
 void wt_scripts_list_older(WtScripts *scripts, cJSON *copies)
@@ -302,7 +298,7 @@ void wt_scripts_list_older(WtScripts *scripts, cJSON *copies)
     WT_EACH(Script, script, scripts->blocks ? scripts->all : NULL) {
         find_sources(scripts, script);
         if (wt_served_has_older(script->served, scripts->repo->changes))
-            wt_json_push(copies, "{url:%s,text:%s}", script->url, script->text);
+            wt_json_push(copies, "{url:%s,text:%s}", script->url, script->served->units);
     }
 }
 
@@ -319,6 +315,8 @@ static void load(WtScripts *scripts, Script *script, GHashTable *neighbours)
         g_clear_pointer(&script->served, wt_served_unref);
     if (script->served)
         script->counts = wt_counts_new(script->served);
+    if (script->served && !script->in_throw)
+        wt_counts_skip_libraries(script->counts);
     bool as_is = script->served && !script->is_inline && !(script->map_url && *script->map_url) &&
                  wt_served_origin(script->served, 0)->exact;
     wt_client_note(neighbours, script->url,

@@ -164,7 +164,8 @@ static bool read_named(WtSheets *sheets, const Sheet *sheet, Reading *reading)
             reading->served =
                 wt_repo_load(sheets->repo, sheets->run,
                              &(WtResource){ sheet->file ? sheet->file : sheet->url, sheet->text,
-                                            sheet->map_url, sheet->is_inline, key });
+                                            sheet->map_url, sheet->is_inline, key,
+                                            .is_large = strlen(sheet->text) >= WT_LARGE_RESOURCE });
     }
     reading->rules = reading->served ? wt_sheet_new(reading->served, by_selector) : NULL;
     return reading->rules != NULL;

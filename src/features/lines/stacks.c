@@ -19,6 +19,7 @@ struct WtStacks {
     WtRepo *repo;
     WtRun *run;
     GHashTable *origins; /* by URL */
+    GHashTable *keys;    /* of the latest script at each URL, if the debugger has named it */
     GHashTable *texts;   /* of documents, by URL */
     GHashTable *served;  /* by URL, with "#LINE" for an inline script; may hold NULL */
     bool debugging;
@@ -48,6 +49,9 @@ static void on_response(const WtResponse *response, void *data)
 static void on_script(WtSession *session, const WtParsedScript *script, void *data)
 {
     WtStacks *stacks = data;
+    if (g_str_has_prefix(script->url, "http"))
+        g_hash_table_insert(stacks->keys, g_strdup(script->url),
+                            g_strconcat(script->hash, script->url, NULL));
     if (!stacks->debugging || g_str_has_prefix(script->url, "http") ||
         !wt_run_may_own(stacks->run, script->url))
         return;
@@ -64,6 +68,7 @@ WtStacks *wt_stacks_new(WtRepo *repo, WtRun *run)
         .repo = repo,
         .run = run,
         .origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_origin),
+        .keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .served =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wt_served_unref),
@@ -76,6 +81,7 @@ WtStacks *wt_stacks_new(WtRepo *repo, WtRun *run)
 void wt_stacks_free(WtStacks *stacks)
 {
     g_hash_table_unref(stacks->served);
+    g_hash_table_unref(stacks->keys);
     g_hash_table_unref(stacks->texts);
     g_hash_table_unref(stacks->origins);
     g_free(stacks);
@@ -132,6 +138,18 @@ static char *cut_script(const char *html, int *line, int *column)
     return g_strndup(start, (gsize)(end - start));
 }
 
+/* The script at url, if it has been read for its counts and in full. The caller unrefs. */
+static WtServed *recall(const WtStacks *stacks, const char *url)
+{
+    const char *key = g_hash_table_lookup(stacks->keys, url);
+    g_autoptr(WtServed) served = NULL;
+    if (key)
+        wt_repo_recall(stacks->repo, key, &served);
+    return served && served->points->len && wt_served_origin(served, 0)->mapped
+               ? g_steal_pointer(&served)
+               : NULL;
+}
+
 static WtServed *find_served(WtStacks *stacks, const char *url, int *line, int *column)
 {
     const Origin *origin = g_hash_table_lookup(stacks->origins, url);
@@ -140,6 +158,11 @@ static WtServed *find_served(WtStacks *stacks, const char *url, int *line, int *
     g_autofree char *key =
         is_inline ? g_strdup_printf("%s#%d:%d", url, *line, *column) : g_strdup(url);
     bool known = g_hash_table_contains(stacks->served, key);
+    WtServed *counted = known || is_inline ? NULL : recall(stacks, url);
+    if (counted) {
+        g_hash_table_insert(stacks->served, g_steal_pointer(&key), counted);
+        return counted;
+    }
     if (!known && g_hash_table_size(stacks->served) >= SCRIPT_LIMIT)
         return NULL;
     if (is_inline && !g_hash_table_contains(stacks->texts, url))
@@ -151,7 +174,8 @@ static WtServed *find_served(WtStacks *stacks, const char *url, int *line, int *
     if (!known) {
         if (text && !map_url)
             map_url = wt_source_map_url_in(text);
-        WtResource resource = { url, text, map_url, is_inline, NULL };
+        WtResource resource = { url, text, map_url, is_inline,
+                                .is_large = text && strlen(text) >= WT_LARGE_RESOURCE };
         g_hash_table_insert(stacks->served, g_strdup(key),
                             text ? wt_repo_load(stacks->repo, stacks->run, &resource) : NULL);
     }

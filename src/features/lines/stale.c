@@ -34,12 +34,13 @@ static const char *find_older_page(WtRepo *repo, WtRun *run)
     return wt_served_has_older(served, repo->changes) ? wt_served_origin(served, 0)->path : NULL;
 }
 
-/* Each of copies is a {url, text} that the page got. */
+/* Each of copies is a {url, text} that the page got. A script's text is only kept as units. */
 static bool are_replaced(WtRun *run, const cJSON *copies)
 {
     WT_JSON_EACH(copy, copies) {
         g_autofree char *now = wt_run_fetch_text(run, wt_json_text(copy, "url"));
-        if (!now || wt_json_is(copy, "text", now))
+        g_autofree char *units = now ? wt_units_new(now) : NULL;
+        if (!now || wt_json_is(copy, "text", now) || wt_json_is(copy, "text", units))
             return false;
     }
     return true;
