@@ -158,6 +158,15 @@ WtMatchedStyles *wt_css_match(WtSession *session, const char *object_id,
 void wt_matched_styles_free(WtMatchedStyles *styles);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtMatchedStyles, wt_matched_styles_free)
 
+/* Every declaration of the element, from the weakest rule to the strongest, and then those of each
+ * ancestor: [{name, value, important, depth, origin, selector, specificity, layer, sheet, line,
+ * column}]. depth is 0 for its own, and origin is "rule", "inline", "attribute" or "browser".
+ * specificity has three digits for each of its parts. The caller frees. */
+cJSON *wt_css_list_cascade(const WtMatchedStyles *styles);
+
+/* Waits for a sheet's text, and returns it or NULL. The caller frees. */
+char *wt_css_read_text(WtSession *session, const char *sheet_id, const WtDeadline *deadline);
+
 /* Timing. */
 
 typedef struct {

@@ -181,7 +181,7 @@ static char *reword(const char *text)
         { "^(try:)?expect:count=(.*)=0$", "\\1expect:no-selector=\\2" },
         { "^(try:)?click:nth=(\\d+):(.*)", "\\1click:\\3 >> nth=\\2" },
         { "^(try:)?react-fill:", "\\1fill:" },
-        { "^(try:)?(screenshot(-full)?|outline)(:.*)?$", "" },
+        { "^(try:)?(screenshot(-full)?|outline|text|look|styles)(:.*)?$", "" },
     };
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {

@@ -11,6 +11,7 @@ typedef enum {
     WT_STEP_NAVIGATES = 1 << 1,  /* gets GOTO_TIMEOUT_MS */
     WT_STEP_CHECKS = 1 << 2,     /* says something about the outcome */
     WT_STEP_NO_PICTURE = 1 << 3, /* unless it fails */
+    WT_STEP_READS = 1 << 4,      /* only shows the page to the user; a replay can do without it */
 } WtStepFlags;
 
 /* A table ends with an empty row. */

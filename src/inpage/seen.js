@@ -208,6 +208,11 @@ class Sight {
     return style.display === 'inline' ? text : ` ${text} `;
   }
 
+  /** The text that stands for all that is inside the element, else null. @param {Element} element */
+  captionOf(element) {
+    return captionOf(element);
+  }
+
   /**
    * The seen text below `root`, with its seams: as `written` in the DOM, and as `drawn`.
    * @param {Element | null} root @param {{ generated?: boolean, appOnly?: boolean }} options
@@ -221,7 +226,8 @@ class Sight {
       const { style, hidden, inner } = this.viewOf(element);
       const { display } = style;
       if (display === 'none' || hidden?.how === 'content-visibility: hidden' || (appOnly && isDevOverlay(element))) return false;
-      if (/^(noscript|iframe|textarea|canvas|video|audio|title|desc|defs)$/.test(native(element).localName)) return false;
+      const caption = this.captionOf(element);
+      if (caption === null && /^(noscript|iframe|textarea|canvas|video|audio|title|desc|defs)$/.test(native(element).localName)) return false;
       const flows = /^(inline|contents)$/.test(display) && !(element instanceof HTMLBRElement);
       const edge = flows ? '' : inRow || display.startsWith('inline') ? SEAM : display === 'table-cell' ? ' ' : BLOCK_EDGE;
       const start = pieces.push(edge) - 1;
@@ -230,7 +236,6 @@ class Sight {
         if (text) pieces.push(isGenerated ? { generated: text } : text);
         shows ||= Boolean(text.trim());
       };
-      const caption = captionOf(element);
       if (caption !== null) {
         if (style.fontSize !== '0px' && !this.concealerOfText(element, boxOf(element))) add(caption);
       } else {

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "flow/policy.h"
+#include "report/picture.h"
 
 #define FAILURE_BYTES 1500
 #define WARNING_BYTES 900
@@ -198,6 +199,26 @@ void wt_terminal_print_accept(GString *text, const cJSON *owner)
         g_string_append_printf(text, "if the new look is right: %s\n", command);
 }
 
+/* The pictures that steps asked for, and that of a failure. The caller frees. */
+static char *list_pictures(const WtResult *result)
+{
+    const cJSON *json = wt_result_get_json(result);
+    g_autofree char *failure = wt_picture_find_failure(result);
+    GString *text = g_string_new(NULL);
+    WT_JSON_EACH(step, wt_json_get(json, "steps")) {
+        bool asked =
+            wt_json_is(step, "step.kind", "look") || wt_json_is(step, "step.kind", "screenshot");
+        const char *name = wt_json_string(step, "screenshot");
+        if (!asked || !name || !wt_json_true(step, "ok"))
+            continue;
+        g_autofree char *path = g_canonicalize_filename(name, wt_json_text(json, "runDir"));
+        g_string_append_printf(text, "step %d picture: %s\n", wt_json_int(step, "index"), path);
+    }
+    if (failure)
+        g_string_append_printf(text, "picture: %s\n", failure);
+    return g_string_free(text, FALSE);
+}
+
 void wt_terminal_print_run(GString *text, const WtResult *result, const char *report_path)
 {
     gsize start = text->len;
@@ -206,10 +227,10 @@ void wt_terminal_print_run(GString *text, const WtResult *result, const char *re
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(item_free);
     add_items(problems, result, WT_PROBLEM);
     add_items(warnings, result, WT_WARNING);
-    int room =
-        problems->len
-            ? FAILURE_BYTES - (int)(text->len - start + (report_path ? strlen(report_path) : 0))
-            : WARNING_BYTES;
+    g_autofree char *pictures = report_path ? list_pictures(result) : NULL;
+    /* Paths get room for the report and one picture. The user asked for any further ones. */
+    size_t paths = report_path ? strlen(report_path) + strcspn(pictures, "\n") : 0;
+    int room = problems->len ? FAILURE_BYTES - (int)(text->len - start + paths) : WARNING_BYTES;
     /* The first problem is shown whatever its size. */
     room = MAX(room, problems->len
                          ? (int)strlen(((Item *)problems->pdata[0])->text) + (int)sizeof "warning: "
@@ -224,5 +245,5 @@ void wt_terminal_print_run(GString *text, const WtResult *result, const char *re
     print_outputs(text, wt_result_get_json(result), &room);
     wt_terminal_print_accept(text, wt_result_get_json(result));
     if (report_path)
-        g_string_append_printf(text, "%s\n", report_path);
+        g_string_append_printf(text, "%s%s\n", pictures, report_path);
 }

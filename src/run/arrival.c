@@ -80,8 +80,8 @@ static GPtrArray *list_done_steps(const WtRun *run)
 /* Whether the step only waits or looks, and so leaves the tab where it is. */
 static bool only_looks(const WtStep *step)
 {
-    return step->kind->flags & WT_STEP_CHECKS ||
-           matches("^(wait|settle|screenshot|outline)", wt_step_get(step, "kind"));
+    return step->kind->flags & (WT_STEP_CHECKS | WT_STEP_READS) ||
+           matches("^(wait|settle)", wt_step_get(step, "kind"));
 }
 
 static bool is_positive(const char *expectation)

@@ -5,10 +5,10 @@ static GPtrArray *features;
 
 void wt_engine_set_up(const WtFeature *const *given)
 {
-    static const WtStepKind *const tables[] = { wt_navigation_steps, wt_pointer_steps,
-                                                wt_scroll_steps,     wt_field_steps,
-                                                wt_key_steps,        wt_file_steps,
-                                                wt_wait_steps,       wt_page_steps };
+    static const WtStepKind *const tables[] = {
+        wt_navigation_steps, wt_pointer_steps, wt_scroll_steps, wt_field_steps, wt_key_steps,
+        wt_file_steps,       wt_wait_steps,    wt_look_steps,   wt_page_steps
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         wt_step_kinds_add(tables[i]);
     wt_expectation_kinds_add(wt_built_in_expectations);

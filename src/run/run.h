@@ -128,6 +128,9 @@ bool wt_run_find(WtRun *run, const char *selector, WtElement *element, const WtD
 /* Waits for a quiet page, as the step `settle` does. */
 bool wt_run_settle(WtRun *run, const WtDeadline *deadline, GError **error);
 
+/* Waits until the page shows what it is going to, for a step that reads it. */
+bool wt_run_await_present(WtRun *run, GError **error);
+
 /* For a loop that looks at the page: returns when it may have changed, or after a short while.
  * WT_ERROR_TIMEOUT at the deadline. */
 bool wt_run_await_change(WtRun *run, const WtDeadline *deadline, GError **error);

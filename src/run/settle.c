@@ -116,3 +116,9 @@ bool wt_run_await_change_or_idle(WtRun *run, WtIdleWatch *idle, const WtDeadline
     idle->dormant = wt_context_is_dormant(run->context, DORMANT_MS, deadline);
     return true;
 }
+
+bool wt_run_await_present(WtRun *run, GError **error)
+{
+    WtDeadline ceiling = wt_deadline_in(run->engine->timeouts.settle_ms);
+    return wt_run_await_quiet(run, WT_HORIZON_PRESENT_MS, &ceiling, error);
+}

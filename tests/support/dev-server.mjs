@@ -17,6 +17,7 @@ const APPS = {
   'vite-react': { shop: 'src', command: VITE, packages: ['vite@8.4.6', '@vitejs/plugin-react@6.4.0', ...REACT] },
   next: { shop: 'app', command: ['next', 'dev', '--hostname', '127.0.0.1', '--port'], packages: ['next@16.5.3', ...REACT] },
   'vite-sfc': { command: VITE, packages: ['vite@8.4.6', 'vue@3.5.48', '@vitejs/plugin-vue@6.1.2', 'svelte@5.63.1', '@sveltejs/vite-plugin-svelte@7.4.0'] },
+  'vite-tailwind': { command: VITE, packages: ['vite@8.4.6', '@tailwindcss/vite@4.3.5', 'tailwindcss@4.3.5'] },
   webpack: { command: ['webpack', 'serve', '--host', '127.0.0.1', '--port'], packages: ['webpack@5.114.5', 'webpack-cli@8.0.0', 'webpack-dev-server@6.4.1'] },
 };
 

@@ -9,6 +9,7 @@
 #include "features/lines/lines.h"
 #include "features/lines/server.h"
 #include "features/lines/stale.h"
+#include "features/lines/styles.h"
 #include "project/journey.h"
 #include "source/memory.h"
 #include "source/tally.h"
@@ -353,8 +354,23 @@ static void suite_finish(WtEngine *engine, WtDraft *draft)
     }
 }
 
+static bool step_styles(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
+{
+    const Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    return watch ? wt_styles_explain(&watch->lookup, step, deadline, error)
+                 : wt_fail(error, WT_ERROR_FAILED, "needs a flow that loads a page");
+}
+
+static const WtStepKind steps[] = {
+    { { "styles", "styles:SEL", "Say why an element looks as it does", .fields = { "selector" } },
+      WT_STEP_NO_PICTURE | WT_STEP_READS,
+      step_styles },
+    { .run = NULL },
+};
+
 const WtFeature wt_feature_lines = {
     .options = options,
+    .steps = steps,
     .engine_start = engine_start,
     .engine_free = engine_free,
     .run_start = run_start,

@@ -1,6 +1,7 @@
 #include "features/lines/sheets.h"
 
 #include "base/list.h"
+#include "base/url.h"
 #include "features/lines/scripts.h"
 #include "source/outdated.h"
 #include "source/rules.h"
@@ -20,6 +21,7 @@ struct WtSheets {
     bool every;
     GHashTable *watched, *tracked; /* sessions */
     GHashTable *by_id;             /* of Sheet */
+    GHashTable *urls;              /* by id, for each sheet that is a file, the project's or not */
 };
 
 /* A sheet as made from some of the project's files. */
@@ -87,6 +89,8 @@ static void on_vite_file(const char *file, void *data)
 static void on_sheet(WtSession *session, const WtStyleSheet *added, void *data)
 {
     WtSheets *sheets = data;
+    if (*added->url && !added->is_inline)
+        g_hash_table_insert(sheets->urls, g_strdup(added->id), g_strdup(added->url));
     if (!g_hash_table_contains(sheets->watched, session) ||
         g_hash_table_contains(sheets->by_id, added->id) ||
         (*added->url && !wt_run_may_own(sheets->run, added->url)))
@@ -125,7 +129,8 @@ WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every)
                           every,
                           g_hash_table_new(NULL, NULL),
                           g_hash_table_new(NULL, NULL),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_sheet) };
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_sheet),
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
     static const WtDevtoolsObserver tracking = {
         .session_started = on_session,
         .paused = on_pause,
@@ -138,6 +143,7 @@ WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every)
 
 void wt_sheets_free(WtSheets *sheets)
 {
+    g_hash_table_unref(sheets->urls);
     g_hash_table_unref(sheets->by_id);
     g_hash_table_unref(sheets->tracked);
     g_hash_table_unref(sheets->watched);
@@ -270,4 +276,34 @@ bool wt_sheets_locate(WtSheets *sheets, const WtDeclaration *declaration, WtSour
             return true;
     }
     return false;
+}
+
+char *wt_sheets_name_place(const WtSheets *sheets, const WtDeclaration *declaration)
+{
+    const Sheet *sheet = g_hash_table_lookup(sheets->by_id, declaration->sheet_id);
+    const char *url = g_hash_table_lookup(sheets->urls, declaration->sheet_id);
+    if (sheet && sheet->file)
+        return g_strconcat("via ", wt_path_base(sheet->file), NULL);
+    if (!url || g_str_has_prefix(url, "data:"))
+        return NULL;
+    g_autofree char *path = g_strndup(url, strcspn(url, "?#"));
+    return g_strdup_printf("served as %s:%d", wt_path_base(path), declaration->line + 1);
+}
+
+cJSON *wt_sheets_read_foreign(const WtSheets *sheets, WtFrame *frame, const WtDeadline *deadline)
+{
+    /* More sheets may be announced while one is read. */
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, sheets->urls);
+    for (void *id, *url; g_hash_table_iter_next(&all, &id, &url);)
+        if (!wt_url_same_origin(url, frame->url))
+            g_ptr_array_add(ids, g_strdup(id));
+    cJSON *texts = cJSON_CreateArray();
+    WT_EACH(const char, id, ids) {
+        g_autofree char *text = wt_css_read_text(frame->session, id, deadline);
+        if (text)
+            wt_json_push(texts, "%s", text);
+    }
+    return texts;
 }

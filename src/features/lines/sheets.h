@@ -23,3 +23,10 @@ void wt_sheets_watch(WtSheets *sheets, WtSession *session);
 
 /* Finds the place in the project's files where a declaration is written. */
 bool wt_sheets_locate(WtSheets *sheets, const WtDeclaration *declaration, WtSourcePlace *place);
+
+/* Where wt_sheets_locate finds none: words for the sheet that has it, or NULL. The caller frees. */
+char *wt_sheets_name_place(const WtSheets *sheets, const WtDeclaration *declaration);
+
+/* The texts of the sheets from other origins, which frame's scripts cannot read. The caller frees
+ * the array. */
+cJSON *wt_sheets_read_foreign(const WtSheets *sheets, WtFrame *frame, const WtDeadline *deadline);

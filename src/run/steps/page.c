@@ -56,8 +56,7 @@ static bool step_eval(WtRun *run, const WtStep *step, const WtDeadline *deadline
 static bool step_outline(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
 {
     const char *scope = wt_step_get(step, "selector");
-    WtDeadline ceiling = wt_deadline_in(run->engine->timeouts.settle_ms);
-    if (!wt_run_await_quiet(run, WT_HORIZON_PRESENT_MS, &ceiling, error))
+    if (!wt_run_await_present(run, error))
         return false;
     WtDeadline own = wt_deadline_in(deadline->limit_ms);
     if (scope && !wt_run_find(run, scope, &(WtElement){ 0 }, &own, error))
@@ -95,8 +94,7 @@ static bool attempt_capture(WtAttempt *attempt, GError **error)
 static bool step_capture(WtRun *run, const WtStep *step, const WtDeadline *deadline, GError **error)
 {
     /* Else it would keep "Loading…". */
-    WtDeadline ceiling = wt_deadline_in(run->engine->timeouts.settle_ms);
-    if (!wt_run_await_quiet(run, WT_HORIZON_PRESENT_MS, &ceiling, error))
+    if (!wt_run_await_present(run, error))
         return false;
     WtDeadline own = wt_deadline_in(deadline->limit_ms);
     return wt_run_act(run, step, wt_step_get(step, "selector"),
@@ -140,15 +138,15 @@ static bool step_dialog(WtRun *run, const WtStep *step, const WtDeadline *deadli
 // clang-format off
 const WtStepKind wt_page_steps[] = {
     { { "outline", "outline[:SEL]", "Print the headings and controls, each with a selector to paste",
-        .fields = { "selector" }, .optional = true }, 0, step_outline },
+        .fields = { "selector" }, .optional = true }, WT_STEP_READS, step_outline },
     { { "capture", "capture:NAME=SEL", "Keep an element's text or value as {{NAME}}", .fields = { "name", "selector" },
         .parse = parse_capture }, 0, step_capture },
     { { "eval", "eval:EXPR", "Run JavaScript in the page, and print its value", .fields = { "script" } },
       WT_STEP_ACTS | WT_STEP_NO_PICTURE, step_eval },
     { { "screenshot", "screenshot[:NAME]", "Keep a PNG of the viewport", .optional = true, .parse = parse_screenshot },
-      WT_STEP_NO_PICTURE, step_screenshot },
+      WT_STEP_NO_PICTURE | WT_STEP_READS, step_screenshot },
     { { "screenshot-full", "screenshot-full[:NAME]", "Keep a PNG of the whole page", .optional = true, .parse = parse_screenshot },
-      WT_STEP_NO_PICTURE, step_screenshot },
+      WT_STEP_NO_PICTURE | WT_STEP_READS, step_screenshot },
     { { "viewport", "viewport:WxH", "Resize the window", .parse = parse_viewport }, WT_STEP_ACTS, step_viewport },
     { { "dialog", "dialog:accept[=TEXT]|dismiss", "Set the answer to the next alert, confirm or prompt", .parse = parse_dialog },
       WT_STEP_NO_PICTURE, step_dialog },
