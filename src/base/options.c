@@ -164,3 +164,9 @@ const char *wt_args_get_command(const WtArgs *args)
 {
     return args->command ? args->command : "";
 }
+
+char *wt_flag_to_word(const WtFlag *flag)
+{
+    bool is_switch = flag->option->type == WT_OPT_SWITCH;
+    return g_strconcat("--", flag->option->name, is_switch ? NULL : "=", flag->value, NULL);
+}

@@ -55,3 +55,6 @@ typedef struct {
 
 /* Every WtFlag, in the order typed. */
 const GPtrArray *wt_args_flags(const WtArgs *args);
+
+/* One word that parses to the same flag. The caller frees. */
+char *wt_flag_to_word(const WtFlag *flag);

@@ -150,3 +150,8 @@ bool wt_browser_explain_loss(WtBrowser *browser, GError **error)
     return wt_fail(error, WT_ERROR_TOOL, "%s",
                    why ? why : "the connection to the browser was lost");
 }
+
+const char *wt_browser_get_profile(const WtBrowser *browser, int *group)
+{
+    return browser->process ? wt_browser_process_get_profile(browser->process, group) : NULL;
+}

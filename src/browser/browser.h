@@ -40,3 +40,7 @@ bool wt_browser_is_lost(const WtBrowser *browser);
 
 /* Sets WT_ERROR_TOOL to why the connection ended, and returns false. */
 bool wt_browser_explain_loss(WtBrowser *browser, GError **error);
+
+/* What would be left if we were killed: the folder of a browser of our own, and its process group.
+ * NULL for any other. */
+const char *wt_browser_get_profile(const WtBrowser *browser, int *group);

@@ -153,3 +153,10 @@ void wt_console_observe(WtContext *context, const WtConsoleObserver *observer, v
     Subscriber subscriber = { observer, data };
     wt_context_subscribe(context, &listener, &subscriber, sizeof subscriber);
 }
+
+void wt_console_release_values(WtContext *context)
+{
+    WT_EACH(WtSession, session, wt_context_get_sessions(context))
+        if (!session->gone)
+            wt_session_send(session, "Runtime.releaseObjectGroup", "{objectGroup:'console'}");
+}

@@ -38,3 +38,6 @@ typedef struct {
 
 /* observer must be static. It is called until the context forgets its listeners. */
 void wt_console_observe(WtContext *context, const WtConsoleObserver *observer, void *data);
+
+/* Lets the page free the values that it has logged, which the browser otherwise keeps for us. */
+void wt_console_release_values(WtContext *context);

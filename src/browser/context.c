@@ -389,6 +389,11 @@ bool wt_context_pause(WtContext *context, const WtDeadline *until, GError **erro
     return wt_context_wait_a_while(context, NULL, NULL, until, error);
 }
 
+void wt_context_wake(WtContext *context)
+{
+    wt_mailbox_wake(context->mailbox);
+}
+
 void wt_context_abort(WtContext *context, const char *message)
 {
     wt_text_set(&context->aborted, message);

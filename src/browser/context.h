@@ -67,5 +67,8 @@ bool wt_context_wait_a_while(WtContext *context, bool (*done)(void *data), void 
                              const WtDeadline *until, GError **error);
 bool wt_context_pause(WtContext *context, const WtDeadline *until, GError **error);
 
+/* Has the wait that is under way ask its condition again. Any thread may call this one. */
+void wt_context_wake(WtContext *context);
+
 /* Makes every wait fail with this message, until it is called with NULL. For event handlers. */
 void wt_context_abort(WtContext *context, const char *message);

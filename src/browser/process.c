@@ -226,3 +226,9 @@ char *wt_browser_process_explain_end(const WtBrowserProcess *process)
     return g_strdup_printf("the browser (%s) ended unexpectedly%s%s", process->program,
                            *shown ? "; its last words: " : "", shown);
 }
+
+const char *wt_browser_process_get_profile(const WtBrowserProcess *process, int *group)
+{
+    *group = wt_process_get_group(process->child);
+    return process->profile;
+}

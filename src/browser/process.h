@@ -13,3 +13,5 @@ void wt_browser_process_free(WtBrowserProcess *process);
 
 /* Why it ended, as far as its log says. The caller frees. */
 char *wt_browser_process_explain_end(const WtBrowserProcess *process);
+
+const char *wt_browser_process_get_profile(const WtBrowserProcess *process, int *group);

@@ -256,3 +256,9 @@ cJSON *wt_mailbox_take(WtMailbox *mailbox, const WtDeadline *deadline, GError **
     }
     return NULL;
 }
+
+void wt_mailbox_wake(WtMailbox *mailbox)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mailbox->cdp->lock);
+    post(mailbox, cJSON_CreateObject());
+}

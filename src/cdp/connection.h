@@ -39,3 +39,6 @@ int wt_mailbox_send_for_text(WtMailbox *mailbox, const char *session_id, const c
 /* The next message, which the caller frees. Fails with WT_ERROR_TIMEOUT, _INTERRUPTED, or _TOOL
  * once the connection has ended and the queue is empty. */
 cJSON *wt_mailbox_take(WtMailbox *mailbox, const WtDeadline *deadline, GError **error);
+
+/* Posts an empty event, which ends a take. Any thread. */
+void wt_mailbox_wake(WtMailbox *mailbox);

@@ -55,9 +55,20 @@ static void add_options(GPtrArray *options, const WtOption *table)
     }
 }
 
+static void add_borrowed(GPtrArray *options, const char *const *names)
+{
+    extern const WtCommand wt_command_inspect;
+    g_autoptr(GPtrArray) all = wt_command_list_options(&wt_command_inspect);
+    WT_EACH(WtOption, option, all)
+        if (g_strv_contains(names, option->name))
+            g_ptr_array_add(options, option);
+}
+
 GPtrArray *wt_command_list_options(const WtCommand *command)
 {
     GPtrArray *options = g_ptr_array_new();
+    if (command->borrowed)
+        add_borrowed(options, command->borrowed);
     for (size_t i = 0; i < G_N_ELEMENTS(command->options); i++)
         add_options(options, command->options[i]);
     g_autoptr(GPtrArray) shared = g_ptr_array_new();

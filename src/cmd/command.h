@@ -29,7 +29,8 @@ typedef struct WtCommand {
     int min_operands;
     int max_operands; /* -1 for any number */
     WtCommandFlags flags;
-    const WtOption *options[8]; /* tables; of two rows with one name, the first counts */
+    const WtOption *options[8];  /* tables; of two rows with one name, the first counts */
+    const char *const *borrowed; /* names of further flags, which it takes as inspect does */
     /* An error replaces outcome->status, and is printed after outcome->text. */
     bool (*run)(const WtArgs *args, WtOutcome *outcome, GError **error);
 } WtCommand;

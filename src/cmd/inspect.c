@@ -1,8 +1,11 @@
+#include "cmd/live.h"
 #include "cmd/outcome.h"
 #include "features/journey/save.h"
 
 static bool run_inspect(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
+    if (wt_args_has(args, "keep") || wt_args_has(args, "page"))
+        return wt_live_open(args, outcome, error);
     g_autoptr(WtFlow) flow = wt_flow_new(wt_args_operands(args)[0]);
     g_autoptr(WtEngine) engine =
         wt_flow_apply_args(flow, args, error) ? wt_engine_new(args, error) : NULL;
@@ -24,6 +27,6 @@ const WtCommand wt_command_inspect = {
     .min_operands = 1,
     .max_operands = 1,
     .flags = WT_CMD_RUNS_FLOWS | WT_CMD_JSON | WT_CMD_MCP_TOOL,
-    .options = { wt_flow_options, wt_save_options },
+    .options = { wt_flow_options, wt_save_options, wt_keep_options },
     .run = run_inspect,
 };

@@ -13,8 +13,13 @@ extern const WtCommand wt_command_inspect, wt_command_journey, wt_command_sweep,
 extern const WtCommand wt_command_app_start, wt_command_app_stop, wt_command_app_restart,
     wt_command_app_status, wt_command_app_logs, wt_command_app_run, wt_command_keep_app;
 
+extern const WtCommand wt_command_do, wt_command_close, wt_command_keep_page;
+
 const WtCommand *const wt_commands[] = {
     &wt_command_inspect,
+    &wt_command_do,
+    &wt_command_close,
+    &wt_command_keep_page,
     &wt_command_journey,
     &wt_command_sweep,
     &wt_command_map,

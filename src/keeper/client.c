@@ -16,6 +16,7 @@
 
 #define ANSWER_MS 10000
 #define END_MS 10000
+#define WIND_UP_MS 30000
 #define GUARD_MS 5000
 #define TURN_MS 60000
 #define LOOK_EVERY_US 5000
@@ -100,13 +101,8 @@ static WtLock *take_turn(const char *place, GError **error)
     return wt_lock_take(path, &deadline, error);
 }
 
-static cJSON *call(WtKeeperClient *client, const char *verb, const cJSON *request,
-                   const WtDeadline *deadline, GError **error)
+static cJSON *await_reply(WtKeeperClient *client, const WtDeadline *deadline, GError **error)
 {
-    g_autoptr(cJSON) message =
-        wt_json_new("{id:%d,verb:%s,request?:%j}", ++client->last_id, verb, request);
-    if (!wt_wire_send(&client->wire, message, deadline, error))
-        return NULL;
     while (true) {
         g_autoptr(cJSON) answer = wt_wire_receive(&client->wire, deadline, error);
         if (!answer)
@@ -119,6 +115,16 @@ static cJSON *call(WtKeeperClient *client, const char *verb, const cJSON *reques
                 wt_json_text(answer, "error.message"));
         return NULL;
     }
+}
+
+static cJSON *call(WtKeeperClient *client, const char *verb, const cJSON *request,
+                   const WtDeadline *deadline, GError **error)
+{
+    g_autoptr(cJSON) message =
+        wt_json_new("{id:%d,verb:%s,request?:%j}", ++client->last_id, verb, request);
+    return wt_wire_send(&client->wire, message, deadline, error)
+               ? await_reply(client, deadline, error)
+               : NULL;
 }
 
 /* These replies are immediate, and winding up after Ctrl-C needs them too. */
@@ -180,6 +186,7 @@ static bool join(const char *place, int pid, WtKeeperFound *found, GError **erro
     if (wt_json_is(hello, "build", build) && !wt_json_true(hello, "ending")) {
         client->pid = pid;
         found->client = client;
+        found->busy = wt_json_true(hello, "busy");
         return true;
     }
     if (hello && !wt_json_true(hello, "ending")) {
@@ -270,6 +277,27 @@ cJSON *wt_keeper_ask(WtKeeperClient *client, const cJSON *request, const WtDeadl
                      GError **error)
 {
     return call(client, "ask", request, deadline, error);
+}
+
+cJSON *wt_keeper_ask_cancellably(WtKeeperClient *client, const cJSON *request,
+                                 const WtDeadline *deadline, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (!wt_interrupt_check(error))
+        return NULL;
+    cJSON *reply = call(client, "ask", request, deadline, &cause);
+    if (wt_error_is(cause, WT_ERROR_INTERRUPTED) && wt_interrupted()) {
+        g_clear_error(&cause);
+        g_autoptr(cJSON) cancel = wt_json_new("{verb:'cancel'}");
+        WtDeadline wind_up = wt_deadline_in(WIND_UP_MS);
+        wt_interrupt_shield(true);
+        if (wt_wire_send(&client->wire, cancel, &wind_up, &cause))
+            reply = await_reply(client, &wind_up, &cause);
+        wt_interrupt_shield(false);
+    }
+    if (!reply)
+        wt_fail_with(error, &cause);
+    return reply;
 }
 
 char *wt_keeper_await_ending(WtKeeperClient *client)

@@ -13,6 +13,7 @@ typedef struct WtKeeperClient WtKeeperClient;
 typedef struct {
     WtKeeperClient *client; /* NULL if there is no keeper */
     bool started;           /* by this call */
+    bool busy;              /* with another client's request */
     /* Why the last keeper has gone, such as "was killed", unless it was told to stop. Only the
      * first command to look gets this. */
     char *ending;
@@ -30,6 +31,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WtKeeperFound, wt_keeper_found_clear)
  * WT_ERROR_STALE. After a timeout or Ctrl-C, the late reply is dropped. */
 cJSON *wt_keeper_ask(WtKeeperClient *client, const cJSON *request, const WtDeadline *deadline,
                      GError **error);
+
+/* The same, but Ctrl-C is passed on to a keeper that allows cancelling, whose reply still counts.
+ */
+cJSON *wt_keeper_ask_cancellably(WtKeeperClient *client, const cJSON *request,
+                                 const WtDeadline *deadline, GError **error);
 
 /* After WT_ERROR_STALE: waits until nothing is left of the keeper, and says why it has gone. */
 char *wt_keeper_await_ending(WtKeeperClient *client);

@@ -15,25 +15,30 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-/* A shell that learns process groups from its stdin, which ends when the keeper does, however that
- * happens. It removes the keeper's folder last, which tells a client that nothing is left. */
+/* A shell that learns process groups and folders from its stdin, which ends when the keeper does,
+ * however that happens. It removes the keeper's folder last, which tells a client that nothing is
+ * left. */
 #define GUARD                                                                                      \
-    "groups=; while read -r id; do groups=${id:+$groups -$id}; done; "                             \
+    "groups=; while read -r id; do "                                                               \
+    "case $id in /*) set -- \"$@\" \"$id\";; *) groups=${id:+$groups -$id};; esac; done; "         \
     "signal() { sent=false; for id in $groups; do kill -s $1 -- $id && sent=true; done; $sent; "   \
     "}; "                                                                                          \
     "signal TERM; n=0; while [ $n -lt 30 ] && signal 0; do sleep 0.1; n=$((n + 1)); done; "        \
-    "signal KILL; rm -rf \"$0\""
+    "signal KILL; rm -rf \"$@\" \"$0\""
 
 typedef struct {
     WtWire wire;
     bool counted;   /* among the clients that the keeper stays for */
     cJSON *message; /* being answered */
+    bool has_turn;  /* the keeper's own thread has taken its request */
 } Client;
 
 static struct {
     char *record, *folder, *build;
     WtProcess *guard;
     int guard_input;
+    GMutex cancel_lock; /* of the next two; it is taken before `lock` */
+    bool may_cancel, cancelled;
     GMutex lock; /* of all that follows */
     GCond changed;
     GQueue waiting; /* each Client with a request; the first is being answered */
@@ -44,6 +49,9 @@ static struct {
     void (*wake)(void *data);
     void *wake_data;
 } keeper;
+
+/* Tells the interrupt that this thread raises for a client from a signal's. */
+static _Thread_local bool cancelling;
 
 /* These three need the lock. */
 
@@ -79,29 +87,67 @@ static cJSON *handle(Client *client)
     if (wt_json_is(client->message, "verb", "ask")) {
         g_queue_push_tail(&keeper.waiting, client);
         announce();
-        while (g_queue_find(&keeper.waiting, client))
-            g_cond_wait(&keeper.changed, &keeper.lock);
         return NULL;
     }
     if (wt_json_is(client->message, "verb", "leave"))
         uncount(client);
     if (wt_json_is(client->message, "verb", "stop"))
         begin_ending(NULL);
-    return wt_json_new("{id:%d,reply:{build:%s,pid:%d,ending:%b}}",
+    return wt_json_new("{id:%d,reply:{build:%s,pid:%d,ending:%b,busy:%b}}",
                        wt_json_int(client->message, "id"), keeper.build, (int)getpid(),
-                       keeper.ending);
+                       keeper.ending, keeper.waiting.length > 0);
+}
+
+/* A request that is still waiting is dropped, and the work on any other is interrupted. */
+static void cancel(Client *client)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper.cancel_lock);
+    g_mutex_lock(&keeper.lock);
+    bool dropped = !client->has_turn && g_queue_remove(&keeper.waiting, client);
+    bool under_way = client->has_turn;
+    g_mutex_unlock(&keeper.lock);
+    if (dropped) {
+        g_autoptr(cJSON) reply =
+            wt_json_new("{id:%d,error:{code:%d,message:'interrupted'}}",
+                        wt_json_int(client->message, "id"), (int)WT_ERROR_INTERRUPTED);
+        wt_wire_send(&client->wire, reply, NULL, NULL);
+    }
+    if (under_way && keeper.may_cancel) {
+        keeper.cancelled = cancelling = true;
+        wt_interrupt_raise();
+        cancelling = false;
+    }
+}
+
+/* Returns once the request has had its reply, with the client's next message or NULL. */
+static cJSON *await_reply(Client *client)
+{
+    cJSON *next;
+    while (wt_json_is(next = wt_wire_receive(&client->wire, NULL, NULL), "verb", "cancel")) {
+        cancel(client);
+        cJSON_Delete(next);
+    }
+    if (!next)
+        cancel(client);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper.lock);
+    while (g_queue_find(&keeper.waiting, client))
+        g_cond_wait(&keeper.changed, &keeper.lock);
+    return next;
 }
 
 static void *serve_client(void *data)
 {
     Client *client = data;
-    while ((client->message = wt_wire_receive(&client->wire, NULL, NULL))) {
+    client->message = wt_wire_receive(&client->wire, NULL, NULL);
+    while (client->message) {
         g_autoptr(cJSON) reply = handle(client);
         if (reply)
             wt_wire_send(&client->wire, reply, NULL, NULL);
         if (wt_json_is(client->message, "verb", "stop"))
             wt_interrupt_raise();
+        cJSON *next = reply ? wt_wire_receive(&client->wire, NULL, NULL) : await_reply(client);
         cJSON_Delete(client->message);
+        client->message = next;
     }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper.lock);
     uncount(client);
@@ -146,7 +192,8 @@ static void *end_when_idle(void *unused G_GNUC_UNUSED)
 
 static void on_interrupt(void *unused G_GNUC_UNUSED)
 {
-    wt_keeper_end("was ended by a signal");
+    if (!cancelling)
+        wt_keeper_end("was ended by a signal");
 }
 
 static bool start_guard(GError **error)
@@ -206,8 +253,17 @@ const cJSON *wt_keeper_next(void)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper.lock);
     while (!keeper.ending && !keeper.waiting.length)
         g_cond_wait(&keeper.changed, &keeper.lock);
-    const Client *client = g_queue_peek_head(&keeper.waiting);
-    return keeper.ending ? NULL : wt_json_get(client->message, "request");
+    if (keeper.ending)
+        return NULL;
+    Client *client = g_queue_peek_head(&keeper.waiting);
+    client->has_turn = true;
+    return wt_json_get(client->message, "request");
+}
+
+void wt_keeper_allow_cancelling(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper.cancel_lock);
+    keeper.may_cancel = true;
 }
 
 void wt_keeper_reply(cJSON *reply, const GError *error)
@@ -224,7 +280,11 @@ void wt_keeper_reply(cJSON *reply, const GError *error)
     WtDeadline deadline = wt_deadline_in(10000);
     if (!wt_wire_send(&client->wire, message, &deadline, NULL))
         shutdown(client->wire.fd, SHUT_RDWR);
+    g_autoptr(GMutexLocker) outer = g_mutex_locker_new(&keeper.cancel_lock);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper.lock);
+    if (keeper.cancelled && !keeper.ending)
+        wt_interrupt_reset();
+    keeper.cancelled = client->has_turn = false;
     g_queue_pop_head(&keeper.waiting);
     g_cond_broadcast(&keeper.changed);
 }
@@ -245,6 +305,9 @@ void wt_keeper_close(void)
 bool wt_keeper_has_work(void)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper.lock);
+    /* The request can then no longer be dropped, which would leave wt_keeper_next asleep. */
+    if (keeper.waiting.length && !keeper.ending)
+        ((Client *)g_queue_peek_head(&keeper.waiting))->has_turn = true;
     return keeper.ending || keeper.waiting.length;
 }
 
@@ -276,6 +339,12 @@ void wt_keeper_guard_group(int group)
 void wt_keeper_forget_groups(void)
 {
     dprintf(keeper.guard_input, "\n");
+}
+
+void wt_keeper_guard_folder(const char *folder)
+{
+    if (*folder == '/' && !strchr(folder, '\n'))
+        dprintf(keeper.guard_input, "%s\n", folder);
 }
 
 const char *wt_keeper_get_folder(void)

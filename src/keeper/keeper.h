@@ -22,6 +22,10 @@ const cJSON *wt_keeper_next(void);
 /* Takes over reply, which may be NULL. If error is set, the client gets that instead. */
 void wt_keeper_reply(cJSON *reply, const GError *error);
 
+/* From now on, a client that cancels its request or goes away interrupts the work on it, as Ctrl-C
+ * would, until the reply. */
+void wt_keeper_allow_cancelling(void);
+
 /* The caller has ended its children by now. */
 void wt_keeper_close(void);
 
@@ -38,9 +42,9 @@ void wt_keeper_stay(int idle_ms);
 /* Makes wt_keeper_next return NULL. The next command is told why, as in "exited with status 1". */
 void wt_keeper_end(const char *why);
 
-/* If the keeper is killed, this process group is ended too. A child that ends when its pipe closes,
- * as the browser does, needs no guard. */
+/* If the keeper is killed, this process group is ended too, and then this folder is removed. */
 void wt_keeper_guard_group(int group);
+void wt_keeper_guard_folder(const char *folder);
 
 /* Once the guarded groups have ended, since other processes may then get their ids. */
 void wt_keeper_forget_groups(void);

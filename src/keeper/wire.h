@@ -1,7 +1,8 @@
 /* keeper/wire.h: what a keeper and its clients agree on.
  *
  * A message is one line of JSON. A client sends {id, verb, request?}, and gets {id, reply} or {id,
- * error: {code, message}}. The verbs are hello, ask, leave and stop.
+ * error: {code, message}}. The verbs are hello, ask, leave and stop, and cancel, which gets no
+ * reply of its own.
  *
  * PLACE.alive is locked for as long as the keeper runs. PLACE.json holds {folder} from its start,
  * and {ending} after an end that nobody asked for. */

@@ -8,6 +8,7 @@
 #include "project/logins.h"
 #include "run/arrival.h"
 #include "run/feature.h"
+#include "run/parts.h"
 
 #define SERVED_ORIGIN "http://served.invalid"
 
@@ -72,7 +73,7 @@ bool wt_run_is_last_pass(WtRun *run, int *passes)
         return false;
     g_autoptr(GPtrArray) devices =
         wt_engine_list_devices(wt_run_get_engine(run), wt_run_get_flow(run), NULL);
-    return devices && ++*passes == (int)devices->len;
+    return devices && ++*passes % (int)devices->len == 0;
 }
 
 static bool starts_signed_out(const WtEngine *engine, const WtFlow *flow)
@@ -220,12 +221,14 @@ static bool keep_login(WtRun *run, GError **error)
     const WtEngine *engine = wt_run_get_engine(run);
     const WtArgs *args = wt_engine_get_args(engine);
     const Login *login = wt_run_get_state(run, &wt_feature_login);
-    if (login && !wt_run_is_errand(run) && !choose_account(engine, wt_run_get_flow(run)))
+    if (login && !wt_run_is_errand(run) && !wt_run_is_resumed(run) &&
+        !choose_account(engine, wt_run_get_flow(run)))
         explain(run, args);
     if (wt_args_has(args, "save-session"))
         return !wt_run_is_last_pass(run, wt_engine_get_state(engine, &wt_feature_login)) ||
                save_session(run, error);
-    if (login && login->account && wt_json_true(wt_run_get_result(run), "ok"))
+    if (login && login->account && wt_json_true(wt_run_get_result(run), "ok") &&
+        !wt_run_goes_on(run))
         refresh(run, login);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "browser/script.h"
 #include "flow/route.h"
 #include "run/internal.h"
+#include "run/parts.h"
 #include "run/recorders.h"
 #include "run/settle.h"
 
@@ -217,7 +218,7 @@ void wt_run_check_arrival(WtRun *run)
     WT_EACH(const WtStep, step, steps)
         moved |= !only_looks(step);
     /* A script may have redirected the page some time after its load. */
-    if (!moved)
+    if (!moved && !wt_run_is_resumed(run))
         wt_run_note_landing(run);
     /* The checks of health have their own words for these. */
     if (!wt_run_is_users_flow(run))

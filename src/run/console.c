@@ -3,6 +3,7 @@
 #include "browser/remote_value.h"
 #include "run/internal.h"
 #include "run/log.h"
+#include "run/parts.h"
 #include "run/recorders.h"
 
 #define TEXT_LIMIT 8192
@@ -249,10 +250,23 @@ static void drop_caught_twins(const GPtrArray *findings)
 void wt_console_finish(struct WtConsole *console)
 {
     drop_caught_twins(wt_draft_get_findings(console->run->draft));
-    console->finished = true;
+    console->finished = !wt_run_goes_on(console->run);
     if (console->lines.dropped)
         wt_json_set(wt_json_get(console->run->result, "console"), "{dropped:%d}",
                     console->lines.dropped);
+}
+
+void wt_console_restart(struct WtConsole *console)
+{
+    wt_log_clear(&console->lines);
+    console->lines = (WtLog){ .entries = wt_json_get(console->run->result, "console.entries") };
+    console->errors = (WtLog){ .entries = wt_json_get(console->run->result, "pageErrors") };
+    console->text_size = 0;
+    console->events = 0;
+    console->dialog = NULL;
+    g_hash_table_remove_all(console->rejections);
+    cJSON_Delete(console->handled_late);
+    console->handled_late = cJSON_CreateArray();
 }
 
 void wt_console_free(struct WtConsole *console)

@@ -16,6 +16,7 @@
 struct WtDeep {
     WtRun *run;
     cJSON *throws;
+    cJSON *earlier; /* those of the last part, whose variables may still be on their way */
     GHashTable *reasons;
     GHashTable *script_urls; /* for each session, a table of URLs by script id */
 };
@@ -91,7 +92,7 @@ struct WtDeep *wt_deep_new(WtRun *run)
         .script_parsed = on_script,
         .paused = on_pause,
     };
-    struct WtDeep *deep = g_new(struct WtDeep, 1);
+    struct WtDeep *deep = g_new0(struct WtDeep, 1);
     deep->run = run;
     deep->throws = cJSON_CreateArray();
     deep->reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -124,8 +125,17 @@ void wt_deep_finish(struct WtDeep *deep)
                          wt_json_text(error, "message"));
 }
 
+void wt_deep_restart(struct WtDeep *deep)
+{
+    cJSON_Delete(deep->earlier);
+    deep->earlier = deep->throws;
+    deep->throws = cJSON_CreateArray();
+    g_hash_table_remove_all(deep->reasons);
+}
+
 void wt_deep_free(struct WtDeep *deep)
 {
+    cJSON_Delete(deep->earlier);
     cJSON_Delete(deep->throws);
     g_hash_table_unref(deep->reasons);
     g_hash_table_unref(deep->script_urls);

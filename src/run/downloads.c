@@ -131,6 +131,17 @@ bool wt_downloads_await(struct WtDownloads *downloads, int count, const WtDeadli
                                                : "did not end in time");
 }
 
+void wt_downloads_restart(struct WtDownloads *downloads)
+{
+    GHashTableIter open;
+    g_hash_table_iter_init(&open, downloads->open);
+    for (cJSON *entry; g_hash_table_iter_next(&open, NULL, (void **)&entry);) {
+        entry = wt_json_push(wt_json_get(downloads->run->result, "downloads"), "%j", entry);
+        wt_json_set(entry, "{step:0}");
+        g_hash_table_iter_replace(&open, entry);
+    }
+}
+
 void wt_downloads_free(struct WtDownloads *downloads)
 {
     g_hash_table_unref(downloads->open);

@@ -120,6 +120,12 @@ void wt_engine_free(WtEngine *engine)
     g_free(engine);
 }
 
+bool wt_engine_set_args(WtEngine *engine, const WtArgs *args, GError **error)
+{
+    engine->args = args;
+    return read_timeouts(engine, error) && check_flags(engine, error);
+}
+
 const WtProject *wt_engine_get_project(const WtEngine *engine)
 {
     return engine->project;

@@ -30,6 +30,10 @@ WtEngine *wt_engine_new(const WtArgs *args, GError **error);
 void wt_engine_free(WtEngine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtEngine, wt_engine_free)
 
+/* Between the parts of a run: takes the flags and the time limits of another call. Only flags that
+ * are read as a run goes take effect. Both these args and the first must outlive their use. */
+bool wt_engine_set_args(WtEngine *engine, const WtArgs *args, GError **error);
+
 const WtProject *wt_engine_get_project(const WtEngine *engine);
 const WtArgs *wt_engine_get_args(const WtEngine *engine);
 
@@ -89,6 +93,7 @@ typedef struct {
     const cJSON *storage;   /* cookies and storage to start with (see browser/storage.h) */
     /* The page lives on after the run, so its timers are never run ahead to find late errors. */
     bool keeps_clock;
+    bool in_parts; /* see run/parts.h */
     /* Runs once the tab is open, before anything loads. */
     void (*prepare)(WtRun *run, void *data);
     /* Runs on the quiet page after the expectations, if the page could be reached. An error fails

@@ -215,6 +215,8 @@ static bool write_json(const WtRun *run, const char *name, const cJSON *json, GE
 
 void wt_evidence_name_html(WtRun *run)
 {
+    if (!(run->options->evidence & WT_EVIDENCE_HTML))
+        return;
     if (run->initial_html)
         wt_json_set(wt_json_get(run->result, "initial"), "{html:'initial.html'}");
     if (run->final_html)

@@ -23,6 +23,10 @@ typedef struct WtFeature {
      * with no result. */
     bool (*run_start)(WtRun *run, void **state, GError **error);
 
+    /* For a run in parts (run/parts.h), before the steps of each part but the first. The run now
+     * has that part's flow and result. An error fails the part, and its steps are skipped. */
+    bool (*run_resume)(WtRun *run, GError **error);
+
     /* As WtLookup, for {{name}}. It comes after captures, and before {{unique}}. */
     bool (*lookup)(WtRun *run, const char *name, char **value, GError **error);
 

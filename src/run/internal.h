@@ -68,6 +68,7 @@ struct WtRun {
     struct WtDeep *deep;
     struct WtDownloads *downloads;
     struct WtRecording *recording;
+    struct WtParts *parts; /* NULL unless it is performed in parts */
 };
 
 /* registry.c: every `const WtFeature *`, in order. */
@@ -87,6 +88,24 @@ static inline bool wt_run_has_flag(const WtRun *run, const char *name)
 /* engine.c */
 WtPolicy *wt_engine_make_policy(const WtEngine *engine, const WtFlow *flow, bool is_errand,
                                 GError **error);
+
+/* run.c */
+void wt_run_begin_draft(WtRun *run);
+
+/* The flow's main steps and its expectations, on the page as it is. */
+void wt_run_perform_main(WtRun *run);
+
+/* Wraps up, judges and seals the draft. There is a result even if a feature has set its error. */
+WtResult *wt_run_conclude(WtRun *run, GError **feature_error);
+
+/* parts.c */
+struct WtParts *wt_parts_new(const WtRun *run);
+void wt_parts_free(struct WtParts *parts);
+void wt_parts_keep_what_passed(WtRun *run);
+void wt_parts_begin_closing(WtRun *run);
+
+/* Takes over the last part's result, and returns that of the whole run. */
+WtResult *wt_parts_join(WtRun *run, WtResult *last);
 
 /* perform.c */
 void wt_run_load(WtRun *run);

@@ -4,10 +4,20 @@
 #include "browser/network.h"
 #include "run/run.h"
 
+struct WtTraffic;
+struct WtDeep;
+struct WtDownloads;
+
 /* The console, page errors, dialogs and crashes. */
 struct WtConsole *wt_console_new(WtRun *run);
 void wt_console_finish(struct WtConsole *console);
 void wt_console_free(struct WtConsole *console);
+
+/* For a run in parts, whose recorders go on after they finish: each moves to the new result. */
+void wt_console_restart(struct WtConsole *console);
+void wt_traffic_restart(struct WtTraffic *traffic);
+void wt_deep_restart(struct WtDeep *deep);
+void wt_downloads_restart(struct WtDownloads *downloads);
 
 /* During a look-ahead, which comes after wt_console_finish, crashes are late errors. */
 void wt_console_hear_late_errors(struct WtConsole *console, bool hears);
@@ -30,6 +40,9 @@ void wt_traffic_await_loops(struct WtTraffic *traffic);
 
 /* Each distinct "METHOD URL STATUS" so far, the status being 0 for none, in order. */
 const GPtrArray *wt_traffic_list(const struct WtTraffic *traffic);
+
+/* Leaves only the latest of those. */
+void wt_traffic_forget_seen(struct WtTraffic *traffic, guint kept);
 
 struct WtDeep *wt_deep_new(WtRun *run);
 void wt_deep_finish(struct WtDeep *deep);

@@ -9,6 +9,7 @@
 #include "run/evidence.h"
 #include "run/expect.h"
 #include "run/internal.h"
+#include "run/parts.h"
 #include "run/recorders.h"
 #include "run/tabs.h"
 
@@ -32,6 +33,7 @@ static void run_free(WtRun *run)
     g_clear_pointer(&run->deep, wt_deep_free);
     g_clear_pointer(&run->downloads, wt_downloads_free);
     g_clear_pointer(&run->policy, wt_policy_free);
+    g_clear_pointer(&run->parts, wt_parts_free);
     /* A run that never began leaves no empty folder. */
     if (run->folder && !run->options->folder)
         g_rmdir(run->folder);
@@ -79,6 +81,7 @@ static WtRun *run_new(WtEngine *engine, const WtFlow *flow, const WtRunOptions *
     run->captures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     run->visited_tabs = g_ptr_array_new();
     run->passwords = cJSON_CreateArray();
+    run->parts = options->in_parts ? wt_parts_new(run) : NULL;
 
     /* It starts with a letter, to suit user names too. */
     run->unique = g_strdup_printf("u%08x%02x", g_random_int(), g_random_int_range(0, 256));
@@ -98,6 +101,12 @@ static bool begin_result(WtRun *run, GError **error)
     else if ((options->evidence || options->picture) &&
              !(run->folder = wt_project_make_run_folder(run->engine->project, "", error)))
         return false;
+    wt_run_begin_draft(run);
+    return true;
+}
+
+void wt_run_begin_draft(WtRun *run)
+{
     g_autofree char *id = run->folder ? g_path_get_basename(run->folder) : NULL;
     g_autofree char *now = wt_now_iso();
     run->result = wt_json_new("{schemaVersion:1,ok:false,runId?:%s,runDir?:%s,name?:%s,target:%s,"
@@ -113,7 +122,6 @@ static bool begin_result(WtRun *run, GError **error)
                               run->device.width, run->device.height,
                               wt_policy_list_failing(run->policy), wt_flow_to_json(run->flow));
     run->draft = wt_draft_new(run->result);
-    return true;
 }
 
 /* An error that is the app's fails the run; any other leaves it with no result. */
@@ -244,6 +252,14 @@ static void visit(WtRun *run)
     wt_run_fail_with(run, WT_CAUSE_CHECK, NULL, error);
 }
 
+void wt_run_perform_main(WtRun *run)
+{
+    wt_run_phase(run, WT_PHASE_MAIN);
+    wt_run_judge_expectations(run);
+    wt_traffic_await_loops(run->traffic);
+    wt_run_check_arrival(run);
+}
+
 void wt_run_perform(WtRun *run)
 {
     if (run->page && run->options->prepare)
@@ -255,15 +271,22 @@ void wt_run_perform(WtRun *run)
     if (wt_run_has_page(run) && wt_run_loads_page(run) &&
         (run->flow->steps->len || run->options->evidence))
         wt_evidence_snapshot(run, "initial");
-    wt_run_phase(run, WT_PHASE_MAIN);
-    wt_run_judge_expectations(run);
-    wt_traffic_await_loops(run->traffic);
-    wt_run_check_arrival(run);
+    wt_run_perform_main(run);
     visit(run);
+}
+
+/* A part that passed needs no picture of its end, since the run's last part takes one. */
+static void note_end(WtRun *run)
+{
+    if (wt_run_goes_on(run) && !wt_run_has_failed(run))
+        wt_json_set(run->result, "{finalUrl:%s}", wt_page_get_url(wt_run_get_page(run)));
+    else
+        wt_evidence_snapshot(run, "final");
 }
 
 static void wrap_up(WtRun *run)
 {
+    bool is_end = !wt_run_goes_on(run);
     if (wt_interrupted())
         wt_json_set(run->result, "{interrupted:true}");
     /* A navigation that was cut short would hold up the last picture and the clean-up. */
@@ -271,11 +294,13 @@ static void wrap_up(WtRun *run)
         wt_page_stop_loading(run->page);
     if (run->page && wt_run_loads_page(run)) {
         wt_run_check_overflow(run);
-        wt_evidence_snapshot(run, "final");
+        note_end(run);
     }
     WT_TELL_FEATURES(flow_done, run);
-    wt_run_phase(run, WT_PHASE_AFTER);
-    wt_recording_stop(run);
+    if (is_end) {
+        wt_run_phase(run, WT_PHASE_AFTER);
+        wt_recording_stop(run);
+    }
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     wt_downloads_finish(run->downloads, &deadline);
     wt_traffic_finish(run->traffic, &deadline);
@@ -288,13 +313,17 @@ static void wrap_up(WtRun *run)
         wt_evidence_try_picture(run, wt_run_has_failed(run) ? WT_PICTURE_PNG : WT_PICTURE_JPEG,
                                 run->options->picture, wt_json_get(run->result, "final"),
                                 "screenshot");
-    wt_run_look_ahead(run);
-    wt_recording_finish(run);
+    if (is_end) {
+        wt_run_look_ahead(run);
+        wt_recording_finish(run);
+    }
+    if (run->parts)
+        wt_parts_keep_what_passed(run);
     wt_run_judge(run);
 }
 
 /* Every feature has its turn, whatever the others met. The error is the first one. */
-static bool tell_judged(WtRun *run, GError **error)
+static void tell_judged(WtRun *run, GError **error)
 {
     bool done = true;
     WT_EACH(const WtFeature, feature, wt_features_get())
@@ -302,31 +331,43 @@ static bool tell_judged(WtRun *run, GError **error)
             done = false;
     if (run->options->judged)
         run->options->judged(run, run->options->data);
-    return done;
 }
 
 static WtResult *seal(WtRun *run)
 {
     const WtRerun *given = run->options->rerun;
-    g_autoptr(WtRerun) call = given ? NULL : wt_rerun_new_for_call(run->engine->args);
+    g_autoptr(WtRerun) call = given ? NULL
+                              : wt_run_is_resumed(run)
+                                  ? wt_rerun_new_for_flow(wt_run_get_replay(run), run->engine->args)
+                                  : wt_rerun_new_for_call(run->engine->args);
     wt_json_set(run->result, "{durationMs:%f}", wt_now_ms() - run->began_ms);
     run->result = NULL;
     return wt_draft_seal(g_steal_pointer(&run->draft), given ? given : call);
+}
+
+WtResult *wt_run_conclude(WtRun *run, GError **feature_error)
+{
+    /* The first Ctrl-C must still leave a result. */
+    wt_interrupt_shield(true);
+    wrap_up(run);
+    tell_judged(run, feature_error);
+    wt_interrupt_shield(false);
+
+    wt_evidence_name_html(run);
+    return seal(run);
 }
 
 WtResult *wt_run_close(WtRun *run, GError **error)
 {
     g_autoptr(WtRun) closing = run;
     g_autoptr(GError) feature_error = NULL;
-    /* The first Ctrl-C must still leave a result. */
-    wt_interrupt_shield(true);
-    wrap_up(run);
-    bool told = tell_judged(run, &feature_error);
-    wt_interrupt_shield(false);
-
-    wt_evidence_name_html(run);
-    g_autoptr(WtResult) result = seal(run);
-    if (!wt_evidence_write(run, result, error) || (!told && !wt_fail_with(error, &feature_error)))
+    if (run->parts)
+        wt_parts_begin_closing(run);
+    g_autoptr(WtResult) result = wt_run_conclude(run, &feature_error);
+    if (run->parts)
+        result = wt_parts_join(run, result);
+    if (!wt_evidence_write(run, result, error) ||
+        (feature_error && !wt_fail_with(error, &feature_error)))
         return NULL;
     return g_steal_pointer(&result);
 }

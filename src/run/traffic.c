@@ -5,6 +5,7 @@
 #include "run/internal.h"
 #include "run/log.h"
 #include "run/loops.h"
+#include "run/parts.h"
 #include "run/recorders.h"
 #include "run/request_kind.h"
 
@@ -344,13 +345,17 @@ void wt_traffic_finish(struct WtTraffic *traffic, const WtDeadline *deadline)
 {
     WtRun *run = traffic->run;
     wt_context_wait(run->context, has_bodies, traffic, deadline, NULL);
-    wt_network_observe(run->context, G_MAXINT, NULL, NULL);
+    bool goes_on = wt_run_goes_on(run);
     g_autoptr(GList) open = g_hash_table_get_keys(traffic->open);
-    g_hash_table_steal_all(traffic->open);
+    if (!goes_on) {
+        wt_network_observe(run->context, G_MAXINT, NULL, NULL);
+        g_hash_table_steal_all(traffic->open);
+    }
     for (GList *link = open; link; link = link->next) {
-        wt_json_set(link->data, "{durationMs:%f,open:true}",
-                    wt_now_ms() - wt_json_number(link->data, "timestamp"));
-        keep(traffic, link->data);
+        cJSON *entry = goes_on ? cJSON_Duplicate(link->data, true) : link->data;
+        wt_json_set(entry, "{durationMs:%f,open:true}",
+                    wt_now_ms() - wt_json_number(entry, "timestamp"));
+        keep(traffic, entry);
     }
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     while (traffic->log.entries->child)
@@ -360,6 +365,29 @@ void wt_traffic_finish(struct WtTraffic *traffic, const WtDeadline *deadline)
         cJSON_AddItemToArray(traffic->log.entries, entry);
     wt_json_set(wt_json_get(run->result, "network"), "{count:%d,failedCount:%d}", traffic->count,
                 traffic->failed);
+}
+
+void wt_traffic_restart(struct WtTraffic *traffic)
+{
+    wt_log_clear(&traffic->log);
+    traffic->log = (WtLog){ .entries = wt_json_get(traffic->run->result, "network.entries") };
+    traffic->count = traffic->failed = traffic->bodies_kept = 0;
+    g_hash_table_remove_all(traffic->reported);
+    g_hash_table_remove_all(traffic->lost);
+    g_hash_table_remove_all(traffic->missing);
+    wt_loops_free(traffic->loops);
+    traffic->loops = wt_loops_new(traffic->run);
+    g_autoptr(GList) open = g_hash_table_get_keys(traffic->open);
+    for (GList *link = open; link; link = link->next)
+        wt_json_set(link->data, "{step:0}");
+}
+
+void wt_traffic_forget_seen(struct WtTraffic *traffic, guint kept)
+{
+    guint count = traffic->distinct->len - MIN(traffic->distinct->len, kept);
+    for (guint i = 0; i < count; i++)
+        g_hash_table_remove(traffic->seen, traffic->distinct->pdata[i]);
+    g_ptr_array_remove_range(traffic->distinct, 0, count);
 }
 
 void wt_traffic_free(struct WtTraffic *traffic)

@@ -18,6 +18,8 @@ struct WtTree {
     GRecMutex lock;
     GStringChunk *paths;
     GHashTable *texts;   /* path to WtLines or NULL */
+    GHashTable *times;   /* path to when that text had been written */
+    GPtrArray *replaced; /* the texts of files that have been read again */
     GHashTable *by_base; /* a file's name to an array of paths; NULL until it is needed */
     GPtrArray *pages, *styles;
     WtChanges *changes;
@@ -32,6 +34,8 @@ WtTree *wt_tree_new(const char *root, const char *const *folders)
     tree->paths = g_string_chunk_new(4096);
     tree->texts =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wt_lines_free);
+    tree->times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    tree->replaced = g_ptr_array_new_with_free_func((GDestroyNotify)wt_lines_free);
     tree->pages = g_ptr_array_new();
     tree->styles = g_ptr_array_new();
     return tree;
@@ -43,6 +47,8 @@ void wt_tree_free(WtTree *tree)
     g_ptr_array_unref(tree->pages);
     g_ptr_array_unref(tree->styles);
     g_hash_table_unref(tree->texts);
+    g_hash_table_unref(tree->times);
+    g_ptr_array_unref(tree->replaced);
     g_string_chunk_free(tree->paths);
     g_rec_mutex_clear(&tree->lock);
     g_strfreev(tree->folders);
@@ -60,9 +66,49 @@ const WtLines *wt_tree_read(WtTree *tree, const char *path)
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&tree->lock);
     if (!g_hash_table_contains(tree->texts, path)) {
         g_autofree char *file = g_build_filename(tree->root, path, NULL);
+        gint64 time = wt_tree_get_time(tree, path);
+        g_hash_table_insert(tree->times, g_strdup(path), g_memdup2(&time, sizeof time));
         g_hash_table_insert(tree->texts, g_strdup(path), wt_lines_read(file));
     }
     return g_hash_table_lookup(tree->texts, path);
+}
+
+/* Whether the file differs from the text that was read before. */
+static bool read_again(WtTree *tree, const char *path)
+{
+    g_autofree char *file = g_build_filename(tree->root, path, NULL);
+    WtLines *old = g_hash_table_lookup(tree->texts, path);
+    WtLines *new = wt_lines_read(file);
+    if (!g_strcmp0(old ? old->text : NULL, new ? new->text : NULL)) {
+        wt_lines_free(new);
+        return false;
+    }
+    void *key;
+    g_hash_table_steal_extended(tree->texts, path, &key, NULL);
+    g_hash_table_insert(tree->texts, key, new);
+    g_ptr_array_add(tree->replaced, old);
+    return true;
+}
+
+GPtrArray *wt_tree_refresh(WtTree *tree)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, tree->times);
+    for (void *path, *known; g_hash_table_iter_next(&all, &path, &known);) {
+        gint64 time = wt_tree_get_time(tree, path);
+        if (time != *(gint64 *)known && read_again(tree, path))
+            g_ptr_array_add(paths, path);
+        *(gint64 *)known = time;
+    }
+    return paths;
+}
+
+void wt_tree_forget_names(WtTree *tree)
+{
+    g_clear_pointer(&tree->by_base, g_hash_table_unref);
+    g_ptr_array_set_size(tree->pages, 0);
+    g_ptr_array_set_size(tree->styles, 0);
 }
 
 gint64 wt_tree_get_time(const WtTree *tree, const char *path)

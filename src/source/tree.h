@@ -20,6 +20,14 @@ const WtLines *wt_tree_read(WtTree *tree, const char *path);
 /* A copy of path that lasts as long as the tree. */
 const char *wt_tree_intern(WtTree *tree, const char *path);
 
+/* Reads again the files that have been written since, and returns the paths of those that now
+ * differ. Earlier results stay valid. Nothing else may use the tree meanwhile. The caller frees the
+ * array. */
+GPtrArray *wt_tree_refresh(WtTree *tree);
+
+/* Makes the next search see new files too. */
+void wt_tree_forget_names(WtTree *tree);
+
 /* When it was last written, in microseconds; 0 if it is missing. */
 gint64 wt_tree_get_time(const WtTree *tree, const char *path);
 

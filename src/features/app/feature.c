@@ -34,6 +34,7 @@ typedef struct {
     int outcome;  /* and of the one that the expectations followed */
     int begun;    /* how many runs had begun before this one, or -1 if one was under way */
     bool stuck;   /* the server had crashed before the run */
+    bool knows_of_death;
 } Watch;
 
 extern const WtFeature wt_feature_app;
@@ -100,6 +101,36 @@ static bool start_run(WtRun *run, void **state, GError **error)
     }
     *state = g_steal_pointer(&watch);
     return true;
+}
+
+/* Under an open page the server may have been restarted, or may need to be after an edit. One that
+ * has died is reported first, and started again by the command after that. */
+static bool rejoin_app(WtRun *run, Watch *watch, GError **error)
+{
+    WtApp *old = watch->shared->app;
+    bool lives = wt_app_check(old, NULL);
+    if (!lives && !watch->knows_of_death && !wt_app_listens(old))
+        return true;
+    g_autoptr(WtApp) app = wt_app_open(wt_engine_get_project(wt_run_get_engine(run)), error);
+    if (!app || (lives && wt_json_int(wt_app_get_state(app), "pid") ==
+                              wt_json_int(wt_app_get_state(old), "pid")))
+        return app != NULL;
+    wt_run_set_probe_folder(run, wt_app_get_probe_folder(app));
+    wt_witness_restart(watch->witness, app);
+    watch->shared->app = g_steal_pointer(&app);
+    watch->begin = 0;
+    wt_app_close(old);
+    return true;
+}
+
+static bool resume_run(WtRun *run, GError **error)
+{
+    Watch *watch = wt_run_get_state(run, &wt_feature_app);
+    watch->latest = watch->outcome = 0;
+    bool joined = !watch->shared || rejoin_app(run, watch, error);
+    watch->stuck = false;
+    wt_witness_restart(watch->witness, watch->shared ? watch->shared->app : NULL);
+    return joined;
 }
 
 static void end_step(WtRun *run, const WtStep *step G_GNUC_UNUSED, cJSON *entry,
@@ -175,6 +206,7 @@ static void finish_run(WtRun *run)
         server =
             (WtServerState){ .down = deaf || death || watch->stuck, .shared = was_shared(watch) };
     }
+    watch->knows_of_death = death != NULL;
     wt_witness_end_step(watch->witness, watch->latest);
     /* A server that its own code brought down is the app's failure, and no fault of the tool. */
     if (!wt_causes_report(run, watch->witness, server) && death)
@@ -271,6 +303,7 @@ const WtFeature wt_feature_app = {
     .engine_start = start_engine,
     .engine_free = leave_app,
     .run_start = start_run,
+    .run_resume = resume_run,
     .step_done = end_step,
     .flow_done = end_flow,
     .run_finish = finish_run,

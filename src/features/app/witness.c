@@ -106,6 +106,22 @@ static void read_body(WtWitness *witness, Reply *reply)
     witness->timeouts += !body && wt_deadline_passed(&deadline);
 }
 
+void wt_witness_restart(WtWitness *witness, WtApp *app)
+{
+    for (guint i = witness->replies->len; i-- > 0;)
+        if (((Reply *)witness->replies->pdata[i])->body)
+            g_ptr_array_remove_index(witness->replies, i);
+    witness->timeouts = 0;
+    g_array_remove_range(witness->marks, 0, witness->marks->len - 1);
+    WtAppLog *log = app ? wt_app_get_log(app) : NULL;
+    if (log != witness->log)
+        g_array_index(witness->marks, Mark, 0) = (Mark){ 0 };
+    g_array_index(witness->marks, Mark, 0).step = -1;
+    witness->log = log;
+    witness->probes = wt_run_get_probe_folder(witness->run);
+    add_mark(witness, 0);
+}
+
 void wt_witness_end_step(WtWitness *witness, int step)
 {
     /* The browser forgets a body when the next step leaves the page. More may come meanwhile. */

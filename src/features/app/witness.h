@@ -10,6 +10,9 @@ typedef struct WtWitness WtWitness;
 WtWitness *wt_witness_new(WtRun *run, WtApp *app);
 void wt_witness_free(WtWitness *witness);
 
+/* For a run in parts: forgets what the last part has heard. app may be another than before. */
+void wt_witness_restart(WtWitness *witness, WtApp *app);
+
 /* All that the server has said since the last call belongs to this step; 0 is the first load. */
 void wt_witness_end_step(WtWitness *witness, int step);
 

@@ -240,6 +240,14 @@ static bool start_run(WtRun *run G_GNUC_UNUSED, void **data, GError **error G_GN
     return true;
 }
 
+static bool resume_run(WtRun *run, GError **error G_GNUC_UNUSED)
+{
+    State *state = wt_run_get_state(run, &wt_feature_act);
+    cJSON_Delete(state->reached);
+    state->reached = cJSON_CreateArray();
+    return true;
+}
+
 static void free_state(void *state)
 {
     cJSON_Delete(((State *)state)->reached);
@@ -263,6 +271,7 @@ const WtFeature wt_feature_act = {
     .steps = steps,
     .flow_check = check_flow,
     .run_start = start_run,
+    .run_resume = resume_run,
     .run_judged = save_acts,
     .run_free = free_state,
 };

@@ -170,6 +170,19 @@ static void step_done(WtRun *run, const WtStep *step, cJSON *entry, const GError
         clues->held_before_acting = false;
 }
 
+static bool run_resume(WtRun *run, GError **error G_GNUC_UNUSED)
+{
+    Clues *clues = wt_run_get_state(run, &wt_feature_clues);
+    if (!clues)
+        return true;
+    clues->main_steps_done = 0;
+    clues->has_acted = clues->held_before_acting = clues->step_failed = false;
+    g_clear_pointer(&clues->message, g_free);
+    /* The page as it stands takes the place of a first load. */
+    step_done(run, NULL, NULL, NULL);
+    return true;
+}
+
 static void flow_done(WtRun *run)
 {
     Clues *clues = wt_run_get_state(run, &wt_feature_clues);
@@ -207,6 +220,7 @@ static bool run_judged(WtRun *run, GError **error G_GNUC_UNUSED)
 
 const WtFeature wt_feature_clues = {
     .run_start = run_start,
+    .run_resume = run_resume,
     .step_done = step_done,
     .flow_done = flow_done,
     .run_judged = run_judged,

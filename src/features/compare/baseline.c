@@ -253,6 +253,12 @@ static bool run_start(WtRun *run G_GNUC_UNUSED, void **state, GError **error G_G
     return true;
 }
 
+static bool run_resume(WtRun *run, GError **error G_GNUC_UNUSED)
+{
+    g_ptr_array_set_size(wt_run_get_state(run, &wt_feature_baselines), 0);
+    return true;
+}
+
 static void run_free(void *state)
 {
     g_ptr_array_unref(state);
@@ -279,6 +285,7 @@ const WtFeature wt_feature_baselines = {
     .expectations = expectations,
     .flow_check = flow_check,
     .run_start = run_start,
+    .run_resume = run_resume,
     .run_judged = run_judged,
     .run_free = run_free,
 };

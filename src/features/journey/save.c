@@ -10,9 +10,10 @@
 #include "project/journey.h"
 #include "project/secrets.h"
 #include "run/feature.h"
+#include "run/parts.h"
 
 typedef struct {
-    char *path;
+    char *path; /* NULL unless the call asks for a journey */
     int passes;
 } Saving;
 
@@ -38,16 +39,22 @@ static cJSON *read_old(const char *path, GError **error)
     return file ? g_steal_pointer(&file->json) : NULL;
 }
 
-static bool check_name(WtEngine *engine, void **state, GError **error)
+static bool choose_path(Saving *saving, const WtEngine *engine, GError **error)
 {
     const char *name = wt_args_string(wt_engine_get_args(engine), "save-journey");
+    g_clear_pointer(&saving->path, g_free);
     if (!name)
         return true;
     g_autofree char *path = wt_journey_path(wt_engine_get_project(engine), name, error);
     g_autoptr(cJSON) old = path ? read_old(path, error) : NULL;
     if (old)
-        *state = g_memdup2(&(Saving){ .path = g_steal_pointer(&path) }, sizeof(Saving));
+        saving->path = g_steal_pointer(&path);
     return old != NULL;
+}
+
+static bool check_name(WtEngine *engine, void **state, GError **error)
+{
+    return choose_path(*state = g_new0(Saving, 1), engine, error);
 }
 
 /* "/cart", "cart" and the base URL's own /cart are one address. */
@@ -63,16 +70,25 @@ static bool check_url(WtRun *run, void **state G_GNUC_UNUSED, GError **error)
 {
     const WtEngine *engine = wt_run_get_engine(run);
     const Saving *saving = wt_engine_get_state(engine, &wt_feature_save_journey);
-    if (!saving || wt_run_is_errand(run) || wt_args_has(wt_engine_get_args(engine), "force"))
+    if (!saving->path || wt_run_is_errand(run) || wt_args_has(wt_engine_get_args(engine), "force"))
         return true;
     g_autoptr(WtJourney) journey = wt_journey_read(saving->path, NULL);
     g_autoptr(cJSON) old = journey ? NULL : read_old(saving->path, NULL);
     const char *url = journey ? journey->flow->url : wt_json_string(old, "url");
-    if (!url || g_str_equal(strip_base(engine, url), strip_base(engine, wt_run_get_flow(run)->url)))
+    if (!url ||
+        g_str_equal(strip_base(engine, url), strip_base(engine, wt_run_get_replay(run)->url)))
         return true;
     return wt_fail(error, WT_ERROR_USAGE,
                    "%s is a journey for %s; choose another name, or replace it with --force",
                    saving->path, url);
+}
+
+/* Each command on an open page has flags of its own. */
+static bool check_again(WtRun *run, GError **error)
+{
+    const WtEngine *engine = wt_run_get_engine(run);
+    return choose_path(wt_engine_get_state(engine, &wt_feature_save_journey), engine, error) &&
+           check_url(run, NULL, error);
 }
 
 static char *join_fail_on(const WtFlow *flow, const WtArgs *args)
@@ -87,7 +103,7 @@ static char *join_fail_on(const WtFlow *flow, const WtArgs *args)
 
 static void add_settings(cJSON *journey, WtRun *run)
 {
-    const WtFlow *flow = wt_run_get_flow(run);
+    const WtFlow *flow = wt_run_get_replay(run);
     const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
     g_autofree char *fail_on = join_fail_on(flow, args);
     wt_json_set(journey, "{failOn?:%s}", fail_on);
@@ -147,7 +163,7 @@ static GPtrArray *list_passwords(WtRun *run)
             g_ptr_array_add(passwords, (char *)wt_json_string(typed, "value"));
     /* What the run masks must not be written here either, even if it was never typed: an optional
      * step may have found no field. */
-    WT_EACH(const WtStep, step, wt_run_get_flow(run)->steps) {
+    WT_EACH(const WtStep, step, wt_run_get_replay(run)->steps) {
         const char *value = wt_step_get(step, "value");
         g_autofree char *masked = is_literal(run, value) ? wt_mask_text(value) : NULL;
         if (!g_strcmp0(masked, WT_MASK))
@@ -234,13 +250,13 @@ static void warn_of_origin(WtRun *run)
 static bool save_journey(WtRun *run, GError **error)
 {
     Saving *saving = wt_engine_get_state(wt_run_get_engine(run), &wt_feature_save_journey);
-    if (!saving || !wt_run_is_last_pass(run, &saving->passes))
+    if (!saving->path || !wt_run_is_last_pass(run, &saving->passes))
         return true;
     g_autoptr(cJSON) old = read_old(saving->path, error);
     g_autofree char *name = wt_journey_name_of(saving->path);
     g_autoptr(GString) note = g_string_new(NULL);
     g_string_printf(note, "%s journey %s", wt_json_first(old) ? "replaced" : "saved", name);
-    g_autoptr(cJSON) flow = wt_flow_to_json(wt_run_get_flow(run));
+    g_autoptr(cJSON) flow = wt_flow_to_json(wt_run_get_replay(run));
     if (!old || !move_passwords(run, flow, name, note, error))
         return false;
 
@@ -271,5 +287,6 @@ const WtFeature wt_feature_save_journey = {
     .engine_start = check_name,
     .engine_free = free_saving,
     .run_start = check_url,
+    .run_resume = check_again,
     .run_judged = save_journey,
 };

@@ -4,10 +4,15 @@
 #include "base/text.h"
 #include "browser/console.h"
 #include "browser/network.h"
+#include "run/parts.h"
 #include "source/complaint.h"
 
 #define WORD_MS 3000 /* for a dev server to report what it has just failed to serve */
 #define ERROR_LIMIT 5
+/* What Vite, Next and webpack-dev-server say once they have seen a file change. */
+#define NEWS_OF_AN_EDIT                                                                            \
+    "^\\{\"(type|action)\":\"(update|full-reload|prune|built|serverComponentChanges|reloadPage|"   \
+    "hash|still-ok|static-changed)\"|^\\{\"type\":\"custom\",\"event\":\"file-changed\""
 
 typedef enum {
     SERVER_VITE = 1 << 0,
@@ -22,13 +27,20 @@ struct WtBuilds {
     Server connected;    /* since the last document */
     Server suspected;    /* those whose failed build would look like what was seen */
     Server heard;
+    Server updates;       /* those that have shown themselves to be dev servers by what they said */
     GHashTable *reported; /* files, or summaries that name none */
     bool failed;
-    int step; /* the last one that had begun when the build failed */
+    int step;             /* the last one that had begun when the build failed */
+    cJSON *complaints;    /* the latest {message, at} of this part */
+    double first_word_ms; /* in this part */
+    double last_word_ms, last_load_ms;
 };
 
 static void report(WtBuilds *builds, const char *message)
 {
+    wt_json_push(builds->complaints, "{message:%s,at:%f}", message, wt_now_ms());
+    if (cJSON_GetArraySize(builds->complaints) > ERROR_LIMIT)
+        cJSON_DeleteItemFromArray(builds->complaints, 0);
     g_auto(WtComplaint) complaint = { 0 };
     wt_complaint_read(&complaint, builds->repo->tree, message);
     char *key = complaint.path ? g_strdup(complaint.path) : g_strdup(complaint.summary);
@@ -119,6 +131,11 @@ static void on_socket_message(const char *id, const char *payload, void *data)
 {
     WtBuilds *builds = data;
     Server server = GPOINTER_TO_INT(g_hash_table_lookup(builds->sockets, id));
+    if (server && g_regex_match_simple(NEWS_OF_AN_EDIT, payload, G_REGEX_RAW, 0)) {
+        builds->last_word_ms = wt_now_ms();
+        builds->first_word_ms = builds->first_word_ms ? builds->first_word_ms : wt_now_ms();
+        builds->updates |= server;
+    }
     if (server)
         on_message(builds, server, payload);
 }
@@ -128,6 +145,8 @@ static void on_response(const WtResponse *response, void *data)
     WtBuilds *builds = data;
     if (g_str_has_suffix(response->url, "/@vite/client"))
         builds->connected |= SERVER_VITE;
+    if (response->is_document)
+        builds->last_load_ms = wt_now_ms();
     if (response->status < 500)
         return;
     builds->suspected |= response->is_script ? SERVER_VITE : 0;
@@ -159,6 +178,7 @@ WtBuilds *wt_builds_new(WtRepo *repo, WtRun *run)
     *builds =
         (WtBuilds){ .repo = repo,
                     .run = run,
+                    .complaints = cJSON_CreateArray(),
                     .sockets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                     .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
     wt_responses_observe(wt_run_get_context(run), &responses, builds);
@@ -168,6 +188,7 @@ WtBuilds *wt_builds_new(WtRepo *repo, WtRun *run)
 
 void wt_builds_free(WtBuilds *builds)
 {
+    cJSON_Delete(builds->complaints);
     g_hash_table_unref(builds->reported);
     g_hash_table_unref(builds->sockets);
     g_free(builds);
@@ -220,4 +241,84 @@ void wt_builds_drop_echoes(const WtBuilds *builds)
     WT_EACH(WtFinding, finding, wt_draft_get_findings(wt_run_get_draft(builds->run)))
         if (builds->failed && is_echo(finding) && finding->step >= builds->step)
             finding->count = 0;
+}
+
+bool wt_builds_has_dev_server(const WtBuilds *builds)
+{
+    /* Any app may have a socket at /ws. */
+    return builds->connected & ~SERVER_WEBPACK || builds->updates;
+}
+
+double wt_builds_get_last_word(const WtBuilds *builds)
+{
+    return builds->last_word_ms;
+}
+
+double wt_builds_get_last_load(const WtBuilds *builds)
+{
+    return builds->last_load_ms;
+}
+
+static bool is_current(const WtBuilds *builds, const cJSON *complaint)
+{
+    return wt_json_number(complaint, "at") >=
+           MAX(builds->repo->latest_edit_ms, builds->last_word_ms);
+}
+
+bool wt_builds_has_complaint(const WtBuilds *builds)
+{
+    const cJSON *first = wt_json_first(builds->complaints);
+    return first && is_current(builds, first->prev);
+}
+
+static void forget_failure(WtBuilds *builds)
+{
+    builds->failed = false;
+    builds->suspected = builds->heard = 0;
+    g_hash_table_remove_all(builds->reported);
+    cJSON_Delete(builds->complaints);
+    builds->complaints = cJSON_CreateArray();
+}
+
+void wt_builds_end_part(WtBuilds *builds)
+{
+    forget_failure(builds);
+    builds->first_word_ms = 0;
+}
+
+/* Whether the error came only while the page ran code that has been edited again since. */
+static bool is_between_edits(const WtBuilds *builds, const WtFinding *finding)
+{
+    static const char *const logs[][2] = { { "pageErrors", "message" },
+                                           { "console.entries", "text" } };
+    if (!finding->origin)
+        return builds->failed;
+    for (size_t i = 0; i < G_N_ELEMENTS(logs); i++)
+        WT_JSON_EACH(entry, wt_json_get(wt_run_get_result(builds->run), logs[i][0]))
+            if (wt_json_number(entry, "timestamp") >= builds->repo->latest_edit_ms &&
+                (entry == finding->origin ||
+                 strstr(wt_json_text(entry, logs[i][1]), finding->message)))
+                return false;
+    return builds->first_word_ms &&
+           wt_json_number(finding->origin, "timestamp") >= builds->first_word_ms;
+}
+
+void wt_builds_resume(WtBuilds *builds)
+{
+    WT_EACH(WtFinding, finding, wt_draft_get_findings(wt_run_get_draft(builds->run))) {
+        bool is_past = finding->count && is_echo(finding) && is_between_edits(builds, finding);
+        if (is_past && finding->level == WT_PROBLEM && !builds->failed)
+            wt_run_warn(builds->run, "edit", "between two of your edits: %s", finding->message);
+        if (is_past || g_str_equal(finding->kind, wt_kinds[WT_KIND_BUILD_ERRORS].name))
+            finding->count = 0;
+    }
+    /* They are read again, since the files that they quote have been too. */
+    g_autoptr(cJSON) complaints = g_steal_pointer(&builds->complaints);
+    forget_failure(builds);
+    wt_run_take_back_abort(builds->run);
+    WT_JSON_EACH(complaint, complaints)
+        if (is_current(builds, complaint))
+            report(builds, wt_json_text(complaint, "message"));
+    if (wt_builds_has_dev_server(builds))
+        wt_builds_check(builds);
 }

@@ -2,15 +2,18 @@
 
 #include "base/list.h"
 #include "base/mask.h"
+#include "base/text.h"
 #include "base/url.h"
 #include "features/lines/builds.h"
 #include "features/lines/client.h"
 #include "features/lines/errors.h"
+#include "features/lines/hot.h"
 #include "features/lines/lines.h"
 #include "features/lines/server.h"
 #include "features/lines/stale.h"
 #include "features/lines/styles.h"
 #include "project/journey.h"
+#include "run/parts.h"
 #include "source/memory.h"
 #include "source/tally.h"
 
@@ -42,6 +45,9 @@ typedef struct {
     Sight sight;
     bool learns;
     const char *older_page; /* see wt_stale_await_fresh */
+    /* For a page that stays open. */
+    char *probe_folder;  /* that `server` reads */
+    WtCoverage *carried; /* what the server ran before the latest edit, in other files */
 } Watch;
 
 static const WtOption options[] = {
@@ -120,7 +126,10 @@ static bool run_start(WtRun *run, void **state, GError **error)
     Watch *watch = *state = g_new0(Watch, 1);
     bool replayable =
         wt_run_is_in_suite(run) || wt_run_get_flow(run)->name || wt_args_has(args, "save-journey");
-    watch->learns = proves && replayable && !wt_args_has(args, "no-learn");
+    if (wt_run_goes_on(run))
+        wt_repo_watch_edits(repo);
+    watch->probe_folder = g_strdup(wt_run_get_probe_folder(run));
+    watch->learns = proves && replayable && !wt_run_goes_on(run) && !wt_args_has(args, "no-learn");
     watch->builds = wt_builds_new(repo, run);
     watch->scripts = proves ? wt_scripts_new(repo, run, watch->learns) : NULL;
     watch->server = proves ? wt_server_side_begin(shared->server, run, watch->learns) : NULL;
@@ -138,7 +147,63 @@ static void run_free(void *state)
     wt_sheets_free(watch->lookup.sheets);
     wt_stacks_free(watch->lookup.stacks);
     wt_builds_free(watch->builds);
+    g_clear_pointer(&watch->carried, wt_coverage_free);
+    g_free(watch->probe_folder);
     g_free(watch);
+}
+
+static WtHotPage get_hot_page(const Watch *watch)
+{
+    return (WtHotPage){ watch->lookup.repo, watch->lookup.run, watch->builds, watch->scripts,
+                        watch->lookup.sheets };
+}
+
+static gboolean is_void(void *path, void *file, void *tree)
+{
+    const WtFileCoverage *covered = file;
+    return !covered->on_server || covered->stale || covered->text != wt_tree_read(tree, path);
+}
+
+/* The server's counts begin afresh for other changes, or in another server. */
+static bool follow_server_anew(Watch *watch, WtServerSide *side, GError **error)
+{
+    WtRun *run = watch->lookup.run;
+    if (watch->sight.coverage) {
+        g_clear_pointer(&watch->carried, wt_coverage_free);
+        watch->carried = g_steal_pointer(&watch->sight.coverage);
+    }
+    if (watch->carried)
+        g_hash_table_foreach_remove(watch->carried->files, is_void, watch->lookup.repo->tree);
+    g_clear_pointer(&watch->server, wt_server_coverage_free);
+    wt_server_side_forget(side);
+    wt_text_set(&watch->probe_folder, wt_run_get_probe_folder(run));
+    if (!wt_server_side_await_edit(side, run, error))
+        return false;
+    watch->server = watch->scripts ? wt_server_side_begin(side, run, false) : NULL;
+    return true;
+}
+
+static bool run_resume(WtRun *run, GError **error)
+{
+    const Shared *shared = wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines);
+    Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    double known_edit_ms = shared->repo->latest_edit_ms;
+    bool differs = wt_repo_refresh(shared->repo);
+    bool edited = shared->repo->latest_edit_ms > known_edit_ms;
+    if (edited)
+        wt_run_note_edit(run);
+    watch->older_page = NULL;
+    wt_stacks_forget_texts(watch->lookup.stacks);
+    if ((differs || g_strcmp0(watch->probe_folder, wt_run_get_probe_folder(run))) &&
+        !follow_server_anew(watch, shared->server, error))
+        return false;
+    if (watch->scripts)
+        wt_scripts_resume(watch->scripts);
+    WtHotPage page = get_hot_page(watch);
+    if (edited)
+        wt_hot_await_update(&page);
+    wt_builds_resume(watch->builds);
+    return true;
 }
 
 static void step_done(WtRun *run, const WtStep *step, cJSON *entry G_GNUC_UNUSED,
@@ -224,11 +289,14 @@ static void report_changes(Watch *watch)
     const WtRepo *repo = watch->lookup.repo;
     cJSON *result = wt_run_get_result(run);
     Sight *sight = &watch->sight;
+    sight_clear(sight);
     sight_init(sight, wt_run_get_engine(run), repo->changes);
     sight->local = wt_url_is_loopback(wt_json_text(result, "requestedUrl"));
     bool counted = wt_scripts_finish(watch->scripts, sight->coverage, sight->neighbours);
     wt_sheets_finish(watch->lookup.sheets, sight->coverage);
     bool server_counted = wt_server_side_collect(watch->server, sight->coverage);
+    if (watch->carried)
+        wt_coverage_merge(sight->coverage, watch->carried);
     watch->learns = watch->learns && counted && server_counted;
     if (!server_counted)
         wt_run_report(run, WT_KIND_UNRUN_CHANGES, "the server did not say which lines ran");
@@ -275,6 +343,8 @@ static void run_finish(WtRun *run)
     }
     if (watch->scripts)
         report_changes(watch);
+    WtHotPage page = get_hot_page(watch);
+    wt_hot_report_outdated(&page);
     wt_errors_locate(&watch->lookup);
 }
 
@@ -313,6 +383,7 @@ static bool run_judged(WtRun *run, GError **error G_GNUC_UNUSED)
         wt_hints_add(&watch->lookup, watch->sight.coverage);
     if (watch->learns && watch->sight.coverage)
         learn(watch);
+    wt_builds_end_part(watch->builds);
     /* The tab may serve another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(run)))
         if (!session->gone && wt_run_shares_tab(run))
@@ -374,6 +445,7 @@ const WtFeature wt_feature_lines = {
     .engine_start = engine_start,
     .engine_free = engine_free,
     .run_start = run_start,
+    .run_resume = run_resume,
     .step_done = step_done,
     .flow_done = flow_done,
     .run_finish = run_finish,

@@ -2,10 +2,12 @@
  */
 #pragma once
 #include "browser/devtools.h"
+#include "features/lines/edits.h"
 #include "source/counts.h"
 
 typedef struct {
     char *id, *url, *map_url, *hash, *key;
+    WtDelivery delivery;
     int start_line, start_column; /* within its document */
     bool is_inline;
     bool is_large;

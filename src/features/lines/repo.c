@@ -17,6 +17,13 @@ static void index_changes(WtRepo *repo)
         g_hash_table_add(repo->changed_names, (char *)wt_path_base(change->path));
         repo->changed_kinds |= wt_file_kind(change->path);
     }
+    /* An edit that was taken back leaves the page with a changed copy. */
+    GHashTableIter edited;
+    g_hash_table_iter_init(&edited, repo->edited);
+    for (void *path; g_hash_table_iter_next(&edited, &path, NULL);) {
+        g_hash_table_add(repo->changed_names, (char *)wt_path_base(path));
+        repo->changed_kinds |= wt_file_kind(path);
+    }
 }
 
 static void *read_repository(void *data)
@@ -37,6 +44,7 @@ WtRepo *wt_repo_new(const WtEngine *engine, const char *base)
     g_mutex_init(&repo->lock);
     repo->base = g_strdup(base);
     repo->changed_names = g_hash_table_new(g_str_hash, g_str_equal);
+    repo->edited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     repo->served =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wt_served_unref);
     repo->reading = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -72,6 +80,7 @@ void wt_repo_free(WtRepo *repo)
     g_hash_table_unref(repo->reading);
     g_hash_table_unref(repo->served);
     g_hash_table_unref(repo->changed_names);
+    g_hash_table_unref(repo->edited);
     g_clear_pointer(&repo->own_changes, wt_changes_free);
     g_clear_pointer(&repo->git, wt_git_free);
     wt_tree_free(repo->tree);
@@ -82,6 +91,69 @@ void wt_repo_free(WtRepo *repo)
     g_free(repo->branch);
     g_free(repo->base);
     g_free(repo);
+}
+
+/* A log or a database that the app writes into the work tree is no edit. */
+static bool is_source(const WtChange *change)
+{
+    return (wt_file_kind(change->path) || wt_file_may_run_on_server(change->path)) &&
+           !wt_change_is_own(change) && !wt_is_vendor(change->path);
+}
+
+void wt_repo_watch_edits(WtRepo *repo)
+{
+    wt_repo_await(repo, NULL);
+    repo->refreshed_ms = wt_now_ms();
+    WT_EACH(const WtChange, change, repo->changes ? repo->changes->files : NULL)
+        if (is_source(change))
+            wt_tree_read(repo->tree, change->path);
+}
+
+static void note_edit(WtRepo *repo, const char *path, double earliest_ms)
+{
+    double written_ms = (double)wt_tree_get_time(repo->tree, path) / 1000;
+    double now = wt_now_ms();
+    double edited_ms = MIN(MAX(written_ms, earliest_ms), now);
+    g_hash_table_insert(repo->edited, g_strdup(path), g_memdup2(&edited_ms, sizeof edited_ms));
+    repo->latest_edit_ms = MAX(repo->latest_edit_ms, edited_ms);
+}
+
+static bool lists(const WtChanges *changes, const char *path)
+{
+    return changes && g_hash_table_contains(changes->by_path, path);
+}
+
+bool wt_repo_refresh(WtRepo *repo)
+{
+    double began_ms = wt_now_ms();
+    wt_repo_finish_reading(repo);
+    g_autoptr(WtChanges) changes =
+        repo->own_changes ? wt_changes_new(repo->git, repo->base, NULL) : NULL;
+    bool differs = changes && !g_str_equal(changes->commit, repo->changes->commit);
+    WT_EACH(const WtChange, change, changes ? changes->files : NULL) {
+        if (is_source(change) && !lists(repo->changes, change->path)) {
+            note_edit(repo, change->path, 0);
+            differs = true;
+        }
+    }
+    /* A file that was moved into place keeps an older time of its own. */
+    g_autoptr(GPtrArray) rewritten = wt_tree_refresh(repo->tree);
+    WT_EACH(const char, path, rewritten)
+        note_edit(repo, path, repo->refreshed_ms);
+    if (differs || rewritten->len) {
+        if (changes) {
+            wt_changes_free(repo->own_changes);
+            repo->changes = repo->own_changes = g_steal_pointer(&changes);
+            g_free(repo->commit);
+            repo->commit = wt_git_resolve(repo->git, "HEAD");
+        }
+        index_changes(repo);
+        wt_tree_forget_names(repo->tree);
+        g_hash_table_remove_all(repo->served);
+        wt_repo_watch_edits(repo);
+    }
+    repo->refreshed_ms = began_ms;
+    return differs || rewritten->len;
 }
 
 void wt_repo_set_changes(WtRepo *repo, WtChanges *changes, const char *base)

@@ -13,7 +13,11 @@ typedef struct {
     WtChanges *changes;
     GHashTable *changed_names; /* the changed files' last segments */
     WtFileKind changed_kinds;
+    /* What wt_repo_refresh has found: for each edited file's path, a double with the time. */
+    GHashTable *edited;
+    double latest_edit_ms;
     /* private */
+    double refreshed_ms;
     GThread *reader;
     GMutex lock;
     WtGit *git;
@@ -32,6 +36,12 @@ void wt_repo_free(WtRepo *repo);
 
 /* The error says why there are no changes. */
 bool wt_repo_await(WtRepo *repo, GError **error);
+
+/* For a page that stays open, while no other run is under way. The first notes how the changed
+ * files stand. The second looks for edits since, and if there are any, or a commit, replaces
+ * `changes` and returns true. */
+void wt_repo_watch_edits(WtRepo *repo);
+bool wt_repo_refresh(WtRepo *repo);
 
 /* Replaces the changes, which must outlive repo. */
 void wt_repo_set_changes(WtRepo *repo, WtChanges *changes, const char *base);

@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "features/lines/client.h"
 #include "features/lines/texts.h"
+#include "run/parts.h"
 #include "source/outdated.h"
 
 /* Each exception holds the page for a round trip. */
@@ -21,6 +22,7 @@ struct WtScripts {
     WtRepo *repo;
     WtRun *run;
     bool every, blocks, deep;
+    bool stays_open;        /* so any file may yet be edited */
     GPtrArray *all;         /* of Script */
     GHashTable *by_id;      /* by "ID URL": tabs that share a process share its counts */
     GHashTable *in_session; /* by "SESSION ID", with NULL for libraries */
@@ -104,8 +106,8 @@ static void on_session(WtSession *session, void *data)
 {
     WtScripts *scripts = data;
     wt_repo_await(scripts->repo, NULL);
-    scripts->blocks = scripts->repo->changed_kinds & ~WT_FILE_STYLE;
-    if (!session->id || !(scripts->every || scripts->repo->changed_kinds))
+    scripts->blocks = scripts->repo->changed_kinds & ~WT_FILE_STYLE || scripts->stays_open;
+    if (!session->id || !(scripts->every || scripts->blocks || scripts->repo->changed_kinds))
         return;
     wt_debugger_enable(session);
     wt_debugger_add_script(session, "features/lines/leave.js");
@@ -129,12 +131,22 @@ static void on_session(WtSession *session, void *data)
 /* A dev server names a module after its file; a bundle may hold any. */
 static bool may_hold_change(const WtScripts *scripts, const Script *script)
 {
+    if (!(scripts->repo->changed_kinds & ~WT_FILE_STYLE))
+        return false;
     if (script->is_inline)
         return scripts->repo->changed_kinds & WT_FILE_PAGE;
     g_autofree char *path = wt_name_to_path(script->url);
     bool plain = g_str_has_suffix(path, ".js") || g_str_has_suffix(path, ".mjs");
     bool module = g_str_has_prefix(script->url, "webpack") || (wt_file_kind(path) && !plain);
     return !module || g_hash_table_contains(scripts->repo->changed_names, wt_path_base(path));
+}
+
+static bool is_worth_counting(const WtScripts *scripts, const Script *script)
+{
+    /* Vite wraps each style sheet in a script, which proves nothing about its rules. */
+    g_autofree char *path = wt_name_to_path(script->url);
+    bool style = wt_file_kind(path) == WT_FILE_STYLE || strstr(script->url, "type=style");
+    return !style && (scripts->every || (scripts->blocks && may_hold_change(scripts, script)));
 }
 
 static void on_script(WtSession *session, const WtParsedScript *parsed, void *data)
@@ -157,6 +169,7 @@ static void on_script(WtSession *session, const WtParsedScript *parsed, void *da
     Script *script = g_new(Script, 1);
     *script = (Script){ .id = g_strdup(id),
                         .hash = g_strdup(parsed->hash),
+                        .delivery = wt_delivery_now(session),
                         .url = g_strdup(url),
                         .map_url = g_strdup(parsed->map_url),
                         .key = g_strconcat(parsed->hash, url, NULL),
@@ -168,11 +181,7 @@ static void on_script(WtSession *session, const WtParsedScript *parsed, void *da
     g_ptr_array_add(scripts->all, script);
     g_hash_table_insert(scripts->in_session, place, script);
     g_hash_table_insert(scripts->by_id, g_strconcat(id, " ", url, NULL), script);
-
-    /* Vite wraps each style sheet in a script, which proves nothing about its rules. */
-    g_autofree char *path = wt_name_to_path(url);
-    bool style = wt_file_kind(path) == WT_FILE_STYLE || strstr(url, "type=style");
-    if (!style && (scripts->every || (scripts->blocks && may_hold_change(scripts, script))))
+    if (is_worth_counting(scripts, script))
         wt_script_want(script, scripts->repo, scripts->run);
 }
 
@@ -245,6 +254,7 @@ WtScripts *wt_scripts_new(WtRepo *repo, WtRun *run, bool every)
         .repo = repo,
         .run = run,
         .every = every,
+        .stays_open = wt_run_goes_on(run) && repo->base,
         .deep = wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), "deep"),
         .all = g_ptr_array_new_with_free_func(free_script),
         .by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -308,9 +318,49 @@ void wt_scripts_drop_older(WtScripts *scripts)
         script->dropped = wt_served_has_older(script->served, scripts->repo->changes);
 }
 
+void wt_scripts_resume(WtScripts *scripts)
+{
+    bool asked = false;
+    WT_EACH(Script, script, scripts->all) {
+        if (script->wanted || !wt_delivery_is_open(&script->delivery) ||
+            !is_worth_counting(scripts, script))
+            continue;
+        wt_script_want(script, scripts->repo, scripts->run);
+        asked = true;
+    }
+    WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(scripts->run)))
+        if (scripts->throw_count >= THROW_LIMIT && !session->gone)
+            wt_debugger_pause_on_throws(session, true);
+    scripts->throw_count = 0;
+    scripts->refused = false;
+    WtDeadline deadline = wt_run_get_wrap_up_deadline(scripts->run);
+    if (asked)
+        wt_page_ping(wt_run_get_page(scripts->run), &deadline, NULL);
+}
+
+void wt_scripts_note_held(WtScripts *scripts, WtHeldFiles *held)
+{
+    WT_EACH(Script, script, scripts->all) {
+        find_sources(scripts, script);
+        wt_held_files_note(held, scripts->repo, script->served, &script->delivery);
+    }
+}
+
+static void report(const WtScripts *scripts, const Script *script, WtCoverage *coverage)
+{
+    g_autoptr(WtCoverage) own = scripts->stays_open ? wt_coverage_new(coverage->changes) : NULL;
+    if (script->counts && script->counted)
+        wt_counts_report(script->counts, own ? own : coverage);
+    WT_EACH(WtOrigin, origin, script->served ? script->served->origins : NULL)
+        wt_coverage_add(own ? own : coverage, origin);
+    if (own)
+        wt_coverage_merge_current(coverage, own, scripts->repo, &script->delivery);
+}
+
 static void load(WtScripts *scripts, Script *script, GHashTable *neighbours)
 {
     find_sources(scripts, script);
+    g_clear_pointer(&script->counts, wt_counts_free);
     if (script->dropped)
         g_clear_pointer(&script->served, wt_served_unref);
     if (script->served)
@@ -346,6 +396,8 @@ bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *nei
 {
     WtContext *context = wt_run_get_context(scripts->run);
     WtDeadline deadline = wt_run_get_wrap_up_deadline(scripts->run);
+    if (scripts->stays_open && !scripts->every && !scripts->repo->changed_kinds)
+        return true;
     WT_EACH(WtSession, session, wt_context_get_sessions(context))
         take(scripts, session);
     bool answered = wt_context_wait(context, is_answered, scripts, &deadline, NULL);
@@ -360,17 +412,14 @@ bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *nei
             record->script->counted = true;
         }
     }
-    WT_EACH(Script, script, scripts->all) {
-        if (script->counts && script->counted)
-            wt_counts_report(script->counts, coverage);
-        WT_EACH(WtOrigin, origin, script->served ? script->served->origins : NULL)
-            wt_coverage_add(coverage, origin);
-    }
+    WT_EACH(const Script, script, scripts->all)
+        report(scripts, script, coverage);
     if (scripts->throw_count >= THROW_LIMIT && !scripts->deep && has_changed_file(coverage))
         report_lost_throws(scripts->run);
     /* The tab may serve another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(context))
-        if (!session->gone && g_hash_table_remove(scripts->profiled, session))
+        if (!session->gone && !wt_run_goes_on(scripts->run) &&
+            g_hash_table_remove(scripts->profiled, session))
             wt_profiler_stop(session);
     return answered && !scripts->refused;
 }

@@ -2,7 +2,7 @@
  * workers. */
 #pragma once
 #include "browser/devtools.h"
-#include "features/lines/repo.h"
+#include "features/lines/edits.h"
 
 typedef struct WtScripts WtScripts;
 
@@ -19,6 +19,11 @@ void wt_scripts_list_older(WtScripts *scripts, cJSON *copies);
 
 /* Leaves those out of the coverage, since the page is about to load again. */
 void wt_scripts_drop_older(WtScripts *scripts);
+
+/* For a run in parts, before each later one. The changes may be others by now. */
+void wt_scripts_resume(WtScripts *scripts);
+
+void wt_scripts_note_held(WtScripts *scripts, WtHeldFiles *held);
 
 /* Adds what ran to coverage, and to neighbours what features/lines/client.h asks for. False if the
  * browser did not give its last counts. */

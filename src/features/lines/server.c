@@ -31,6 +31,13 @@ void wt_server_side_free(WtServerSide *side)
     g_free(side);
 }
 
+void wt_server_side_forget(WtServerSide *side)
+{
+    wt_script_cache_free(side->cache);
+    side->cache = wt_script_cache_new(side->repo->tree);
+    g_hash_table_remove_all(side->awaited);
+}
+
 static bool names_node_reloader(const WtProject *project)
 {
     g_autofree char *path = g_build_filename(wt_project_get_root(project), "package.json", NULL);

@@ -9,6 +9,9 @@ typedef struct WtServerSide WtServerSide;
 WtServerSide *wt_server_side_new(WtRepo *repo);
 void wt_server_side_free(WtServerSide *side);
 
+/* After an edit under an open page, once all its WtServerCoverage has been freed. */
+void wt_server_side_forget(WtServerSide *side);
+
 /* Holds the command's runs until the server has the latest edit. Fails only on Ctrl-C. */
 bool wt_server_side_await_edit(WtServerSide *side, WtRun *run, GError **error);
 

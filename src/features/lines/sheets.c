@@ -3,12 +3,14 @@
 #include "base/list.h"
 #include "base/url.h"
 #include "features/lines/scripts.h"
+#include "run/parts.h"
 #include "source/outdated.h"
 #include "source/rules.h"
 
 typedef struct {
     char *url, *map_url;
     char *file; /* as Vite names it */
+    WtDelivery delivery;
     bool is_inline;
     bool is_older, dropped;
     char *text;
@@ -52,7 +54,7 @@ static bool has_changed_style(WtRepo *repo)
 {
     if (repo->changed_kinds & WT_FILE_STYLE)
         return true;
-    WT_EACH(WtChange, change, repo->changed_kinds ? repo->changes->files : NULL)
+    WT_EACH(WtChange, change, repo->changed_kinds && repo->changes ? repo->changes->files : NULL)
         if (wt_file_kind(change->path) & (WT_FILE_COMPONENT | WT_FILE_PAGE) &&
             strstr(wt_changes_load(repo->changes, change->path)->new->text, "<style"))
             return true;
@@ -69,7 +71,9 @@ static void on_session(WtSession *session, void *data)
 {
     WtSheets *sheets = data;
     wt_repo_await(sheets->repo, NULL);
-    if (!session->has_frames || !(sheets->every || has_changed_style(sheets->repo)))
+    bool may_be_edited = wt_run_goes_on(sheets->run) && sheets->repo->base;
+    if (!session->has_frames ||
+        !(sheets->every || may_be_edited || has_changed_style(sheets->repo)))
         return;
     wt_sheets_watch(sheets, session);
     g_hash_table_add(sheets->tracked, session);
@@ -96,7 +100,8 @@ static void on_sheet(WtSession *session, const WtStyleSheet *added, void *data)
         (*added->url && !wt_run_may_own(sheets->run, added->url)))
         return;
     Sheet *sheet = g_new(Sheet, 1);
-    *sheet = (Sheet){ .url = g_strdup(added->url),
+    *sheet = (Sheet){ .delivery = wt_delivery_now(session),
+                      .url = g_strdup(added->url),
                       .map_url = g_strdup(added->map_url),
                       .is_inline = added->is_inline,
                       .used = g_hash_table_new(NULL, NULL) };
@@ -218,6 +223,27 @@ void wt_sheets_drop_older(WtSheets *sheets)
         sheet->dropped = sheet->is_older;
 }
 
+void wt_sheets_note_held(WtSheets *sheets, WtHeldFiles *held)
+{
+    g_autoptr(GPtrArray) list = has_changed_style(sheets->repo) ? list_sheets(sheets) : NULL;
+    WT_EACH(Sheet, sheet, list) {
+        g_auto(Reading) reading = { 0 };
+        if (wt_delivery_is_open(&sheet->delivery))
+            read_named(sheets, sheet, &reading);
+        wt_held_files_note(held, sheets->repo, reading.served, &sheet->delivery);
+    }
+}
+
+static void report(const WtSheets *sheets, const Sheet *sheet, const Reading *reading,
+                   WtCoverage *coverage)
+{
+    g_autoptr(WtCoverage) own =
+        wt_run_is_resumed(sheets->run) ? wt_coverage_new(coverage->changes) : NULL;
+    wt_sheet_report(reading->rules, sheet->used, own ? own : coverage);
+    if (own)
+        wt_coverage_merge_current(coverage, own, sheets->repo, &sheet->delivery);
+}
+
 static void take_last_usage(WtSheets *sheets)
 {
     WtDeadline deadline = wt_run_get_wrap_up_deadline(sheets->run);
@@ -225,6 +251,10 @@ static void take_last_usage(WtSheets *sheets)
         if (session->gone || !g_hash_table_contains(sheets->tracked, session))
             continue;
         wt_css_take_usage(session, on_used_rule, sheets);
+        if (wt_run_goes_on(sheets->run)) {
+            wt_profiler_await_turn(session, &deadline);
+            continue;
+        }
         wt_css_stop_usage(session, &deadline);
         g_hash_table_remove(sheets->watched, session);
     }
@@ -232,21 +262,21 @@ static void take_last_usage(WtSheets *sheets)
 
 void wt_sheets_finish(WtSheets *sheets, WtCoverage *coverage)
 {
-    if (!g_hash_table_size(sheets->tracked))
+    if (!g_hash_table_size(sheets->tracked) || !(sheets->every || has_changed_style(sheets->repo)))
         return;
     take_last_usage(sheets);
     g_autoptr(GPtrArray) list = list_sheets(sheets);
     WT_EACH(Sheet, sheet, list) {
         g_auto(Reading) reading = { 0 };
         if (read_named(sheets, sheet, &reading))
-            wt_sheet_report(reading.rules, sheet->used, coverage);
+            report(sheets, sheet, &reading, coverage);
     }
     WT_EACH(WtChange, change, sheets->repo->changes ? sheets->repo->changes->files : NULL) {
         bool named = g_hash_table_contains(coverage->files, change->path);
         WT_EACH(Sheet, sheet, named ? NULL : list) {
             g_auto(Reading) reading = { 0 };
             if (read_as(sheets, sheet, change->path, &reading))
-                wt_sheet_report(reading.rules, sheet->used, coverage);
+                report(sheets, sheet, &reading, coverage);
         }
     }
 }

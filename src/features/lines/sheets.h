@@ -2,7 +2,7 @@
  * element. */
 #pragma once
 #include "browser/devtools.h"
-#include "features/lines/repo.h"
+#include "features/lines/edits.h"
 
 typedef struct WtSheets WtSheets;
 
@@ -10,6 +10,8 @@ typedef struct WtSheets WtSheets;
  * where a change may be to a style. */
 WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every);
 void wt_sheets_free(WtSheets *sheets);
+
+void wt_sheets_note_held(WtSheets *sheets, WtHeldFiles *held);
 
 /* As wt_scripts_list_older and wt_scripts_drop_older. */
 void wt_sheets_list_older(WtSheets *sheets, cJSON *copies);

@@ -87,6 +87,12 @@ void wt_stacks_free(WtStacks *stacks)
     g_free(stacks);
 }
 
+void wt_stacks_forget_texts(WtStacks *stacks)
+{
+    g_hash_table_remove_all(stacks->served);
+    g_hash_table_remove_all(stacks->texts);
+}
+
 /* Code that was made by eval has no address, so only the debugger has it. */
 static void list_evaluated(WtStacks *stacks, const WtDeadline *deadline)
 {

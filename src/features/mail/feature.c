@@ -7,6 +7,7 @@
 #include "flow/action.h"
 #include "login/accounts.h"
 #include "project/signup.h"
+#include "run/parts.h"
 
 #define AWAIT "await-email"
 #define DEFAULT_DOMAIN "example.test"
@@ -74,6 +75,7 @@ static char *resolve_recipient(WtRun *run, const WtStep *step, GError **error)
 {
     const char *to = wt_step_get(step, "recipient");
     to = to ? to : default_handle(wt_run_get_flow(run));
+    to = to ? to : default_handle(wt_run_get_replay(run));
     g_autofree char *text =
         to && !is_handle(to) ? g_strdup(to) : g_strdup_printf("{{%s}}", to ? to : "inbox_address");
     g_autofree char *address = wt_run_expand(run, text, WT_PLACE_TEXT, error);
@@ -140,20 +142,31 @@ static bool start_engine(WtEngine *engine, void **state G_GNUC_UNUSED, GError **
     return true;
 }
 
+/* On an open page, the mail may come one command before the step that awaits it. */
+static bool open_inbox(WtRun *run, Mail *mail, GError **error)
+{
+    const WtEngine *engine = wt_run_get_engine(run);
+    const WtFlow *flow = wt_run_get_flow(run);
+    bool reads = reads_mail(engine, flow);
+    if (!mail->inbox && (reads || (wt_run_goes_on(run) && cites(flow, "inbox_address(_\\d)?"))))
+        mail->inbox = wt_inbox_open(get_settings(engine), reads ? error : NULL);
+    return mail->inbox || !reads;
+}
+
 static bool start_run(WtRun *run, void **state, GError **error)
 {
-    WtInbox *inbox = NULL;
-    if (reads_mail(wt_run_get_engine(run), wt_run_get_flow(run)) &&
-        !(inbox = wt_inbox_open(get_settings(wt_run_get_engine(run)), error)))
-        return false;
     WT_EACH(const WtStep, step, wt_run_get_flow(run)->steps)
         if (step->kind->run == run_await && wt_step_get(step, "name"))
             wt_run_capture(run, wt_step_get(step, "name"), NULL);
     Mail *mail = *state = g_new0(Mail, 1);
-    mail->inbox = inbox;
     mail->owned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_snprintf(mail->tag, sizeof mail->tag, "%06x%06x", g_random_int() >> 8, g_random_int() >> 8);
-    return true;
+    return open_inbox(run, mail, error);
+}
+
+static bool resume_run(WtRun *run, GError **error)
+{
+    return open_inbox(run, wt_run_get_state(run, &wt_feature_mail), error);
 }
 
 static bool look_up(WtRun *run, const char *name, char **value, GError **error G_GNUC_UNUSED)
@@ -227,6 +240,7 @@ const WtFeature wt_feature_mail = {
     .engine_start = start_engine,
     .flow_check = check_flow,
     .run_start = start_run,
+    .run_resume = resume_run,
     .lookup = look_up,
     .run_finish = finish_run,
     .run_free = free_run,

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "browser/surroundings.h"
 #include "flow/surroundings.h"
+#include "run/parts.h"
 #include "run/settle.h"
 
 #define LONGEST_SKIP_MS (3650.0 * 24 * 60 * 60 * 1000)
@@ -136,7 +137,7 @@ static bool start_run(WtRun *run, void **state, GError **error G_GNUC_UNUSED)
     double latitude, longitude;
     if (wt_surroundings_get_position(chosen, &latitude, &longitude))
         wt_context_set_position(context, latitude, longitude);
-    if (wt_flow_has_expectation(wt_run_get_flow(run), "clipboard"))
+    if (wt_run_goes_on(run) || wt_flow_has_expectation(wt_run_get_flow(run), "clipboard"))
         wt_clipboard_observe(context, on_copied, *state = g_new0(Watch, 1));
     return true;
 }

@@ -1,0 +1,18 @@
+/* run/joined.h: the results of a run's parts, gathered into one. Its logs are bounded. */
+#pragma once
+#include "result/draft.h"
+
+typedef struct WtJoined WtJoined;
+
+WtJoined *wt_joined_new(void);
+void wt_joined_free(WtJoined *joined);
+
+/* Copies from a part's sealed JSON. Its pictures are in subfolder, or with NULL in the run's own.
+ */
+void wt_joined_add(WtJoined *joined, const cJSON *part, const char *subfolder);
+
+/* The problems so far are those of code that has since been edited. */
+void wt_joined_note_edit(WtJoined *joined);
+
+/* Takes over the last part, and makes it the draft of the whole run, which is yet to be judged. */
+WtDraft *wt_joined_finish(WtJoined *joined, cJSON *last, const char *subfolder);
