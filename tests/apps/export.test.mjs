@@ -37,7 +37,7 @@ const EVERY_STEP = {
     'dialog:accept=yes', 'click:#ask', 'mock:**/api=503', 'click:#get', 'drag:#from=#to', 'fill:iframe#pay >> input=42',
     'eval:Object.assign(document.querySelector("q"), { textContent: "{{typed}}", title: "{{typed}}" }).id',
     'capture-text:quoted=q', 'wait-until:q[title="{{quoted}}"] --deadline 5 --fail-on text=Broken',
-    'click:#tab', 'tab:last', 'expect:text=Second', 'tab:1', 'scroll:bottom', 'scroll:100', 'expect:js=scrollY === 100', 'scroll:top', 'viewport:700x600', 'screenshot:shot',
+    'click:#tab', 'tab:last', 'expect:text=Second', 'tab:1', 'scroll:bottom', 'scroll:100', 'expect:js=scrollY === 100', 'scroll:top', 'viewport:700x600', 'screenshot:shot', 'text', 'text:p', 'look', 'look:#b', 'styles:#b',
   ],
   expectations: [
     'text=twin;twin;over;double;', 'text=right;enter;note.txt;yes;503;dropped;', 'selector=text="{{typed}}"', 'selector=text=/^{{typed}}$/', 'js="{{chosen}}" === "2"', 'js=innerWidth === 700',

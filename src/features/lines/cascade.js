@@ -76,7 +76,7 @@ function resolveCascade(element, declarations) {
   const outcomes = declarations.map(({ name, important, depth, origin }, at) => ({
     text: `${name}: ${values[at]}${important ? ' !important' : ''}`,
     sets: [...longhands[at].keys()].filter((longhand) => !depth || INHERITED_PROPERTY.test(longhand)),
-    wins: [],
+    wins: /** @type {string[]} */ ([]),
     weight: 0,
     // A prefixed declaration is meant for some other browser.
     invalid: !longhands[at].size && !depth && origin !== 'browser' && !/(^|\s)-(webkit|moz|ms|o)-|^[-*_]/.test(`${name} ${values[at]}`),
