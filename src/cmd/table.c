@@ -60,15 +60,16 @@ const WtCommand *const wt_commands[] = {
     NULL,
 };
 
-extern const WtFeature wt_feature_app, wt_feature_accounts, wt_feature_login, wt_feature_identities,
-    wt_feature_surroundings, wt_feature_factors, wt_feature_plan_steps, wt_feature_lines,
-    wt_feature_clues, wt_feature_compare, wt_feature_baselines, wt_feature_health,
+extern const WtFeature wt_feature_app, wt_feature_reset, wt_feature_accounts, wt_feature_login,
+    wt_feature_identities, wt_feature_surroundings, wt_feature_factors, wt_feature_plan_steps,
+    wt_feature_lines, wt_feature_clues, wt_feature_compare, wt_feature_baselines, wt_feature_health,
     wt_feature_consult, wt_feature_act, wt_feature_judge, wt_feature_mail, wt_feature_heal,
     wt_feature_targets, wt_feature_save_journey, wt_feature_excerpts, wt_feature_summary;
 
 /* Each hook runs in this order. */
 const WtFeature *const wt_features[] = {
-    &wt_feature_app, /* first, since a login needs the app */
+    &wt_feature_app,   /* first, since a login needs the app */
+    &wt_feature_reset, /* before logins, which a reset may end */
     &wt_feature_accounts,
     &wt_feature_login,
     &wt_feature_identities,   /* before mail, whose placeholders it replaces during a signup */

@@ -107,6 +107,7 @@ static const WtField account[] = {
 static const WtField app[] = {
     { "command", .types = WT_FIELD_STRING },
     { "url", WT_FIELD_STRING, .check = check_url },
+    { "reset", .types = WT_FIELD_STRING },
     { "log", .types = WT_FIELD_STRING },
     { "probe", .types = WT_FIELD_BOOL },
     { "cwd", .types = WT_FIELD_STRING },

@@ -184,16 +184,15 @@ static bool await_answer(WtApp *app, GError **error)
     return fail_with_log(app, what, error);
 }
 
-static GStrv make_environment(const WtApp *app, GError **error)
+GStrv wt_app_make_environment(const WtProject *project, GError **error)
 {
     /* Open no window, and write each line to the log as it happens. */
     g_auto(GStrv) variables = g_environ_setenv(g_get_environ(), "BROWSER", "none", TRUE);
     variables = g_environ_setenv(variables, "PYTHONUNBUFFERED", "1", FALSE);
-    WT_JSON_EACH(entry, wt_json_get(app->config, "env")) {
-        g_autofree char *value =
-            wt_variables_expand_settings(app->project, entry->valuestring, error);
+    WT_JSON_EACH(entry, wt_json_get(wt_project_get_config(project), "app.env")) {
+        g_autofree char *value = wt_variables_expand_settings(project, entry->valuestring, error);
         if (!value) {
-            wt_json_file_blame(wt_project_get_config_file(app->project), entry, error);
+            wt_json_file_blame(wt_project_get_config_file(project), entry, error);
             return NULL;
         }
         variables = g_environ_setenv(variables, entry->string, value, TRUE);
@@ -221,7 +220,7 @@ static bool start(WtApp *app, GError **error)
         return wt_json_file_fail(wt_project_get_config_file(app->project),
                                  wt_json_get(app->config, "cwd"), error, "there is no folder %s",
                                  app->folder);
-    g_auto(GStrv) environment = make_environment(app, error);
+    g_auto(GStrv) environment = wt_app_make_environment(app->project, error);
     g_auto(WtKeeperFound) found = { 0 };
     if (!environment || !wt_keeper_find(app->place, WT_APP_KEEPER_COMMAND, &found, error) ||
         !wt_file_write_private(app->log_path, "", 0, error))

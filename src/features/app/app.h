@@ -28,6 +28,9 @@ bool wt_app_stop(const WtProject *project, bool *stopped, GError **error);
 
 /* The rest is for any thread. */
 
+/* Ours, with the config's `app.env`. The caller frees. */
+GStrv wt_app_make_environment(const WtProject *project, GError **error);
+
 /* Shows text as progress, line by line. */
 void wt_app_note_lines(const char *text);
 
