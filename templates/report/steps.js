@@ -68,6 +68,7 @@ function toneOf(step, problems) {
  * @type {any[]}
  */
 export const rows = [];
+/** @type {any} */
 let newestPicture;
 for (const [position, step] of ordered.entries()) {
   const problems = /** @type {any[]} */ (data.problems ?? []).filter((problem) => rowOf(problem) === position);

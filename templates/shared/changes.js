@@ -37,6 +37,7 @@ function label({ path, ran, notRun, stale, loaded, server }) {
     ran.length > 0 && badge('pass', `${ran.length} ran`), ' ',
     notRun.length > 0 && badge('fail', `${notRun.length} not run`), ' ',
     !loaded && el('span', 'muted', 'never loaded'),
+    loaded && !stale && ran.length + notRun.length === 0 && el('span', 'muted', 'no changed line to judge'),
   ].flat();
 }
 

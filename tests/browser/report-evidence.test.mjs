@@ -178,9 +178,11 @@ test('a suite\'s counts add up, and a flaky journey leads to the attempt that fa
 
 test('a health finding lists and outlines all of its elements', async (t) => {
   const faint = Array.from({ length: 20 }, (_, index) => `<p class=faint style="color: #eee; margin-bottom: ${index === 17 ? 2000 : 8}px">Line ${index}</p>`);
-  const site = await serve(t, { '/': `<!doctype html><title>Faint</title>${faint.join('')}` });
+  const site = await serve(t, { '/': `<!doctype html><title>Faint</title><a id=one href=/lost/1>One</a> <a id=two href=/lost/2>Two</a>${faint.join('')}` });
   const project = new Project(t, {}, { WEB_TESTER_BASE_URL: site.origin });
   const run = await project.run(['health', '/', '--viewport', 'desktop']);
+  const links = project.json(join(run.dir, 'health.json')).findings.find(({ check }) => check === 'broken-link');
+  assert.deepEqual([links.count, links.selectors], [2, ['#one', '#two']]);
   const [selectors, outlines, command] = await visit(project, run, 'health.html', [
     'press:summary:has-text("All 20 elements")=Enter', 'wait:.elements', texts('.elements li'), 'eval:document.querySelectorAll(".element-screens .outline").length', texts('#run-it-again pre'),
   ], PHONE);

@@ -99,6 +99,28 @@ static void take_description(cJSON *finding, const cJSON *sighting, const char *
                 wt_json_get(sighting, "source"), wt_json_get(sighting, "excerpt"));
 }
 
+/* A view of a page counts its elements, and the view with most of them stands for all. A sighting
+ * with no count, such as a broken link, brings one element at a time. */
+static void add_elements(cJSON *finding, const cJSON *sighting)
+{
+    g_autoptr(cJSON) seen = cJSON_Duplicate(wt_json_get(sighting, "selectors"), true);
+    const char *first = NULL;
+    if (seen) {
+        wt_mask_json(seen, NULL);
+        first = cJSON_GetStringValue(seen->child);
+    }
+    cJSON *known = wt_json_get(finding, "selectors");
+    int count = wt_json_int(sighting, "count");
+    if (!count && first && cJSON_GetArraySize(known) < MOST_SELECTORS &&
+        !wt_health_finding_lists(finding, "selectors", first)) {
+        wt_json_push(known, "%s", first);
+        count = cJSON_GetArraySize(known);
+    } else if (cJSON_GetArraySize(seen) > cJSON_GetArraySize(known)) {
+        wt_json_set(finding, "{selectors:%j}", seen);
+    }
+    wt_json_set(finding, "{count:%d}", MAX(count, wt_json_int(finding, "count")));
+}
+
 const char *wt_health_findings_add(WtHealthFindings *findings, const cJSON *sighting,
                                    const char *url, const char *viewport)
 {
@@ -114,17 +136,7 @@ const char *wt_health_findings_add(WtHealthFindings *findings, const cJSON *sigh
     } else if (wt_severity_of(sighting) > wt_severity_of(finding)) {
         take_description(finding, sighting, place);
     }
-    if (wt_json_int(sighting, "count") > wt_json_int(finding, "count"))
-        wt_json_set(finding, "{count:%d}", wt_json_int(sighting, "count"));
-    /* Another size may show more of its elements. */
-    WT_JSON_EACH(selector, wt_json_get(sighting, "selectors")) {
-        cJSON *known = wt_json_get(finding, "selectors");
-        if (cJSON_GetArraySize(known) >= MIN(wt_json_int(finding, "count"), MOST_SELECTORS))
-            break;
-        g_autofree char *masked = wt_mask_text(selector->valuestring);
-        if (!wt_health_finding_lists(finding, "selectors", masked))
-            wt_json_push(known, "%s", masked);
-    }
+    add_elements(finding, sighting);
     add_places(finding, place, viewport);
     return wt_json_text(finding, "key");
 }
