@@ -227,9 +227,9 @@ void wt_terminal_print_run(GString *text, const WtResult *result, const char *re
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(item_free);
     add_items(problems, result, WT_PROBLEM);
     add_items(warnings, result, WT_WARNING);
-    g_autofree char *pictures = report_path ? list_pictures(result) : NULL;
+    g_autofree char *pictures = list_pictures(result);
     /* Paths get room for the report and one picture. The user asked for any further ones. */
-    size_t paths = report_path ? strlen(report_path) + strcspn(pictures, "\n") : 0;
+    size_t paths = (report_path ? strlen(report_path) : 0) + strcspn(pictures, "\n");
     int room = problems->len ? FAILURE_BYTES - (int)(text->len - start + paths) : WARNING_BYTES;
     /* The first problem is shown whatever its size. */
     room = MAX(room, problems->len
@@ -244,6 +244,7 @@ void wt_terminal_print_run(GString *text, const WtResult *result, const char *re
     room += problems->len ? 0 : WARNING_BYTES;
     print_outputs(text, wt_result_get_json(result), &room);
     wt_terminal_print_accept(text, wt_result_get_json(result));
+    g_string_append(text, pictures);
     if (report_path)
-        g_string_append_printf(text, "%s%s\n", pictures, report_path);
+        g_string_append_printf(text, "%s\n", report_path);
 }

@@ -3,7 +3,7 @@
 #include "result/result.h"
 
 /* Appends the verdict line, the problems, the warnings and any output that steps asked for, within
- * the output limits; then report_path, unless it is NULL, as the last line. */
+ * the output limits; then the paths of its pictures, and last report_path, unless it is NULL. */
 void wt_terminal_print_run(GString *text, const WtResult *result, const char *report_path);
 
 /* A problem or a warning of result's JSON as a sentence, with its step. The caller frees. */

@@ -127,3 +127,13 @@ test('styles names lines, a changed declaration that lost and a class with no ru
   assert.deepEqual(outputs(run)[0].match(/^no rule.*/gm), ['no rule matches the class primry; did you mean primary?']);
   assert.ok(Buffer.byteLength(outputs(run)[0]) <= 1200);
 });
+
+test('a page that stays open prints the paths of its pictures too', async (t) => {
+  const site = await serve(t, { '/': `<!doctype html>Page${SWATCH}` });
+  const project = new Repository(t, {}, { WEB_TESTER_BASE_URL: site.origin });
+  await mustExit(0, project, ['inspect', '/', '--quick', '--keep']);
+  const run = await project.run(['do', 'look:.swatch']);
+  const sizes = pictures(run).map(sizeOf);
+  await mustExit(0, project, ['close']);
+  assert.deepEqual(sizes, ['90x40'], run.output);
+});
