@@ -24,7 +24,7 @@ export default async function (t) {
     'web-tester --quick': webTester(project, ['inspect', url, ...TASK, '--quick']),
     'web-tester with video': webTester(project, ['inspect', url, ...TASK]),
     'playwright-core': await playwright(project, ['todo', url]),
-    'agent-browser': await agentBrowser(t, project, agentBrowserTask(url)),
+    'agent-browser': await agentBrowser(project, agentBrowserTask(url)),
     'bare CDP': bareCdp(project, ['todo', url]),
   }, { rounds: 11 });
 }

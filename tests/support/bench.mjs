@@ -24,7 +24,7 @@ export function command(project, [program, ...args], { status = 0, input = '', e
     const ms = performance.now() - start;
     const output = Buffer.concat([...stdout, ...stderr]);
     if (code !== status) throw new Error(`${program} ${args.join(' ')} exited with ${code}, not ${status}\n${output}`);
-    return { ms, bytes: output.length, megabytes: await memory };
+    return { ms, output: output.toString(), bytes: output.length, megabytes: await memory };
   };
 }
 

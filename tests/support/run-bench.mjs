@@ -16,10 +16,11 @@ for (const name of names) {
   const cleanUps = [];
   try {
     const part = await import(new URL(`${name}.mjs`, FOLDER));
-    await part.default({ after: (cleanUp) => cleanUps.unshift(cleanUp) });
+    await part.default({ after: (cleanUp) => cleanUps.push(cleanUp) });
   } catch (error) {
     console.error(`\n${name} failed: ${error.stack}`);
     process.exitCode = 1;
   }
+  // In the order of node:test, on which the helpers for real apps rely.
   for (const cleanUp of cleanUps) await cleanUp();
 }

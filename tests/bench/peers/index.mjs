@@ -9,7 +9,11 @@ import { Project } from '../../support/project.mjs';
 
 export function projectForPeers(t) {
   const find = 'command -v chromium-headless-shell || command -v chromium';
-  return new Project(t, {}, { WEB_TESTER_BROWSER: process.env.WEB_TESTER_BROWSER || execFileSync('sh', ['-c', find], { encoding: 'utf8' }).trim() });
+  // What must end before the project's folder goes.
+  const closers = [];
+  t.after(() => Promise.all(closers.map((close) => close())));
+  const project = new Project(t, {}, { WEB_TESTER_BROWSER: process.env.WEB_TESTER_BROWSER || execFileSync('sh', ['-c', find], { encoding: 'utf8' }).trim() });
+  return Object.assign(project, { closers });
 }
 
 const script = (name) => [process.execPath, fileURLToPath(new URL(name, import.meta.url))];
@@ -23,12 +27,12 @@ export function bareCdp(project, args) {
 }
 
 /** One call of the native binary's `batch`, which starts the daemon and the browser, and ends them. */
-export async function agentBrowser(t, project, commands) {
+export async function agentBrowser(project, commands) {
   const program = project.path('agent-browser');
   const packages = await npmPackages('agent-browser@0.41.2');
   fs.copyFileSync(join(packages, `node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`), program);
   fs.chmodSync(program, 0o755);
   const env = { AGENT_BROWSER_EXECUTABLE_PATH: project.env.WEB_TESTER_BROWSER };
-  t.after(() => command(project, [program, 'close'], { env })({})); // after a failure
+  project.closers.push(() => command(project, [program, 'close'], { env })({})); // after a failure
   return command(project, [program, 'batch', '--bail'], { env, input: JSON.stringify([...commands, ['close']]), ownMemory: false });
 }
