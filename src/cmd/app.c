@@ -10,7 +10,7 @@
 #define FOLLOW_EVERY_MS 200
 
 static const WtOption logs_options[] = {
-    { "lines", WT_OPT_INT, "N", .min = 1, .max = 100000,
+    { "lines", WT_OPT_INT, "N", .min = 1, .max = 100000, .common = true,
       .help = "How many of the last lines to show (default 40)" },
     { 0 },
 };
@@ -180,7 +180,7 @@ const WtCommand wt_command_app_start = {
                "use it and read its log, so that a failure names the server's line. It ends with "
                "app stop, or after an hour without a command.",
     .example = "app start",
-    .flags = WT_CMD_JSON,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_ACTION,
     .run = run_start,
 };
 
@@ -188,7 +188,7 @@ const WtCommand wt_command_app_stop = {
     .name = "app stop",
     .summary = "Stop the dev server that web-tester started",
     .example = "app stop",
-    .flags = WT_CMD_JSON,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_ACTION,
     .run = run_stop,
 };
 
@@ -196,7 +196,7 @@ const WtCommand wt_command_app_restart = {
     .name = "app restart",
     .summary = "Stop it, and start it again",
     .example = "app restart",
-    .flags = WT_CMD_JSON,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_ACTION,
     .run = run_restart,
 };
 
@@ -204,7 +204,7 @@ const WtCommand wt_command_app_status = {
     .name = "app status",
     .summary = "Say whether the dev server answers; exit 1 if not",
     .example = "app status",
-    .flags = WT_CMD_JSON,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_ACTION,
     .run = run_status,
 };
 
@@ -212,7 +212,7 @@ const WtCommand wt_command_app_logs = {
     .name = "app logs",
     .summary = "Show the end of the dev server's log, with secrets masked",
     .example = "app logs --lines 100",
-    .flags = WT_CMD_JSON,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_ACTION,
     .options = { logs_options },
     .run = run_logs,
 };

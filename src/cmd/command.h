@@ -15,8 +15,10 @@ typedef enum {
     WT_CMD_RUNS_FLOWS = 1 << 0, /* takes the engine's and the features' flags; winds up on Ctrl-C */
     WT_CMD_JSON = 1 << 1,       /* takes --json, and fills outcome->json */
     WT_CMD_MCP_TOOL = 1 << 2,
-    WT_CMD_RAW = 1 << 3,    /* every word is an operand, --help too */
-    WT_CMD_HIDDEN = 1 << 4, /* left out of help */
+    WT_CMD_RAW = 1 << 3,        /* every word is an operand, --help too */
+    WT_CMD_HIDDEN = 1 << 4,     /* left out of help */
+    WT_CMD_MCP_ACTION = 1 << 5, /* its second word is an action of the tool that its first names */
+    WT_CMD_READ_ONLY = 1 << 6,  /* changes nothing, in the project or in an app */
 } WtCommandFlags;
 
 typedef struct WtCommand {

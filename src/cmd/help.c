@@ -114,5 +114,6 @@ const WtCommand wt_command_help = {
     .operands = "[COMMAND|steps]",
     .operand_name = "command",
     .max_operands = 2,
+    .flags = WT_CMD_MCP_TOOL | WT_CMD_READ_ONLY,
     .run = run_help,
 };

@@ -74,6 +74,6 @@ const WtCommand wt_command_kb = {
     .operands = "[TOPIC]",
     .operand_name = "topic",
     .max_operands = 1,
-    .flags = WT_CMD_JSON | WT_CMD_MCP_TOOL,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_TOOL | WT_CMD_READ_ONLY,
     .run = run_kb,
 };

@@ -56,7 +56,7 @@ const WtCommand wt_command_runs_list = {
     .operands = "[JOURNEY]",
     .operand_name = "journey",
     .max_operands = 1,
-    .flags = WT_CMD_JSON | WT_CMD_MCP_TOOL,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_TOOL | WT_CMD_READ_ONLY,
     .options = { list_options },
     .run = run_list,
 };
@@ -144,7 +144,7 @@ const WtCommand wt_command_runs_show = {
     .operands = "[RUN]",
     .operand_name = "run",
     .max_operands = 1,
-    .flags = WT_CMD_JSON | WT_CMD_MCP_TOOL,
+    .flags = WT_CMD_JSON | WT_CMD_MCP_TOOL | WT_CMD_READ_ONLY,
     .run = run_show,
 };
 

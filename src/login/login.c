@@ -21,7 +21,7 @@ typedef struct {
 extern const WtFeature wt_feature_login;
 
 static const WtOption login_options[] = {
-    { "account", WT_OPT_STRING, "NAME", .complete = "account",
+    { "account", WT_OPT_STRING, "NAME", .complete = "account", .common = true,
       .help = "Sign in as an account of the config" },
     { "session", WT_OPT_STRING, "FILE", .help = "Start from a Playwright storage state" },
     { .name = "no-session", .help = "Start signed out" },

@@ -13,16 +13,22 @@ enum {
     INVALID_REQUEST = -32600,
     NO_SUCH_METHOD = -32601,
     INVALID_PARAMS = -32602,
+    UNSUPPORTED_VERSION = -32022,
 };
 
-/* Newest first. */
+/* In this revision each request names its version, and there is no handshake. */
+#define STATELESS_VERSION "2026-07-28"
+#define META "io.modelcontextprotocol/"
+
+/* Those that begin with `initialize`, newest first. */
 static const char *const versions[] = { "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05",
                                         NULL };
 
 static const char instructions[] =
     "Check a web app in a real browser after you edit it: call inspect with a url, steps such as "
-    "\"click:text=Save\" or \"fill:#email=a@b.c\", and expectations such as \"text=Saved\". Every "
-    "flag of a command is a parameter of its tool, listed or not; kb has the guides.";
+    "\"click:text=Save\" or \"fill:#email=a@b.c\", and expectations such as \"text=Saved\". To "
+    "explore, give inspect keep, go on with do, and end with close. The step \"look\" returns a "
+    "picture. help with \"steps\" lists the steps; kb has the guides.";
 
 typedef struct {
     WtChannel *channel;
@@ -46,8 +52,67 @@ static void send_error(Server *server, const cJSON *request, int code, const cha
                     wt_json_get(request, "id"), code, message);
 }
 
+static const cJSON *get_meta(const cJSON *request, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(wt_json_get(request, "params._meta"), key);
+}
+
+static bool is_stateless(const cJSON *request)
+{
+    return wt_json_is(request, "method", "server/discover") ||
+           !g_strcmp0(cJSON_GetStringValue(get_meta(request, META "protocolVersion")),
+                      STATELESS_VERSION);
+}
+
+static cJSON *describe_server(void)
+{
+    return wt_json_new("{name:'web-tester',version:%s}", WT_VERSION);
+}
+
+static cJSON *list_versions(void)
+{
+    cJSON *all = wt_json_new("[%s]", STATELESS_VERSION);
+    for (const char *const *version = versions; *version; version++)
+        wt_json_push(all, "%s", *version);
+    return all;
+}
+
+/* Sends the error, and returns false, for a request that names a version wrongly. */
+static bool check_version(Server *server, const cJSON *request)
+{
+    const cJSON *version = get_meta(request, META "protocolVersion");
+    const char *asked = cJSON_GetStringValue(version);
+    if (asked && !g_str_equal(asked, STATELESS_VERSION) && !g_strv_contains(versions, asked)) {
+        wt_channel_send(server->channel,
+                        "{id:%j,error:{code:%d,message:'unsupported protocol version',"
+                        "data:{supported:%J,requested:%s}}}",
+                        wt_json_get(request, "id"), (int)UNSUPPORTED_VERSION, list_versions(),
+                        asked);
+        return false;
+    }
+    bool complete = asked && cJSON_IsObject(get_meta(request, META "clientCapabilities"));
+    if (complete || !(is_stateless(request) || (version && !asked)))
+        return true;
+    send_error(server, request, INVALID_PARAMS,
+               "_meta needs " META "protocolVersion and " META "clientCapabilities");
+    return false;
+}
+
+/* A client may keep a list for as long as this, though an upgrade could change it. */
+static cJSON *allow_caching(const cJSON *request, cJSON *result)
+{
+    if (is_stateless(request))
+        wt_json_set(result, "{ttlMs:%d,cacheScope:'public'}", WT_HOUR_MS);
+    return result;
+}
+
 static void send_result(Server *server, const cJSON *request, cJSON *result)
 {
+    if (is_stateless(request)) {
+        wt_json_set(result, "{resultType:'complete'}");
+        cJSON_AddItemToObject(cJSON_AddObjectToObject(result, "_meta"), META "serverInfo",
+                              describe_server());
+    }
     wt_channel_send(server->channel, "{id:%j,result:%J}", wt_json_get(request, "id"), result);
 }
 
@@ -55,9 +120,15 @@ static cJSON *greeting(const cJSON *request)
 {
     const char *asked = wt_json_text(request, "params.protocolVersion");
     return wt_json_new("{protocolVersion:%s,capabilities:{tools:{}},"
-                       "serverInfo:{name:'web-tester',version:%s},instructions:%s}",
-                       g_strv_contains(versions, asked) ? asked : versions[0], WT_VERSION,
+                       "serverInfo:%J,instructions:%s}",
+                       g_strv_contains(versions, asked) ? asked : versions[0], describe_server(),
                        instructions);
+}
+
+static cJSON *discovery(void)
+{
+    return wt_json_new("{supportedVersions:%J,capabilities:{tools:{}},instructions:%s}",
+                       list_versions(), instructions);
 }
 
 static void queue_call(Server *server, const cJSON *request)
@@ -106,14 +177,17 @@ static void take_message(Server *server, const cJSON *message)
                    "a request is one object, with a \"method\" and a string or number as \"id\"");
     else if (g_str_equal(method, "notifications/cancelled"))
         cancel_call(server, wt_json_get(message, "params.requestId"));
-    else if (!id)
+    else if (!id || !check_version(server, message))
         return;
+    else if (g_str_equal(method, "server/discover"))
+        send_result(server, message, allow_caching(message, discovery()));
     else if (g_str_equal(method, "initialize"))
         send_result(server, message, greeting(message));
     else if (g_str_equal(method, "ping"))
         send_result(server, message, cJSON_CreateObject());
     else if (g_str_equal(method, "tools/list"))
-        send_result(server, message, wt_json_new("{tools:%J}", wt_tools_list()));
+        send_result(server, message,
+                    allow_caching(message, wt_json_new("{tools:%J}", wt_tools_list())));
     else if (g_str_equal(method, "tools/call"))
         queue_call(server, message);
     else

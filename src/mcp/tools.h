@@ -5,7 +5,8 @@
 /* The `tools` of tools/list. */
 cJSON *wt_tools_list(void);
 
-/* A tool's name is its command's, with "_" for the space. NULL if there is no such tool. */
+/* A tool's name is its command's, with "_" for the space. For a tool with actions, this is the
+ * first one's command. NULL if there is no such tool. */
 const WtCommand *wt_tools_find(const char *name);
 
 /* Runs the command with arguments, an object or NULL, and returns the result of tools/call. */

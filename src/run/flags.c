@@ -8,7 +8,7 @@ const WtOption wt_engine_options[] = {
     { "spa", .help = "With --serve, answer unknown paths with index.html" },
     { "device", WT_OPT_STRING, "NAME", .complete = "device", .common = true,
       .help = "desktop, tablet, mobile, a name such as \"iPhone 15\", or a comma list" },
-    { "viewport", WT_OPT_STRING, "WxH", .help = "The size of the window, such as 375x667" },
+    { "viewport", WT_OPT_STRING, "WxH", .common = true, .help = "The size of the window, such as 375x667" },
     { "color-scheme", WT_OPT_STRING, "SCHEME", .choices = "light|dark", .help = "What the page sees as preferred" },
     { "locale", WT_OPT_STRING, "TAG", .help = "The language, such as de-DE" },
     { "timezone", WT_OPT_STRING, "ZONE", .help = "The time zone, such as Asia/Tokyo" },

@@ -31,7 +31,24 @@ test("the protocol's own client lists the tools, and runs a passing and a failin
     const fail = await inspect(['text=Lost']);
     assert.equal(fail.isError, true);
     assert.match(fail.content[0].text, /^FAIL [^]*text=Lost/);
-    assert.deepEqual([fail.content[1].mimeType, Buffer.from(fail.content[1].data, 'base64').toString('latin1', 1, 4)], ['image/png', 'PNG']);
+    assert.ok(fail.content.every(({ type }) => type === 'text'));
+    assert.match(fail.content.map(({ text }) => text).join('\n'), /\/final\.png/);
+  } finally {
+    await client.close();
+  }
+});
+
+test('its client for revision 2026-07-28 connects with no handshake, and calls a tool', async (t) => {
+  const require = createRequire(`${await npmPackages('@modelcontextprotocol/client@2.6.0')}/`);
+  const { Client } = require('@modelcontextprotocol/client');
+  const { StdioClientTransport } = require('@modelcontextprotocol/client/stdio');
+  const project = new Project(t);
+  const client = new Client({ name: 'test', version: '0' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  await client.connect(new StdioClientTransport({ command: BIN, args: ['mcp'], cwd: project.dir, env: project.env }));
+  try {
+    assert.equal(client.getNegotiatedProtocolVersion(), '2026-07-28');
+    assert.ok((await client.listTools()).tools.some(({ name }) => name === 'do'));
+    assert.match((await client.callTool({ name: 'help', arguments: { command: ['do'] } })).content[0].text, /--save-journey/);
   } finally {
     await client.close();
   }

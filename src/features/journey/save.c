@@ -22,7 +22,9 @@ extern const WtFeature wt_feature_save_journey;
 const WtOption wt_save_options[] = {
     { "save-journey", WT_OPT_STRING, "NAME", .common = true,
       .help = "After a pass, keep the flow for `journey NAME`" },
-    { .name = "save-session", .help = "After a pass, keep the login for later runs" },
+    { .name = "save-session",
+      .common = true,
+      .help = "After a pass, keep the login for later runs" },
     { .name = "force", .help = "Let --save-journey replace a journey for another URL" },
     { 0 },
 };
