@@ -26,13 +26,18 @@ export function bareCdp(project, args) {
   return command(project, [...script('cdp.mjs'), ...args]);
 }
 
-/** One call of the native binary's `batch`, which starts the daemon and the browser, and ends them. */
-export async function agentBrowser(project, commands) {
+/** Resolves to a function that makes a contender of the native binary's arguments. */
+export async function agentBrowserCommands(project) {
   const program = project.path('agent-browser');
   const packages = await npmPackages('agent-browser@0.41.2');
   fs.copyFileSync(join(packages, `node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`), program);
   fs.chmodSync(program, 0o755);
   const env = { AGENT_BROWSER_EXECUTABLE_PATH: project.env.WEB_TESTER_BROWSER };
   project.closers.push(() => command(project, [program, 'close'], { env })({})); // after a failure
-  return command(project, [program, 'batch', '--bail'], { env, input: JSON.stringify([...commands, ['close']]), ownMemory: false });
+  return (args, input) => command(project, [program, ...args], { env, input, ownMemory: false });
+}
+
+/** One call of its `batch`, which starts the daemon and the browser, and ends them. */
+export async function agentBrowser(project, commands) {
+  return (await agentBrowserCommands(project))(['batch', '--bail'], JSON.stringify([...commands, ['close']]));
 }
