@@ -60,9 +60,9 @@ static bool take_pulse(WtPage *page, const WtQuiet *quiet, int *busy_ms, const W
             (!wt_frame_is_live(frame) || frame->navigating || frame->page->main->navigating))
             continue;
         g_autoptr(GError) cause = NULL;
-        g_autoptr(cJSON) pulse =
-            wt_frame_call(frame, NULL, "pulse", deadline, &cause, "[%d,%b,%b,%b]",
-                          quiet->horizon_ms, quiet->thorough, front, undisturbed);
+        g_autoptr(cJSON) pulse = wt_frame_call(
+            frame, NULL, "pulse", deadline, &cause, "[%d,%b,%b,%b,%b]", quiet->horizon_ms,
+            quiet->thorough, front, undisturbed, quiet->ignores_tints);
         if (wt_error_is(cause, WT_ERROR_STALE) || wt_json_get(pulse, "busy")) {
             *busy_ms = wt_json_int(pulse, "ms");
             return true;

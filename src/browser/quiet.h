@@ -3,12 +3,13 @@
 #include "browser/network.h"
 
 typedef struct {
-    int horizon_ms;   /* longer timers do not count */
-    WtAwait requests; /* those that do */
-    bool thorough;    /* DOM changes and animations count too, and so do the other tabs */
-    int patience_ms;  /* how long timers and changes alone may keep it waiting */
-    int answer_ms;    /* if not 0, how long the page may take to answer a look */
-    bool *gave_up;    /* if not NULL, set where timers and changes outlasted the wait */
+    int horizon_ms;     /* longer timers do not count */
+    WtAwait requests;   /* those that do */
+    bool thorough;      /* DOM changes and animations count too, and so do the other tabs */
+    int patience_ms;    /* how long timers and changes alone may keep it waiting */
+    int answer_ms;      /* if not 0, how long the page may take to answer a look */
+    bool *gave_up;      /* if not NULL, set where timers and changes outlasted the wait */
+    bool ignores_tints; /* a colour that is still fading is no reason to wait */
 } WtQuiet;
 
 /* Fails with WT_ERROR_TIMEOUT while a navigation or a request is open at the deadline, or if the

@@ -59,6 +59,11 @@ function timeLeft(animation) {
   return Math.max((Number(endTime) - Number(animation.currentTime)) / Math.abs(animation.playbackRate || 1), 1);
 }
 
+/** @param {Animation} animation */
+function isTint(animation) {
+  return animation instanceof CSSTransition && /color$|shadow$|^(fill|stroke)$/.test(animation.transitionProperty);
+}
+
 /** Lets the queued tasks run. A page that always has some gets a while. */
 function untilIdle() {
   return new Promise((resolve) => {
@@ -79,8 +84,9 @@ function isChurning() {
  * @param {number} horizon Longer timers do not count. @param {boolean} thorough DOM changes and animations count.
  * @param {boolean} flush First lets a frame and the queued tasks run. Only for a document that is sure to run timers.
  * @param {boolean} undisturbed No input, request or navigation came since the last pulse.
+ * @param {boolean} ignoresTints A colour that is still fading does not count.
  */
-async function pulse(horizon, thorough, flush, undisturbed) {
+async function pulse(horizon, thorough, flush, undisturbed, ignoresTints) {
   const roots = observeRoots();
   const since = performance.now() - (flush ? 0 : 20);
   const progress = () => `${pulseState.changes} ${pulseState.effects} ${readTimers(0).ticks}`;
@@ -97,7 +103,7 @@ async function pulse(horizon, thorough, flush, undisturbed) {
   const { awaited } = readTimers(horizon);
   if (awaited < Infinity) return { busy: 'a timer', ms: awaited };
   if (thorough) {
-    const left = roots.flatMap((root) => root.getAnimations()).map(timeLeft).filter((ms) => ms > 0 && ms <= LONGEST_ANIMATION_MS);
+    const left = roots.flatMap((root) => root.getAnimations()).filter((animation) => !(ignoresTints && isTint(animation))).map(timeLeft).filter((ms) => ms > 0 && ms <= LONGEST_ANIMATION_MS);
     if (left.length) return { busy: 'an animation', ms: Math.min(...left) };
     if (pulseState.changedAt >= since && isChurning()) return { busy: 'a changing page', ms: 0 };
     if (document.fonts.status === 'loading' && document.readyState === 'complete') return { busy: 'a font', ms: 10 };

@@ -3,6 +3,7 @@
 #include "base/url.h"
 #include "browser/quiet.h"
 #include "run/internal.h"
+#include "run/parts.h"
 
 #define PATIENCE_MS 5000
 #define LEAST_ANSWER_MS 5000
@@ -37,6 +38,8 @@ bool wt_run_await_quiet(WtRun *run, int horizon_ms, const WtDeadline *deadline, 
 {
     bool gave_up = false;
     WtQuiet quiet = { horizon_ms, WT_AWAIT_ALL, true, PATIENCE_MS, .gave_up = &gave_up };
+    /* After a part that expects nothing, nobody looks at the page's colours. */
+    quiet.ignores_tints = wt_run_goes_on(run) && !run->step && !run->flow->expectations->len;
     if (!await_quiet(run, &quiet, deadline, error))
         return false;
     if (gave_up)

@@ -12,6 +12,7 @@
 #define URL_BYTES 100
 #define MOST_LINES 40
 #define MOST_WRITES 3
+#define DEV_TOOLS_PATH "/__nextjs_"
 
 struct WtNews {
     cJSON *lines, *survey; /* at the last look */
@@ -121,7 +122,8 @@ static cJSON *list_writes(WtRun *run)
     static const char *const reads[] = { "GET", "HEAD", "OPTIONS", NULL };
     cJSON *writes = cJSON_CreateArray();
     WT_JSON_EACH(entry, wt_json_get(wt_run_get_result(run), "network.entries")) {
-        if (g_strv_contains(reads, wt_json_text(entry, "method")))
+        if (g_strv_contains(reads, wt_json_text(entry, "method")) ||
+            strstr(wt_json_text(entry, "url"), DEV_TOOLS_PATH))
             continue;
         g_autofree char *url = wt_mask_clip(
             wt_url_shorten(wt_json_text(entry, "url"), wt_run_get_url(run)), URL_BYTES / 2);

@@ -1,10 +1,7 @@
 // Reads what a page says, for features/live/news.c.
 
-/** The page's lines of text, with those of its open shadow roots, which `innerText` leaves out. */
+/** The lines of text that can be seen, without those of a dev server's overlay. */
 function readNewsLines() {
-  const hidden = allElements().flatMap(({ shadowRoot }) => [...(shadowRoot?.children ?? [])]);
-  return [document.body, ...hidden]
-    .filter((element) => element instanceof HTMLElement && element.checkVisibility())
-    .flatMap((element) => /** @type {HTMLElement} */ (element).innerText.split('\n', 5000))
-    .map(squeeze).filter(Boolean).slice(0, 5000).map((line) => line.slice(0, 4000));
+  const { drawn } = new Sight().read(document.documentElement, { appOnly: true });
+  return drawn.split(BLOCK_EDGE).map(withoutSeams).filter(Boolean).slice(0, 5000).map((line) => line.slice(0, 4000));
 }
