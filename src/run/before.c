@@ -53,7 +53,8 @@ static void on_aim(const WtElement *element, const WtPoint *point, const WtDeadl
     if (point)
         wt_json_set(before, "{point:{x:%d,y:%d}}", (int)(point->x * point->scale),
                     (int)(point->y * point->scale));
-    g_autofree char *stem = g_strdup_printf("steps/%02d.before", run->step_number);
+    g_autofree char *stem =
+        g_strdup_printf("steps/%02d.before", run->earlier_steps + run->step_number);
     if (!wt_json_get(before, "screenshot"))
         wt_evidence_picture(run, WT_PICTURE_JPEG, stem, before, "screenshot", NULL);
     wt_json_set(run->entry, "{before:%J}", before);

@@ -51,9 +51,10 @@ struct WtRun {
 
     const WtStep *step; /* as typed, while it runs */
     cJSON *entry;
-    int step_number; /* the latest that began; 0 is the first load */
-    int acting_step; /* the latest that did something to the page, and did not just wait */
-    int url_changes; /* the tab's, before the latest step that acts or navigates */
+    int step_number;   /* the latest that began; 0 is the first load */
+    int acting_step;   /* the latest that did something to the page, and did not just wait */
+    int earlier_steps; /* those of earlier parts, after which its pictures are numbered */
+    int url_changes;   /* the tab's, before the latest step that acts or navigates */
     bool typed_secret;
     bool step_has_secret;
     WtElement target; /* of the current step, if it has a frame */
@@ -103,6 +104,9 @@ struct WtParts *wt_parts_new(const WtRun *run);
 void wt_parts_free(struct WtParts *parts);
 void wt_parts_keep_what_passed(WtRun *run);
 void wt_parts_begin_closing(WtRun *run);
+
+/* Whether the picture after a step that passed is left until the part's result has been given. */
+bool wt_parts_defers_picture(const WtRun *run, const WtStep *step);
 
 /* Takes over the last part's result, and returns that of the whole run. */
 WtResult *wt_parts_join(WtRun *run, WtResult *last);

@@ -67,18 +67,14 @@ static void add_log(WtJoined *joined, size_t index, const cJSON *part, bool is_l
     }
 }
 
-static void add_steps(WtJoined *joined, const cJSON *part, const char *subfolder)
+static void add_steps(WtJoined *joined, const cJSON *part)
 {
     WT_JSON_EACH(entry, wt_json_get(part, "steps")) {
         if (wt_json_true(entry, "skipped"))
             continue;
         cJSON *copy = wt_json_push(joined->steps, "%j", entry);
-        const char *picture = wt_json_string(entry, "screenshot");
-        g_autofree char *path =
-            picture && subfolder ? g_build_filename(subfolder, picture, NULL) : NULL;
         /* Each step gets its share of the logs again when the whole is judged. */
-        wt_json_set(copy, "{index:%d,screenshot?:%s,console:[],network:[],pageErrors:[]}",
-                    ++joined->step_count, path);
+        wt_json_set(copy, "{index:%d,console:[],network:[],pageErrors:[]}", ++joined->step_count);
     }
 }
 
@@ -131,7 +127,7 @@ static void supersede(WtJoined *joined)
     joined->failed_steps = 0;
 }
 
-static void add_part(WtJoined *joined, const cJSON *part, const char *subfolder, bool is_last)
+static void add_part(WtJoined *joined, const cJSON *part, bool is_last)
 {
     if (!joined->first)
         joined->first = wt_json_new("{target:%j,startedAt:%j,initial:%j,landedUrl?:%j}",
@@ -143,7 +139,7 @@ static void add_part(WtJoined *joined, const cJSON *part, const char *subfolder,
         add_log(joined, i, part, is_last);
     add_findings(joined, part, WT_PROBLEM, is_last);
     add_findings(joined, part, WT_WARNING, is_last);
-    add_steps(joined, part, subfolder);
+    add_steps(joined, part);
     WT_JSON_EACH(total, wt_json_get(part, "console.totals")) {
         cJSON *sum = cJSON_GetObjectItemCaseSensitive(joined->console_totals, total->string);
         sum = sum ? sum : cJSON_AddNumberToObject(joined->console_totals, total->string, 0);
@@ -155,9 +151,15 @@ static void add_part(WtJoined *joined, const cJSON *part, const char *subfolder,
     joined->dropped_lines += wt_json_int(part, "console.dropped");
 }
 
-void wt_joined_add(WtJoined *joined, const cJSON *part, const char *subfolder)
+int wt_joined_add(WtJoined *joined, const cJSON *part)
 {
-    add_part(joined, part, subfolder, false);
+    add_part(joined, part, false);
+    return joined->step_count;
+}
+
+cJSON *wt_joined_get_last_step(const WtJoined *joined)
+{
+    return joined->steps->child ? joined->steps->child->prev : NULL;
 }
 
 void wt_joined_note_edit(WtJoined *joined)
@@ -179,9 +181,9 @@ static void replace_log(cJSON *json, const char *path, cJSON *log)
     }
 }
 
-WtDraft *wt_joined_finish(WtJoined *joined, cJSON *last, const char *subfolder)
+WtDraft *wt_joined_finish(WtJoined *joined, cJSON *last)
 {
-    add_part(joined, last, subfolder, true);
+    add_part(joined, last, true);
     WT_JSON_EACH(member, joined->first) {
         cJSON_DeleteItemFromObjectCaseSensitive(last, member->string);
         cJSON_AddItemToObject(last, member->string, cJSON_Duplicate(member, true));

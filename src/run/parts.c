@@ -17,10 +17,10 @@ struct WtParts {
     WtFlow *latest; /* NULL during the first part */
     WtFlow *replay;
     WtJoined *joined;
-    char *folder;    /* the run's own */
-    char *subfolder; /* within it, for the files of the latest part; NULL for the first */
-    int count;       /* of those that have been judged */
+    int count; /* of those that have been judged */
     bool is_last, follows_edit;
+    bool is_performed;  /* the part under way, unless it is the first */
+    char *owed_picture; /* the stem of the latest step's, if that is yet to be taken */
     double began_ms;
 };
 
@@ -58,8 +58,7 @@ void wt_parts_free(struct WtParts *parts)
     g_clear_pointer(&parts->latest, wt_flow_free);
     wt_flow_free(parts->replay);
     wt_joined_free(parts->joined);
-    g_free(parts->folder);
-    g_free(parts->subfolder);
+    g_free(parts->owed_picture);
     g_free(parts);
 }
 
@@ -142,22 +141,12 @@ void wt_parts_keep_what_passed(WtRun *run)
 
 /* From one part to the next */
 
-static void use_folder(WtRun *run, const char *subfolder)
-{
-    if (!run->parts->folder)
-        return;
-    g_free(run->folder);
-    run->folder = g_build_filename(run->parts->folder, subfolder, NULL);
-    wt_json_set(run->result, "{runDir:%s}", run->folder);
-}
-
 /* No event is handled between the sealing of one draft and this, so none is lost. */
 static void begin_next_part(WtRun *run, const cJSON *sealed)
 {
     wt_run_begin_draft(run);
-    wt_json_set(run->result, "{runId?:%j,requestedUrl:%s,status:%j,account?:%j}",
-                wt_json_get(sealed, "runId"), run->url, wt_json_get(sealed, "status"),
-                wt_json_get(sealed, "account"));
+    wt_json_set(run->result, "{requestedUrl:%s,status:%j,account?:%j}", run->url,
+                wt_json_get(sealed, "status"), wt_json_get(sealed, "account"));
     wt_console_restart(run->console);
     wt_traffic_restart(run->traffic);
     wt_downloads_restart(run->downloads);
@@ -175,11 +164,36 @@ static bool write_part(const WtRun *run, const WtResult *result, GError **error)
     const cJSON *json = wt_result_get_json(result);
     if (run->options == run->parts->whole)
         return wt_evidence_write(run, result, error);
-    if (!run->folder || !(wt_json_first(wt_json_findings(json, WT_PROBLEM)) ||
-                          wt_json_first(wt_json_findings(json, WT_WARNING))))
+    if (!run->folder)
         return true;
     g_autofree char *path = g_build_filename(run->folder, "result.json", NULL);
     return wt_json_write(path, json, error);
+}
+
+/* A picture takes longer than most steps, and nothing waits for that of a part's last. */
+bool wt_parts_defers_picture(const WtRun *run, const WtStep *step)
+{
+    const GPtrArray *steps = run->flow->steps;
+    return wt_run_is_resumed(run) && wt_run_goes_on(run) && steps->len &&
+           step == steps->pdata[steps->len - 1];
+}
+
+static void note_owed_picture(WtRun *run, const cJSON *sealed)
+{
+    const cJSON *first = wt_json_first(wt_json_get(sealed, "steps"));
+    const WtStep *step = first ? run->flow->steps->pdata[run->flow->steps->len - 1] : NULL;
+    if (step && wt_parts_defers_picture(run, step) && wt_json_true(first->prev, "ok") &&
+        run->options->evidence & WT_EVIDENCE_PICTURES && !(step->kind->flags & WT_STEP_NO_PICTURE))
+        run->parts->owed_picture =
+            g_strdup_printf("steps/%02d-%s", run->earlier_steps, wt_step_get(step, "kind"));
+}
+
+static void take_owed_picture(WtRun *run)
+{
+    g_autofree char *stem = g_steal_pointer(&run->parts->owed_picture);
+    if (stem && wt_run_can_go_on(run))
+        wt_evidence_picture(run, WT_PICTURE_JPEG, stem, wt_joined_get_last_step(run->parts->joined),
+                            "screenshot", NULL);
 }
 
 WtResult *wt_run_judge_part(WtRun *run, GError **error)
@@ -187,10 +201,10 @@ WtResult *wt_run_judge_part(WtRun *run, GError **error)
     struct WtParts *parts = run->parts;
     g_autoptr(GError) cause = NULL;
     g_autoptr(WtResult) result = wt_run_conclude(run, &cause);
-    if (!parts->count++)
-        parts->folder = g_strdup(run->folder);
-    wt_joined_add(parts->joined, wt_result_get_json(result), parts->subfolder);
-    g_clear_pointer(&parts->subfolder, g_free);
+    run->earlier_steps = wt_joined_add(parts->joined, wt_result_get_json(result));
+    note_owed_picture(run, wt_result_get_json(result));
+    parts->count++;
+    parts->is_performed = false;
     bool written = write_part(run, result, error);
     begin_next_part(run, wt_result_get_json(result));
     if (!written || (cause && !wt_fail_with(error, &cause)))
@@ -240,6 +254,7 @@ bool wt_run_perform_more(WtRun *run, WtFlow *more, GError **error)
 {
     struct WtParts *parts = run->parts;
     g_autoptr(WtFlow) flow = more;
+    take_owed_picture(run);
     copy_settings(flow, parts->first);
     WtPolicy *policy = check_with_earlier_steps(run, flow, error)
                            ? wt_engine_make_policy(run->engine, flow, false, error)
@@ -252,9 +267,7 @@ bool wt_run_perform_more(WtRun *run, WtFlow *more, GError **error)
     run->flow = parts->latest = g_steal_pointer(&flow);
     run->options = &parts->brief;
     run->began_ms = wt_now_ms();
-    g_free(parts->subfolder);
-    parts->subfolder = g_strdup_printf("parts/%02d", parts->count + 1);
-    use_folder(run, parts->subfolder);
+    parts->is_performed = true;
     g_autofree char *now = wt_now_iso();
     const char *page =
         run->page ? wt_url_shorten(wt_page_get_url(wt_run_get_page(run)), run->url) : run->url;
@@ -290,6 +303,7 @@ static bool is_over(void *data)
 
 bool wt_run_idle(WtRun *run, bool (*done)(void *data), void *data, GError **error)
 {
+    take_owed_picture(run);
     while (!done(data)) {
         WtDeadline far = wt_deadline_in(WT_HOUR_MS);
         if (!wt_context_wait_a_while(run->context, is_over, &(Idling){ done, data, 0 }, &far,
@@ -310,10 +324,9 @@ void wt_parts_begin_closing(WtRun *run)
 {
     struct WtParts *parts = run->parts;
     parts->is_last = true;
-    if (parts->count && !parts->subfolder)
+    if (parts->count && !parts->is_performed)
         wt_run_perform_more(run, wt_flow_new(""), NULL);
     run->options = parts->whole;
-    use_folder(run, NULL);
 }
 
 WtResult *wt_parts_join(WtRun *run, WtResult *last)
@@ -321,7 +334,7 @@ WtResult *wt_parts_join(WtRun *run, WtResult *last)
     struct WtParts *parts = run->parts;
     if (!parts->count)
         return last;
-    run->draft = wt_joined_finish(parts->joined, wt_result_unwrap(last), parts->subfolder);
+    run->draft = wt_joined_finish(parts->joined, wt_result_unwrap(last));
     run->result = wt_draft_get_json(run->draft);
     wt_json_set(run->result, "{flow:%J,parts:%d,durationMs:%f}", wt_flow_to_json(parts->replay),
                 parts->count + 1, wt_now_ms() - parts->began_ms);

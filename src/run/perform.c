@@ -130,7 +130,7 @@ static bool may_leave(WtRun *run, const WtStep *step, GError **error)
 static bool gets_picture(const WtRun *run, const WtStep *step)
 {
     return run->options->evidence & WT_EVIDENCE_PICTURES &&
-           !(step->kind->flags & WT_STEP_NO_PICTURE) &&
+           !(step->kind->flags & WT_STEP_NO_PICTURE) && !wt_parts_defers_picture(run, step) &&
            !wt_json_is(step->fields, "target.kind", "ms");
 }
 
@@ -224,8 +224,9 @@ static void take_picture(WtRun *run, const WtStep *step, cJSON *entry)
     bool ok = wt_json_true(entry, "ok");
     if (ok ? !gets_picture(run, step) : !(run->options->evidence & WT_EVIDENCE_PICTURES))
         return;
-    g_autofree char *stem = g_strdup_printf("steps/%02d-%s%s", run->step_number, ok ? "" : "error-",
-                                            wt_step_get(step, "kind"));
+    g_autofree char *stem =
+        g_strdup_printf("steps/%02d-%s%s", run->earlier_steps + run->step_number,
+                        ok ? "" : "error-", wt_step_get(step, "kind"));
     wt_evidence_try_picture(run, ok ? WT_PICTURE_JPEG : WT_PICTURE_PNG, stem, entry, "screenshot");
 }
 

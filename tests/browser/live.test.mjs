@@ -5,10 +5,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Repository } from '../support/git.mjs';
-import { keptProcesses, pageKeepers, withPages } from '../support/live.mjs';
-import { browserProcesses, until, untilGone } from '../support/processes.mjs';
+import { keptBrowser, keptProcesses, pageKeepers, withPages } from '../support/live.mjs';
+import { until, untilGone } from '../support/processes.mjs';
 import { BIN } from '../support/project.mjs';
-import { serve } from '../support/server.mjs';
+import { freePort, serve } from '../support/server.mjs';
 
 const LIMIT = { timeout: 120_000 };
 const PASSWORD = 'c0rrect horse';
@@ -78,7 +78,8 @@ test('a flow is explored step by step, makes its data once, and ends as a journe
   assert.deepEqual(result.steps.map(({ index, ok }) => [index, ok]), [[1, true], [2, true], [3, true], [4, true], [5, false], [6, true], [7, true]]);
   assert.deepEqual(result.warnings.map(({ kind, step }) => [kind, step]), [['step', 5]]);
   assert.deepEqual(result.steps[2].network.map(({ method }) => method), ['POST']);
-  for (const { screenshot } of [result.initial, result.final, result.steps[0], result.steps[4], result.steps[6]]) assert.ok(fs.existsSync(join(dir, screenshot)));
+  for (const { screenshot } of [result.initial, result.final, ...result.steps.filter((_, index) => index !== 3 && index !== 5), result.steps[6].before]) assert.ok(fs.existsSync(join(dir, screenshot)));
+  assert.deepEqual([2, 6].map((index) => result.steps[index].screenshot), ['steps/03-click.jpg', 'steps/07-click.jpg']);
   assert.equal(fs.readdirSync(project.path('.web-tester/runs')).filter((name) => name[0] !== '.').length, 1);
   assert.deepEqual(project.grep('horse'), []);
   await assertNothingIsLeft(project, processes);
@@ -200,8 +201,8 @@ test('Ctrl-C ends the steps of do with exit 130, and leaves the page open', LIMI
 });
 
 const MISHAPS = {
-  'a killed browser': { strike: (keeper) => process.kill(-browserProcesses(keeper).find(({ args }) => args.includes('--user-data-dir')).group, 'SIGKILL'), says: /browser .*ended unexpectedly/ },
-  'a killed keeper': { strike: (keeper) => process.kill(keeper.pid, 'SIGKILL'), says: /the page was killed/ },
+  'a killed browser': { strike: (project) => process.kill(-keptBrowser(project).group, 'SIGKILL'), says: /browser .*ended unexpectedly/ },
+  'a killed keeper': { strike: (project) => process.kill(pageKeepers(project)[0].pid, 'SIGKILL'), says: /the page was killed/ },
 };
 
 for (const [name, { strike, says }] of Object.entries(MISHAPS)) {
@@ -209,7 +210,7 @@ for (const [name, { strike, says }] of Object.entries(MISHAPS)) {
     const project = await setUp(t);
     await project.ok('inspect', '/join', '--keep');
     const processes = keptProcesses(project);
-    strike(pageKeepers(project)[0]);
+    strike(project);
     await untilGone(processes);
     assert.match((await project.expect(2, ['do', 'click:text=Next'])).stderr, says);
     await assertNothingIsLeft(project, processes);
@@ -221,7 +222,7 @@ for (const [name, { strike, says }] of Object.entries(MISHAPS)) {
     const processes = keptProcesses(project);
     const child = project.start(['do', `eval:fetch('/hang')`]);
     await until(() => project.count('/hang'));
-    strike(pageKeepers(project)[0]);
+    strike(project);
     const { status, output } = await child.done;
     assert.equal(status, 3, output);
     assert.match(output, says);
@@ -239,4 +240,35 @@ test('after an upgrade the page is closed, with its report, and the next command
   assert.match((await project.expect(2, ['do', 'click:text=Next'])).stderr, /another version of web-tester had started it; open one with/);
   assert.equal(project.grep('<!doctype html>', project.path('.web-tester/runs')).filter((path) => path.endsWith('report.html')).length, 1);
   await assertNothingIsLeft(project, processes);
+});
+
+test("a kept server's edits, exceptions and restarts reach an open page", LIMIT, async (t) => {
+  const port = await freePort();
+  const project = await withPages(t, () => new Repository(t, {
+    '.web-tester/config.json': { baseUrl: `http://127.0.0.1:${port}`, app: { command: 'node server.js' } },
+    'server.js': `require('node:http').createServer((request, response) => {
+  if (request.method !== 'POST') return response.setHeader('content-type', 'text/html').end('<button onclick="fetch(\\'/\\', { method: \\'POST\\' }).then((reply) => reply.text()).then((text) => out.append(text))">Go</button><p id=out>');
+  try {
+    response.end('first');
+  } catch (error) {
+    console.error(error);
+    response.writeHead(500).end();
+  }
+}).listen(${port}, '127.0.0.1');
+`,
+  }));
+  const run = async (status, ...args) => {
+    const { output, ...rest } = await project.run(args);
+    assert.equal(rest.status, status, output);
+    return output;
+  };
+  await run(0, 'inspect', '/', '--keep', '--step', 'click:button');
+  project.edit('server.js', "'first'", 'missing.text');
+  assert.match(await run(1, 'do', 'click:button'), /500 from POST \/\n.*ReferenceError.*\n +server\.js:4\b/);
+  project.edit('server.js', 'missing.text', "'second'");
+  assert.match(await run(0, 'do', 'click:button'), /1 of 1 changed line ran.*\nsent: POST \/ 200\ntext: firstsecond/);
+  await run(0, 'app', 'restart');
+  await run(0, 'do', 'click:button', '--expect', 'text=secondsecond');
+  await run(0, 'close');
+  await run(0, 'app', 'stop');
 });

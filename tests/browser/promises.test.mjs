@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { Repository } from '../support/git.mjs';
+import { keptBrowser, withPages } from '../support/live.mjs';
 import { browserProcesses, until } from '../support/processes.mjs';
 import { Project } from '../support/project.mjs';
 import { serve } from '../support/server.mjs';
@@ -18,6 +19,7 @@ const SIGN_IN = ['--account', 'me'];
 
 /**
  * Each row starts a command on the page at /.
+ *   opens     a call that comes first, and leaves a page open
  *   args      its call
  *   typing    further flags that make it type the password
  *   result    the name of the file that holds its result
@@ -26,6 +28,7 @@ const SIGN_IN = ['--account', 'me'];
  */
 const COMMANDS = {
   inspect: { args: ['inspect', '/', '--html', '--deep', '--no-video'], typing: TYPE, result: 'result.json' },
+  do: { opens: ['inspect', '/login', '--keep', '--html', '--deep'], args: ['do', 'goto:/'], typing: TYPE, result: 'result.json' },
   'one journey': { args: ['journey', 'plain'], typing: TYPE, result: 'result.json' },
   'one quarantined journey': { args: ['journey', 'shaky'], typing: TYPE, result: 'result.json', red: [0, /^FAIL .*quarantined/] },
   'a suite': { args: ['journey', 'plain', '--junit', 'junit.xml', '--markdown', 'summary.md'], typing: TYPE, result: 'suite.json' },
@@ -55,7 +58,7 @@ const PAGES = {
 /** Starts the command. Its `done` gives { status, output }, where an MCP error counts as status 1. */
 async function start(t, command, page, typing = false) {
   const site = await serve(t, { '/': (request, response) => response.end(`<!doctype html>${page(request)}`), '/login': `<!doctype html>${ECHO}` });
-  const project = new Repository(t, {
+  const project = await withPages(t, () => new Repository(t, {
     'app.js': '',
     '.env': `PAYMENT_KEY=${APP_KEY}\n`,
     '.web-tester/config.json': { accounts: { me: { login: 'login', probe: { url: '/login', expect: 'selector=input' } } } },
@@ -63,10 +66,11 @@ async function start(t, command, page, typing = false) {
     '.web-tester/journeys/plain.json': { url: '/', steps: [] },
     '.web-tester/journeys/shaky.json': { url: '/', steps: [], quarantined: true },
     '.web-tester/journeys/login.json': { url: '/login', steps: ['fill:#word={{env.WORD}}'] },
-  }, { WEB_TESTER_BASE_URL: site.origin, WORD: PASSWORD, STEP_TIMEOUT_MS: '100000', SETTLE_TIMEOUT_MS: '100000', WEB_TESTER_MODEL_COMMAND: `echo '{"action":"fail","reason":"nothing to do"}'` });
+  }, { WEB_TESTER_BASE_URL: site.origin, WORD: PASSWORD, STEP_TIMEOUT_MS: '100000', SETTLE_TIMEOUT_MS: '100000', WEB_TESTER_MODEL_COMMAND: `echo '{"action":"fail","reason":"nothing to do"}'` }));
   project.write({ 'app.js': 'changed();\n' });
   const isHanging = () => site.requests.some(({ url }) => url === '/hang');
   if (command.tool) return { project, isHanging, ...callTool(project, { ...command.tool, arguments: { ...command.tool.arguments, ...(typing && command.typing) } }) };
+  if (command.opens) await project.run(command.opens);
   const child = project.start([...command.args, ...(typing ? command.typing : [])]);
   const done = child.done.then((run) => (command.then && run.status !== 130 ? project.run(command.then(run.dir)) : run));
   return { project, isHanging, child, done };
@@ -105,9 +109,9 @@ const PROMISES = {
   },
 
   async 'a dead browser is exit 3'(t, command) {
-    const { child, done, isHanging } = await start(t, command, PAGES.hangs);
+    const { project, child, done, isHanging } = await start(t, command, PAGES.hangs);
     await until(isHanging);
-    process.kill(-browserProcesses(child)[0].group, 'SIGKILL');
+    process.kill(-(command.opens ? keptBrowser(project) : browserProcesses(child)[0]).group, 'SIGKILL');
     const { status, output } = await done;
     assert.equal(status, command.tool ? 1 : 3, output);
     assert.match(output, /the browser .* ended unexpectedly/);

@@ -12,6 +12,10 @@ export function keptProcesses(project) {
   return [...keepers, ...listProcesses().filter(({ parent }) => keepers.some(({ pid }) => pid === parent))];
 }
 
+export function keptBrowser(project) {
+  return keptProcesses(project).find(({ args }) => args.includes('--user-data-dir'));
+}
+
 /** Resolves to the project that `make` gives, whose pages are closed before its folder is removed. */
 export async function withPages(t, make) {
   let project;

@@ -219,6 +219,7 @@ void wt_visit_print(WtVisit *visit, GString *text, const WtResult *result, const
     WT_JSON_EACH(step, is_whole ? wt_json_get(shown, "steps") : NULL) {
         cJSON_DeleteItemFromObjectCaseSensitive(step, "output");
         cJSON_DeleteItemFromObjectCaseSensitive(step, "evalResult");
+        cJSON_DeleteItemFromObjectCaseSensitive(step, "screenshot");
     }
     g_autoptr(WtResult) brief = wt_result_from_stored(shown);
     wt_terminal_print_run(text, brief, report_path);

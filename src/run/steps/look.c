@@ -223,7 +223,8 @@ static bool read_picture(WtRun *run, const char *selector, const WtDeadline *dea
         selector ? picture_element(run, selector, deadline, error) : picture_window(run, error);
     if (!image || !run->folder)
         return image != NULL;
-    g_autofree char *name = g_strdup_printf("steps/%02d-look.png", run->step_number);
+    g_autofree char *name =
+        g_strdup_printf("steps/%02d-look.png", run->earlier_steps + run->step_number);
     g_autofree char *path = g_build_filename(run->folder, name, NULL);
     if (!wt_image_write_png(image, path, error))
         return false;

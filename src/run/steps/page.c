@@ -22,8 +22,8 @@ static bool step_screenshot(WtRun *run, const WtStep *step,
 {
     g_autofree char *masked = wt_mask_text(wt_json_text(step->fields, "name"));
     g_autofree char *slug = wt_text_slug(masked, "", 60);
-    g_autofree char *stem =
-        g_strdup_printf("steps/%02d-%s", run->step_number, *slug ? slug : "step");
+    g_autofree char *stem = g_strdup_printf("steps/%02d-%s", run->earlier_steps + run->step_number,
+                                            *slug ? slug : "step");
     return wt_evidence_picture(
         run, wt_json_true(step->fields, "fullPage") ? WT_PICTURE_FULL_PNG : WT_PICTURE_PNG, stem,
         run->entry, "screenshot", error);
