@@ -198,14 +198,16 @@ WtDraft *wt_joined_finish(WtJoined *joined, cJSON *last)
                 joined->failed_requests);
 
     WtDraft *draft = wt_draft_new(last);
-    WT_EACH(const WtFinding, finding, joined->findings) {
+    WT_EACH(WtFinding, finding, joined->findings) {
         WtFinding *kept = wt_draft_count_in(draft, finding->level, finding->kind, finding->message);
-        if (kept->count == 1) {
-            g_autoptr(cJSON) place = wt_finding_to_json(finding);
-            wt_finding_take_place(kept, place);
-            kept->step = finding->step;
+        if (kept->count > 1) {
+            kept->count += finding->count - 1;
+            continue;
         }
-        kept->count += finding->count - 1;
+        /* The first of its kind and message is taken whole, with its step and its source. */
+        WtFinding bare = *kept;
+        *kept = *finding;
+        *finding = bare;
     }
     return draft;
 }
