@@ -262,13 +262,13 @@ test("a kept server's edits, exceptions and restarts reach an open page", LIMIT,
     assert.equal(rest.status, status, output);
     return output;
   };
+  project.closers.push(() => project.run(['app', 'stop']));
   await run(0, 'inspect', '/', '--keep', '--step', 'click:button');
   project.edit('server.js', "'first'", 'missing.text');
   assert.match(await run(1, 'do', 'click:button'), /500 from POST \/\n.*ReferenceError.*\n +server\.js:4\b/);
   project.edit('server.js', 'missing.text', "'second'");
   assert.match(await run(0, 'do', 'click:button'), /1 of 1 changed line ran.*\nsent: POST \/ 200\ntext: firstsecond/);
   await run(0, 'app', 'restart');
-  await run(0, 'do', 'click:button', '--expect', 'text=secondsecond');
+  await run(0, 'do', 'click:button', '--expect', 'text=firstsecondsecond');
   await run(0, 'close');
-  await run(0, 'app', 'stop');
 });

@@ -220,7 +220,7 @@ void wt_news_gather(WtNews *news, WtRun *run)
                             : cJSON_GetArraySize(placed) == cJSON_GetArraySize(loosely) ? placed
                                                                                         : loosely;
     if (!is_first)
-        wt_json_set(json, "{text:%J}", list_lines(lines, news->lines, controls));
+        wt_json_set(json, "{text:%J}", list_lines(lines, news->lines, survey));
     if (!is_first && !moved && !controls && !wt_json_first(wt_json_get(json, "text")))
         wt_json_set(json, "{gone:%J}", list_lines(news->lines, lines, NULL));
     g_autoptr(GString) head = g_string_new(NULL);
