@@ -244,6 +244,8 @@ test('after an upgrade the page is closed, with its report, and the next command
 
 test("a kept server's edits, exceptions and restarts reach an open page", LIMIT, async (t) => {
   const port = await freePort();
+  // This comes before the project's own clean-up, which removes the way to the server.
+  t.after(() => project.run(['app', 'stop']));
   const project = await withPages(t, () => new Repository(t, {
     '.web-tester/config.json': { baseUrl: `http://127.0.0.1:${port}`, app: { command: 'node server.js' } },
     'server.js': `require('node:http').createServer((request, response) => {
@@ -262,7 +264,6 @@ test("a kept server's edits, exceptions and restarts reach an open page", LIMIT,
     assert.equal(rest.status, status, output);
     return output;
   };
-  project.closers.push(() => project.run(['app', 'stop']));
   await run(0, 'inspect', '/', '--keep', '--step', 'click:button');
   project.edit('server.js', "'first'", 'missing.text');
   assert.match(await run(1, 'do', 'click:button'), /500 from POST \/\n.*ReferenceError.*\n +server\.js:4\b/);
