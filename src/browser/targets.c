@@ -1,4 +1,5 @@
 /* Tabs, out-of-process frames and workers: each is set up while it is paused. */
+#include "base/assets.h"
 #include "browser/internal.h"
 
 static const char *const scripts[] = {
@@ -51,6 +52,13 @@ static void emulate(WtSession *session)
                         context->timezone);
 }
 
+static void run_in_worker(WtSession *session, const char *asset)
+{
+    g_autofree char *source =
+        g_strconcat(wt_asset_get(asset), "\n//# sourceURL=" WT_SCRIPT_SCHEME, asset, NULL);
+    wt_session_send(session, "Runtime.evaluate", "{expression:%s}", source);
+}
+
 static void set_up(WtSession *session)
 {
     if (session->has_frames) {
@@ -69,6 +77,8 @@ static void set_up(WtSession *session)
         wt_session_install_clock(session);
     for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
         wt_session_add_script(session, scripts[i]);
+    if (!session->has_frames)
+        run_in_worker(session, "inpage/main-crashes.js");
     emulate(session);
     wt_intercept_apply(session, true);
     /* Shared and service workers come through the browser's own session, and only once. */

@@ -1,10 +1,11 @@
 // Runs in the page's own world before its scripts, and reports the crashes that never become
 // uncaught errors: a framework or an error reporter took them, or the app only logged them.
+// In a worker it watches only the log.
 (() => {
-  const { Error, TypeError, ReferenceError, Proxy, WeakSet, setTimeout } = window;
+  const { Error, TypeError, ReferenceError, Proxy, WeakSet, setTimeout } = globalThis;
   const { apply, defineProperty, ownKeys } = Reflect;
   const { debug } = console;
-  const scope = /** @type {any} */ (window);
+  const scope = /** @type {any} */ (globalThis);
 
   // "Failed to fetch" is the browser's own message, but "Failed to fetch orders" is an app's.
   const NETWORK_FAILURE = /Failed to fetch(?! (?!dynamically)\w)|fetch failed|network ?error|network request failed|Load failed|Loading (CSS )?chunk|Unable to preload/i;
@@ -64,16 +65,6 @@
     return key ? node[key]?.stateNode : node._reactRootContainer?._internalRoot;
   }
 
-  // React 19 logs nothing if the app gives its root an onCaughtError, as error reporters ask for.
-  // A new root shows itself by listening to every event, even to this obsolete one.
-  EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
-    apply(call, self, values) {
-      const root = values[0] === 'dragexit' && self && findReactRoot(self);
-      if (root?.onCaughtError) root.onCaughtError = watchHandler(root.onCaughtError, 'a React error boundary');
-      return apply(call, self, values);
-    },
-  });
-
   /** Whether a React error boundary has just taken an error. */
   function hasReactCaught() {
     const fibers = [document, ...document.querySelectorAll('*')].flatMap((node) => findReactRoot(node)?.current ?? []);
@@ -88,6 +79,7 @@
 
   /** Who is logging an error, if it is a framework. Minifiers keep the names of properties. @param {any[]} values */
   function nameLogger(values) {
+    if (!scope.document) return '';
     if (vueIsHandling) return 'Vue';
     if (values[0] === 'ERROR' && document.querySelector('[ng-version]')) return 'Angular';
     const stack = String(new Error().stack);
@@ -124,6 +116,18 @@
       } catch {
         // A value with getters that throw must still be logged.
       }
+      return apply(call, self, values);
+    },
+  });
+
+  if (!scope.document) return;
+
+  // React 19 logs nothing if the app gives its root an onCaughtError, as error reporters ask for.
+  // A new root shows itself by listening to every event, even to this obsolete one.
+  EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
+    apply(call, self, values) {
+      const root = values[0] === 'dragexit' && self && findReactRoot(self);
+      if (root?.onCaughtError) root.onCaughtError = watchHandler(root.onCaughtError, 'a React error boundary');
       return apply(call, self, values);
     },
   });

@@ -20,6 +20,17 @@ cases([
     check: problems(['caught-errors', /^TypeError.*'lines'/], ['caught-errors', /^ReferenceError: total/]),
   },
   {
+    name: 'a slip that a worker logs fails, and its other logged errors do not',
+    html: page(`new Worker('/sum.js', { type: 'module' }).onmessage = () => (document.title = 'Done');`),
+    routes: { '/sum.js': `try { self.cart.lines; } catch (error) { console.error('sum:', error); }
+      console.error('ERROR', new Error('No rates yet'), new TypeError('Failed to fetch'));
+      postMessage(1);` },
+    expect: ['title=Done'],
+    status: 1,
+    output: /sum\.js:1/,
+    check: problems(['caught-errors', /^TypeError.*'lines'/]),
+  },
+  {
     name: 'a slip fails where it is logged inside an object, as a cause, or by its message alone',
     html: page(`
       try { window.cart.lines; } catch (error) { console.error('render', { id: 7, error }); }
