@@ -12,14 +12,54 @@ function holdersOf(pattern) {
   return appElements().filter((element) => ownsText(element, pattern, matchesPattern) || (pattern.op === '=' && matchesTextEngine(element, pattern)));
 }
 
-/** The seen text, with and without what CSS adds, since people read past a breadcrumb's arrows. @param {Sight} sight */
-function pageTexts(sight) {
-  const { drawn, written } = sight.read(document.documentElement, { generated: true });
+/** The seen text, with and without what CSS adds, since people read past a breadcrumb's arrows. @param {Sight} sight @param {Element} root */
+function pageTexts(sight, root = document.documentElement) {
+  const { drawn, written } = sight.read(root, { generated: true });
   return [...new Set([drawn, written])].map(squeeze);
+}
+
+/** Without white space and letter case. @param {string} text */
+function lettersOf(text) {
+  return squeeze(text).replaceAll(' ', '').toLowerCase().toUpperCase();
+}
+
+/**
+ * Whether the page's words, in their order and with any of them hidden, could spell the text.
+ * It needs no layout, so it is a quick way to learn that a large page does not show a text.
+ * @param {string} text
+ */
+function couldSpell(text) {
+  const wanted = lettersOf(text);
+  // How many of the wanted letters can have been spelt so far.
+  const lengths = new Set([0]);
+  const readWord = (/** @type {string} */ word) => {
+    const longer = [...lengths].filter((length) => word.startsWith(wanted.slice(length, length + word.length))).map((length) => length + word.length);
+    for (let at = word.indexOf(wanted[0], 1); at > 0; at = word.indexOf(wanted[0], at + 1)) {
+      if (word.startsWith(wanted.slice(0, word.length - at), at)) longer.push(word.length - at);
+    }
+    for (const length of longer) lengths.add(Math.min(length, wanted.length));
+    return lengths.has(wanted.length);
+  };
+  // A box may clip a text between any two of these pieces.
+  const read = (/** @type {string | null} */ piece) => Boolean(squeeze(piece).match(/[\p{Lu}\p{Ll}\d]+|\S/gu)?.some((word) => readWord(word.toLowerCase().toUpperCase())));
+  const readGenerated = (/** @type {Element} */ element, /** @type {string} */ pseudo) => {
+    const { content } = getComputedStyle(element, pseudo);
+    return content.includes('"') && read(parseContent(content).drawn);
+  };
+  /** @param {Node} node @returns {boolean} */
+  const visit = (node) => {
+    if (!(node instanceof Element)) return node instanceof Text && read(node.data);
+    if (node instanceof HTMLScriptElement && !node.checkVisibility()) return false;
+    const caption = captionOf(node);
+    if (caption !== null) return read(caption);
+    return readGenerated(node, '::before') || [...shownChildrenOf(node)].some(visit) || readGenerated(node, '::after');
+  };
+  return !wanted || visit(document.documentElement);
 }
 
 /** The text around the first sighting, or null. @param {Pattern} pattern @param {string} typed */
 function findText(pattern, typed) {
+  if (pattern.op === '*=' && !couldSpell(pattern.text)) return null;
   const sight = new Sight();
   const isShownWhole = (/** @type {Element} */ element) => Object.values(sight.read(element)).some((text) => withoutSeams(text).includes(squeeze(pattern.text)));
   if (pattern.op === '=' && holdersOf(pattern).some((element) => !sight.concealerOf(element) && isShownWhole(element))) return pattern.text;
