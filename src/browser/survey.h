@@ -12,6 +12,7 @@
  *   within?              the text of its row, or the name of its form, dialog or landmark
  *   column?              the heading over its cell, for a field or a control with no name
  *   row?, rowIndex?      rows of one list share `row`
+ *   rowsLeftOut?         how many rows of a very long list follow it, and are not listed
  *   hidden?              it cannot be seen or used now; with with_hidden only
  * A password's value is left out, but nothing is masked. The caller frees. */
 cJSON *wt_page_survey(WtPage *page, const char *scope, bool with_hidden, const WtDeadline *deadline,

@@ -236,30 +236,76 @@ class Surveyor {
   }
 }
 
+/**
+ * How far down a list each element is: the greatest number of like siblings that come before it or
+ * before one of its ancestors, counting only those that hold one of the elements. `row` is that sibling.
+ * @param {Element[]} elements In document order. @returns {Map<Element, { depth: number, row?: Element }>}
+ */
+function placeInLists(elements) {
+  /** @type {Map<Element, { depth: number, row?: Element }>} */
+  const places = new Map([[null, { depth: 0 }]]);
+  /** @type {Map<Element, Map<string, number>>} */
+  const counts = new Map();
+  /** @param {Element | null} element @returns {{ depth: number, row?: Element }} */
+  const placeOf = (element) => {
+    if (places.has(element)) return places.get(element);
+    const parent = parentOf(element);
+    const kinds = counts.get(parent) ?? counts.set(parent, new Map()).get(parent);
+    const kind = `${native(element).localName} ${native(element).classList[0]}`;
+    const depth = kinds.get(kind) ?? 0;
+    kinds.set(kind, depth + 1);
+    const outer = placeOf(parent);
+    return places.set(element, depth > outer.depth ? { depth, row: element } : outer).get(element);
+  };
+  return new Map(elements.map((element) => [element, placeOf(element)]));
+}
+
+/** Whether its markup says that it is something to list, whatever its cursor. @param {Element} element */
+function isMarkedUp(element) {
+  return (LISTED_ROLES.has(ariaRoleOf(element)) && !ariaReader.isHidden(element)) || native(element).matches(NATIVE_CONTROLS) || isFrame(element);
+}
+
 /** @param {number[] | null} from @param {boolean} withHidden @param {string} testId */
 function survey(from, withHidden, testId) {
   const surveyor = new Surveyor(testId);
   const usability = new Usability();
   const scopes = from && new Set(scopesOf(from));
-  const elements = appElements();
-  /** @type {Element[]} */
-  const usable = [];
-  /** @type {Element[]} */
-  const unusable = [];
-  for (const element of elements) {
-    if (usable.length > SURVEY_LIMIT) break;
-    const role = ariaRoleOf(element);
-    const plain = !(LISTED_ROLES.has(role) && !ariaReader.isHidden(element)) && !native(element).matches(NATIVE_CONTROLS) && !isFrame(element);
-    if ((plain && !invitesClicks(element) && !invitesDrags(element)) || (scopes && !lineageOf(element).some((above) => scopes.has(above)))) continue;
-    if (element instanceof HTMLOptionElement || (/^(alert|status)$/.test(role) && !visibleText(element))) continue;
-    const verb = verbFor(element, role);
-    if (usability.allows(element, verb) && !(/^(click|drag)$/.test(verb) && usability.isOverlaid(element))) usable.push(element);
-    else if (withHidden && !plain) unusable.push(element);
+  const offered = appElements().filter((element) => !(element instanceof HTMLOptionElement)
+    && (!scopes || lineageOf(element).some((above) => scopes.has(above)))
+    && (isMarkedUp(element) || invitesClicks(element) || invitesDrags(element))
+    && !(/^(alert|status)$/.test(ariaRoleOf(element)) && !visibleText(element)));
+
+  // When there is too much, the longest lists lose their ends, so that what follows them is kept.
+  const places = placeInLists(offered);
+  const levels = [...Map.groupBy(offered, (element) => places.get(element).depth)].sort(([one], [other]) => one - other);
+  /** @type {Set<Element>} */
+  const usable = new Set();
+  /** @type {Set<Element>} */
+  const unusable = new Set();
+  for (const [, level] of levels) {
+    if (usable.size >= SURVEY_LIMIT) break;
+    // A level is finished if it can be, since half of a row would not look like the rows before it.
+    for (const element of level) {
+      if (usable.size >= 2 * SURVEY_LIMIT) break;
+      const verb = verbFor(element, ariaRoleOf(element));
+      const works = usability.allows(element, verb) && !(/^(click|drag)$/.test(verb) && usability.isOverlaid(element));
+      (works ? usable : unusable).add(element);
+    }
   }
-  // What can be used comes first when there is too much.
-  const kept = new Set([...usable, ...unusable].slice(0, SURVEY_LIMIT));
-  const items = elements.filter((element) => kept.has(element)).map((element) => surveyor.describe(element, !usable.includes(element)));
-  if (usable.length > SURVEY_LIMIT) Object.assign(items.at(-1), { cutShort: true });
+  const hidden = new Set(withHidden ? [...unusable].filter(isMarkedUp).slice(0, Math.max(SURVEY_LIMIT - usable.size, 0)) : []);
+
+  /** @type {(ReturnType<Surveyor['describe']> & { rowsLeftOut?: number })[]} */
+  const items = [];
+  const rowsLeftOut = new Set();
+  for (const element of offered) {
+    const { row } = places.get(element);
+    if (usable.has(element) || hidden.has(element)) {
+      items.push(surveyor.describe(element, hidden.has(element)));
+    } else if (!unusable.has(element) && !rowsLeftOut.has(row) && items.length && isVisible(element)) {
+      rowsLeftOut.add(row);
+      items.at(-1).rowsLeftOut = (items.at(-1).rowsLeftOut ?? 0) + 1;
+    }
+  }
   return items;
 }
 

@@ -125,7 +125,8 @@ void wt_outline_fold(const cJSON *survey, bool folds_menus, WtFoldVisitor visit,
         int shown = single ? (folds_menus ? MENU_ITEMS_SHOWN : count) : ROWS_SHOWN;
         int folded = count - shown >= (single ? LEAST_FOLDED : 1) ? count - shown : 0;
         for (int row = 1; item != after; item = item->next) {
-            visit(item, row > MAX(count - folded, 1), item->next == after ? folded : 0, data);
+            int more = item->next == after ? folded + wt_json_int(item, "rowsLeftOut") : 0;
+            visit(item, row > MAX(count - folded, 1), more, data);
             row += shape_of(shapes, item->next) != shape_of(shapes, item);
         }
     }
@@ -189,7 +190,7 @@ char *wt_outline_print(const cJSON *survey, size_t limit)
         measure(whole) <= limit ? g_ptr_array_ref(whole) : list_lines(survey, true);
     bool cut_short = false;
     WT_JSON_EACH(item, survey)
-        cut_short |= wt_json_true(item, "cutShort");
+        cut_short |= wt_json_int(item, "rowsLeftOut") > 0;
     bool fits = measure(lines) <= limit && !cut_short;
     keep_best(lines, fits ? G_MAXSIZE : limit - MIN(limit, FOOTER_BYTES));
     GString *text = g_string_new(NULL);
@@ -202,7 +203,7 @@ char *wt_outline_print(const cJSON *survey, size_t limit)
                                    i > 0 && is_dropped(lines, i - 1) ? GAP_MARK : "", line->text);
     }
     if (cut_short)
-        g_string_append(text, "… the page goes on; outline:SELECTOR shows one part");
+        g_string_append(text, "… long lists are cut short; outline:SELECTOR shows one part");
     else if (dropped)
         g_string_append_printf(text, "… %d more; outline:SELECTOR shows one part", dropped);
     if (!text->len)

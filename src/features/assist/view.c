@@ -8,10 +8,6 @@
 
 #define PLAIN_LIMIT 20
 /* The controls that are in no row of a list, such as a table's "Next" and "Save". */
-#define OUTSIDE_ROWS                                                                               \
-    ":is(a, button, input, select, textarea, summary, [role=button], [role=link], [role=tab], "    \
-    "[role=alert], [role=status]):not(:is(tr, article, [role=row], [role=listitem], "              \
-    "li:not(nav *)) *)"
 
 static bool has_selector(const cJSON *items, const char *selector)
 {
@@ -39,15 +35,6 @@ static void add_plain_text(cJSON *items, WtPage *page, const char *text, const W
     }
 }
 
-/* A long table can use up a survey before the controls under it. */
-static void add_outside_rows(cJSON *items, WtPage *page, const WtDeadline *deadline)
-{
-    g_autoptr(cJSON) more = wt_page_survey(page, OUTSIDE_ROWS, false, deadline, NULL);
-    WT_JSON_EACH(item, more)
-        if (!has_selector(items, wt_json_text(item, "selector")))
-            wt_json_push(items, "%j", item);
-}
-
 static void add_panes(cJSON *items, WtFrame *frame, const WtDeadline *deadline)
 {
     g_autoptr(cJSON) handles =
@@ -66,8 +53,6 @@ static void add_panes(cJSON *items, WtFrame *frame, const WtDeadline *deadline)
 static cJSON *survey(WtPage *page, const char *words, const WtDeadline *deadline, GError **error)
 {
     cJSON *items = wt_page_survey(page, NULL, false, deadline, error);
-    if (!words && cJSON_GetArraySize(items) >= WT_SURVEY_LIMIT)
-        add_outside_rows(items, page, deadline);
     if (!items || !words)
         return items;
     g_autofree char *text = wt_literal_protect(words);
