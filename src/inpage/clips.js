@@ -7,6 +7,9 @@
  * @typedef {Edges & { by?: Element, outer?: ClipArea }} ClipArea
  */
 
+// A pane's wrapper may be this much larger, to hold the scrollbars that a script draws.
+const SCROLLBAR_ROOM = 24;
+
 /** @type {ClipArea} */
 const EVERYWHERE = { left: -Infinity, right: Infinity, top: -Infinity, bottom: Infinity };
 
@@ -72,6 +75,36 @@ function followsPageScroll(pinned, box) {
   return Boolean(content) && box.height >= innerHeight - 1 && height > innerHeight + 1 && Math.abs(boxOf(content).height - height) <= 2;
 }
 
+/** Whether a script takes the wheel over the pane, there or on a wrapper of about its size. @param {Element} pane @param {DOMRect} box */
+function hasWheelHandler(pane, box) {
+  for (let each = pane; each && each !== document.body; each = shownParentOf(each)) {
+    const { width, height } = boxOf(each);
+    if (Math.max(width - box.width, height - box.height) > SCROLLBAR_ROOM) return false;
+    if (askHook(each, 'wheel')) return true;
+  }
+  return false;
+}
+
+/**
+ * Scrollbar libraries hide a pane's overflow, and move its content themselves when the wheel turns.
+ * Returns the edges of the pane that give way to that.
+ * @param {Element} pane @param {DOMRect} box @returns {Partial<ClipArea> | null}
+ */
+function wheeledEdges(pane, box) {
+  const own = native(pane);
+  // Content that is moved by a transform leaves the scroll position at 0.
+  const content = own.firstElementChild ? boxOf(own.firstElementChild) : box;
+  const start = content.width && content.height ? content : box;
+  const across = own.scrollWidth > own.clientWidth + 1 || start.left < box.left - 1;
+  const down = own.scrollHeight > own.clientHeight + 1 || start.top < box.top - 1;
+  if (!(across || down) || !hasWheelHandler(pane, box)) return null;
+  return {
+    ...(across && { left: Math.min(box.left - own.scrollLeft, start.left), right: Infinity }),
+    ...(down && { top: Math.min(box.top - own.scrollTop, start.top), bottom: Infinity }),
+    outer: undefined,
+  };
+}
+
 /** What `overflow` leaves of `area` for the element's content. @param {Element} element @param {CSSStyleDeclaration} style @param {ClipArea} area @returns {ClipArea} */
 function overflowArea(element, style, area) {
   const contained = /paint|content|strict/.test(style.contain);
@@ -99,7 +132,8 @@ function overflowArea(element, style, area) {
   if (/auto|scroll/.test(style.overflowY) && own.scrollHeight > own.clientHeight) {
     Object.assign(pane, { top: reversed ? -Infinity : box.top - own.scrollTop, bottom: Infinity, outer: undefined });
   }
-  return pane;
+  const onlyClips = style.overflowY === 'hidden' && (style.overflowX === 'hidden' || own.scrollWidth <= own.clientWidth);
+  return onlyClips ? Object.assign(pane, wheeledEdges(element, box)) : pane;
 }
 
 /** A computed length such as "4px", "50%" or "calc(50% - 4px)", in pixels. @param {string} length @param {number} whole */

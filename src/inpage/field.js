@@ -125,8 +125,11 @@ function readChecked(element) {
 /** What a person clicks for a control that is itself out of sight. @param {any} element */
 function shownLabelOf(element) {
   const label = labelElementsOf(element).find(isVisible);
-  const { width, height, right } = native(element).getBoundingClientRect();
-  return label && (!isVisible(element) || width * height <= 1 || right <= 0) ? handleOf(label) : null;
+  if (!label) return null;
+  const box = boxOf(element);
+  const { area, style } = new Sight().viewOf(element);
+  const takesClicks = isVisible(element) && box.width * box.height > 1 && showsIn(box, area) && style.pointerEvents !== 'none';
+  return takesClicks ? null : handleOf(label);
 }
 
 /** A field's value; for a select, its label too. Else the text. @param {Element} element */

@@ -311,6 +311,26 @@
     return root;
   });
 
+  /** The listeners that could take the wheel from the browser, by element. @type {WeakMap<object, Map<unknown, AbortSignal | undefined>>} */
+  const wheelListeners = new WeakMap();
+  wrap(EventTarget.prototype, 'addEventListener', (call, self, values) => {
+    const [type, listener, options] = values;
+    if (self && (type === 'wheel' || type === 'mousewheel') && !options?.passive) {
+      wheelListeners.set(self, (wheelListeners.get(self) ?? new Map()).set(listener, options?.signal));
+    }
+    return apply(call, self, values);
+  });
+  wrap(EventTarget.prototype, 'removeEventListener', (call, self, values) => {
+    if (values[0] === 'wheel' || values[0] === 'mousewheel') wheelListeners.get(self)?.delete(values[1]);
+    return apply(call, self, values);
+  });
+
+  /** @param {any} element */
+  function handlesWheel(element) {
+    const listens = [...(wheelListeners.get(element)?.values() ?? [])].some((signal) => !signal?.aborted);
+    return listens || Boolean(element.onwheel ?? element[reactKey(element, '__reactProps$')]?.onWheel);
+  }
+
   /** @param {any} node @param {string} prefix */
   const reactKey = (node, prefix) => ownKeys(node).find((key) => typeof key === 'string' && key.startsWith(prefix));
 
@@ -346,6 +366,7 @@
   const answer = (text) => dispatch(new CustomEvent('web-tester-answer', { detail: text }));
 
   addEventListener('web-tester-hydration', (event) => answer(String(awaitsHydration(event.composedPath()[0]))), true);
+  addEventListener('web-tester-wheel', (event) => answer(handlesWheel(event.composedPath()[0]) ? 'yes' : ''), true);
   addEventListener('web-tester-pending', (/** @type {any} */ event) => answer(nextTimer(now() + event.detail) ? 'yes' : ''), true);
   addEventListener('web-tester-look-ahead', (/** @type {any} */ event) => lookAhead(event.detail[0], event.detail[1]), true);
   addEventListener('web-tester-timers', (event) => {

@@ -155,8 +155,7 @@ function findPoint(element, needs, anyPoint) {
 
 /** How the pane treats what overflows it. The page takes that from <html>, or else from <body>. @param {Element} pane */
 function overflowOf(pane) {
-  const root = getComputedStyle(document.documentElement);
-  const lendsToPage = root.overflow === 'visible' ? document.body ?? document.documentElement : document.documentElement;
+  const lendsToPage = overflowSource();
   if (pane !== document.scrollingElement && (pane === lendsToPage || pane === document.documentElement)) return { x: 'visible', y: 'visible' };
   const { overflowX, overflowY } = getComputedStyle(pane === document.scrollingElement ? lendsToPage : pane);
   const resolve = (/** @type {string} */ value) => (pane === document.scrollingElement && value === 'visible' ? 'auto' : value);

@@ -10,6 +10,9 @@ const SEEN = {
   'far down a pane that scrolls': `<div style="${PANE};overflow:auto"><div style="height:900px"></div>@</div>`,
   'far up a reversed pane': `<div style="${PANE};overflow:auto;display:flex;flex-direction:column-reverse"><div style="flex:0 0 9000px"></div>@</div>`,
   'far along a right-to-left pane': `<div dir=rtl style="${PANE};overflow:auto;display:flex"><div style="flex:0 0 9000px"></div>@</div>`,
+  'far down a pane that the wheel moves': `<div style="${PANE};overflow:hidden" onwheel="this.scrollTop += event.deltaY"><div style="height:900px"></div>@</div>`,
+  'far up a pane whose wrapper takes the wheel': `<div><div style="height:40px;overflow:hidden"><div style="translate:0 -900px">@<div style="height:900px"></div></div></div>
+    <script>document.currentScript.parentNode.addEventListener('wheel', (event) => (event.currentTarget.firstChild.firstChild.style.translate = '0'))</script></div>`,
   'placed out of a clipping box that does not contain it': '<div style="height:0;overflow:hidden"><div style="position:absolute">@</div></div>',
   'fixed, in a wrapper with no size': '<div style="height:0;overflow:hidden;position:relative"><div style="position:fixed;top:0;right:0">@</div></div>',
   'cut short by an ellipsis': '<div style="width:30px;overflow:hidden;text-overflow:ellipsis;white-space:nowrap">@</div>',
@@ -26,6 +29,14 @@ const SEEN = {
 
 const UNSEEN = {
   'beside a clipping box': `<div style="${PANE};overflow:hidden;display:flex"><div style="flex:0 0 200px"></div>@</div>`,
+  'in a pane whose wheel listeners are gone or passive': `<div style="${PANE};overflow:hidden"><div style="height:900px"></div>@<script>{
+    const pane = document.currentScript.parentNode;
+    pane.addEventListener('wheel', focus);
+    pane.removeEventListener('wheel', focus);
+    pane.addEventListener('wheel', blur, { signal: AbortSignal.abort() });
+    pane.addEventListener('wheel', () => {}, { passive: true });
+  }</script></div>`,
+  'in a clipping box inside a larger one that takes the wheel': `<div style="height:200px" onwheel="this.scrollTop += event.deltaY"><div style="${PANE};overflow:hidden"><div style="height:900px"></div>@</div></div>`,
   'in a folded panel with a border': '<div style="max-height:0;overflow:hidden;border:1px solid">@</div>',
   'in a pane that is itself clipped': `<div style="${PANE};overflow:clip"><div style="height:40px"></div><div style="${PANE};overflow:auto">@<p>a<p>b</div></div>`,
   'placed out of its containing block': `<div style="${PANE};overflow:hidden;position:relative"><div style="position:absolute;top:90px">@</div></div>`,
@@ -55,6 +66,22 @@ const outlineOf = ({ result }) => result.steps.at(-1).output.split('\n');
 cases([
   { name: 'what is painted where a person can scroll is seen', html: pageOf(SEEN), expect: checksOf(SEEN, '') },
   { name: 'what is clipped, turned away or without colour is not seen', html: pageOf(UNSEEN), expect: checksOf(UNSEEN, 'no-') },
+  {
+    name: 'text= finds none of what is not seen',
+    html: `${pageOf(UNSEEN)}<textarea>typed!</textarea><canvas><p>fallback!</canvas><details>folded!</details><p><b>Un</b>saved!`,
+    expect: [...Object.keys(UNSEEN).map(label), 'typed', 'fallback', 'folded', 'saved'].map((text) => `text=${text}!`),
+    env: { EXPECT_TIMEOUT_MS: '100' },
+    status: 1,
+    check: ({ result }) => assert.deepEqual(result.expectations.filter(({ ok }) => ok), []),
+  },
+  {
+    name: 'no-text= finds a text that is put together from pieces, with hidden ones between them',
+    html: `<style>i::after{content:"lin"}</style><p>Prepay<b hidden>x</b>ment dec<i></i>ed <input type=button value="try again"> ΟΔΟΣ`,
+    expect: ['payment declined', 'ayme', 'ed try ag', 'οδοσ'].map((text) => `no-text=${text}`),
+    env: { EXPECT_TIMEOUT_MS: '100' },
+    status: 1,
+    check: ({ result }) => assert.deepEqual(result.expectations.map(({ ok }) => ok), [false, false, false, false]),
+  },
   {
     name: 'the lines that a box cuts off are not seen',
     html: '<pre style="height:20px;line-height:20px;overflow:hidden">first line\nsecond line</pre>',
@@ -95,6 +122,13 @@ cases([
     html: '<label><input type=checkbox id=agree style="opacity:0;position:absolute">Agree</label>',
     steps: ['check:#agree'],
     expect: ['selector=#agree:checked'],
+  },
+  {
+    name: 'a checkbox that is clipped away, or closed to the pointer, is checked through its label',
+    html: `<p><input type=checkbox id=gift style="position:absolute;clip:rect(0,0,0,0)"></p><label for=gift>Gift</label>
+      <p><input type=checkbox id=rush style="pointer-events:none"></p><label for=rush>Rush</label>`,
+    steps: ['check:#gift', 'check:#rush'],
+    expect: ['js=gift.checked && rush.checked'],
   },
   {
     name: 'a role=checkbox with no aria-checked yet can be checked',
@@ -174,12 +208,12 @@ cases([
     result: { title: 'Chosen' },
   },
   {
-    name: 'the outline of a long table names a row by its whole text, and says that it stops early',
-    html: `<table>${Array.from({ length: 300 }, (_, row) => `<tr><td>Row ${row + 1}<td><button>Edit</button><button>Delete</button>`).join('')}</table>`,
+    name: 'the outline of a long table names a row by its whole text, counts all its rows, and has what is under it',
+    html: `<table>${Array.from({ length: 300 }, (_, row) => `<tr><td>Row ${row + 1}<td><button>Edit</button><button>Delete</button>`).join('')}</table><button>Next page</button>`,
     steps: ['outline'],
     check(run) {
       assert.equal(outlineOf(run)[0], 'click:tr:has(:text-is("Row 1")) >> role=button[name="Edit"]');
-      assert.equal(outlineOf(run).at(-1), '… the page goes on; outline:SELECTOR shows one part');
+      assert.deepEqual(outlineOf(run).slice(4), ['… 298 more rows like that', 'click:role=button[name="Next page"]', '… long lists are cut short; outline:SELECTOR shows one part']);
     },
   },
   {
