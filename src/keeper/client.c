@@ -183,7 +183,7 @@ static bool join(const char *place, int pid, WtKeeperFound *found, GError **erro
     WtKeeperClient *client = folder ? connect_to(place, folder, &failure) : NULL;
     g_autoptr(cJSON) hello = client ? tell(client, "hello", &failure) : NULL;
     g_autofree char *build = wt_wire_describe_build();
-    if (wt_json_is(hello, "build", build) && !wt_json_true(hello, "ending")) {
+    if (client && wt_json_is(hello, "build", build) && !wt_json_true(hello, "ending")) {
         client->pid = pid;
         found->client = client;
         found->busy = wt_json_true(hello, "busy");

@@ -72,3 +72,15 @@ void wt_coverage_merge_current(WtCoverage *coverage, WtCoverage *part, const WtR
             g_hash_table_iter_remove(&files);
     wt_coverage_merge(coverage, part);
 }
+
+static gboolean is_void(void *path, void *file, void *tree)
+{
+    const WtFileCoverage *covered = file;
+    return !covered->on_server || covered->stale || covered->text != wt_tree_read(tree, path);
+}
+
+void wt_coverage_keep_unedited_server_files(WtCoverage *coverage, const WtRepo *repo)
+{
+    if (coverage)
+        g_hash_table_foreach_remove(coverage->files, is_void, repo->tree);
+}

@@ -33,3 +33,6 @@ GPtrArray *wt_held_files_list_outdated(WtHeldFiles *held);
 /* Adds part, the coverage of one script or sheet, without the files of which it has a past copy. */
 void wt_coverage_merge_current(WtCoverage *coverage, WtCoverage *part, const WtRepo *repo,
                                const WtDelivery *delivery);
+
+/* Removes all other files. coverage may be NULL. */
+void wt_coverage_keep_unedited_server_files(WtCoverage *coverage, const WtRepo *repo);

@@ -158,12 +158,6 @@ static WtHotPage get_hot_page(const Watch *watch)
                         watch->lookup.sheets };
 }
 
-static gboolean is_void(void *path, void *file, void *tree)
-{
-    const WtFileCoverage *covered = file;
-    return !covered->on_server || covered->stale || covered->text != wt_tree_read(tree, path);
-}
-
 /* The server's counts begin afresh for other changes, or in another server. */
 static bool follow_server_anew(Watch *watch, WtServerSide *side, GError **error)
 {
@@ -172,8 +166,7 @@ static bool follow_server_anew(Watch *watch, WtServerSide *side, GError **error)
         g_clear_pointer(&watch->carried, wt_coverage_free);
         watch->carried = g_steal_pointer(&watch->sight.coverage);
     }
-    if (watch->carried)
-        g_hash_table_foreach_remove(watch->carried->files, is_void, watch->lookup.repo->tree);
+    wt_coverage_keep_unedited_server_files(watch->carried, watch->lookup.repo);
     g_clear_pointer(&watch->server, wt_server_coverage_free);
     wt_server_side_forget(side);
     wt_text_set(&watch->probe_folder, wt_run_get_probe_folder(run));
