@@ -115,3 +115,24 @@ int wt_page_fetch_status(WtPage *page, const char *url, const WtDeadline *deadli
     page->muted = muted;
     return wt_json_int(reply, "resource.httpStatusCode");
 }
+
+cJSON *wt_page_send_request(WtPage *page, const WtApiRequest *request, const WtDeadline *deadline,
+                            GError **error)
+{
+    g_autoptr(cJSON) token =
+        wt_url_same_origin(wt_page_get_url(page), request->url)
+            ? wt_frame_call(page->main, "inpage/request.js", "readCsrfToken", deadline, NULL, NULL)
+            : NULL;
+    g_autofree char *origin = wt_url_origin(request->url);
+    WtPage *helper = wt_page_open(page->context, page, deadline, error);
+    if (!helper)
+        return NULL;
+    helper->muted = true;
+    cJSON *reply = wt_page_goto_stub(helper, origin, deadline, error)
+                       ? wt_frame_call(helper->main, "inpage/request.js", "sendRequest", deadline,
+                                       error, "[%s,%s,%s,%d,%s]", request->method, request->url,
+                                       request->json, request->limit, cJSON_GetStringValue(token))
+                       : NULL;
+    wt_page_close(helper);
+    return reply;
+}

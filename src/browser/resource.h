@@ -11,3 +11,15 @@ GBytes *wt_page_fetch(WtPage *page, const char *url, gsize limit, int *status,
 /* The status that a GET of url ends with, or 0. It is sent from a blank tab, which moves to url's
  * origin, so that wt_intercept_refuse_requests sees each redirect. */
 int wt_page_fetch_status(WtPage *page, const char *url, const WtDeadline *deadline);
+
+typedef struct {
+    const char *method, *url;
+    const char *json; /* a body, or NULL */
+    int limit;        /* of the reply's length */
+} WtApiRequest;
+
+/* Sends it as a page of url's origin would, with page's cookies. page does not see it, and a run
+ * does not record it. Returns {status, url, text, json, tooLong?}, which the caller frees: status
+ * is 0 where nothing answered, and json is the text again, or "" if that is no JSON. */
+cJSON *wt_page_send_request(WtPage *page, const WtApiRequest *request, const WtDeadline *deadline,
+                            GError **error);

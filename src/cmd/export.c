@@ -2,7 +2,9 @@
 #include "base/text.h"
 #include "cmd/command.h"
 #include "features/export/playwright.h"
+#include "flow/vars.h"
 #include "project/journey.h"
+#include "project/logins.h"
 
 #define DEFAULT_FOLDER "e2e"
 
@@ -30,25 +32,58 @@ static bool is_untouched(const char *path)
     return line && g_str_equal(line, last);
 }
 
-static bool prepare(const WtProject *project, const WtArgs *args, const char *name, cJSON *specs,
-                    GError **error)
+static bool prepare_flow(const WtProject *project, const WtArgs *args, const WtFlow *flow,
+                         cJSON *specs, GError **error)
 {
-    g_autoptr(WtJourney) journey = wt_journey_load(project, name, error);
-    g_autofree char *code = journey ? wt_playwright_print(project, journey->flow, error) : NULL;
+    g_autofree char *code = wt_playwright_print(project, flow, error);
     if (!code)
         return false;
     const char *out = wt_args_string(args, "out");
     g_autofree char *folder = g_canonicalize_filename(out ? out : DEFAULT_FOLDER,
                                                       out ? NULL : wt_project_get_root(project));
-    g_autofree char *path = g_strdup_printf("%s/%s.spec.ts", folder, journey->flow->name);
+    g_autofree char *path = g_strdup_printf("%s/%s.spec.ts", folder, flow->name);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !wt_args_has(args, "force") && !is_untouched(path))
         return wt_fail(error, WT_ERROR_USAGE,
                        "%s was written or changed by hand; --force replaces it", path);
     g_autofree char *body = g_strconcat(code, "\n", NULL);
     g_autofree char *last = checksum_line(body);
     g_autofree char *text = g_strconcat(body, last, NULL);
-    wt_json_push(specs, "{name:%s,path:%s,text:%s}", journey->flow->name, path, text);
+    wt_json_push(specs, "{name:%s,path:%s,text:%s}", flow->name, path, text);
     return true;
+}
+
+/* What a run has and a spec lacks, so that the spec may fail where the journey passes. */
+static void note_gaps(const WtProject *project, const WtFlow *flow, cJSON *notes)
+{
+    g_autofree char *login = wt_login_path(project, WT_DEFAULT_ACCOUNT);
+    bool has_account = wt_json_get(flow->extra, "account") ||
+                       wt_project_get_account(project, WT_DEFAULT_ACCOUNT, NULL);
+    g_autofree char *signed_out =
+        g_strdup_printf("%s runs here with the login of --save-session, and its spec starts signed "
+                        "out; to sign it in, add the account \"default\" to the config",
+                        flow->name);
+    if (!has_account && !cJSON_IsFalse(wt_json_get(flow->extra, "session")) &&
+        g_file_test(login, G_FILE_TEST_EXISTS))
+        wt_json_push(notes, "%s", signed_out);
+}
+
+/* Each row of its examples is a spec of its own: NAME.1.spec.ts and so on. */
+static bool prepare(const WtProject *project, const WtArgs *args, const char *name, cJSON *specs,
+                    cJSON *notes, GError **error)
+{
+    g_autoptr(WtJourney) journey = wt_journey_load(project, name, error);
+    if (!journey)
+        return false;
+    note_gaps(project, journey->flow, notes);
+    int rows = wt_flow_count_examples(journey->flow);
+    for (int row = 1; row <= rows; row++) {
+        g_autoptr(WtFlow) flow = wt_flow_copy_example(journey->flow, row);
+        g_free(flow->name);
+        flow->name = g_strdup_printf("%s.%d", journey->flow->name, row);
+        if (!prepare_flow(project, args, flow, specs, error))
+            return false;
+    }
+    return rows || prepare_flow(project, args, journey->flow, specs, error);
 }
 
 /* Nothing is written unless all can be. */
@@ -56,8 +91,13 @@ static bool run(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
     g_autoptr(WtProject) project = wt_project_open(args, error);
     g_autoptr(cJSON) specs = cJSON_CreateArray();
+    g_autoptr(cJSON) notes = cJSON_CreateArray();
+    if (project && wt_json_first(wt_project_get_headers(project)))
+        wt_json_push(
+            notes, "%s",
+            "the environment's headers are left out; give them to Playwright as extraHTTPHeaders");
     for (const char *const *name = wt_args_operands(args); *name; name++)
-        if (!project || !prepare(project, args, *name, specs, error))
+        if (!project || !prepare(project, args, *name, specs, notes, error))
             return false;
     WT_JSON_EACH(spec, specs) {
         if (!wt_file_write(wt_json_text(spec, "path"), wt_json_text(spec, "text"), -1, error))
@@ -65,7 +105,9 @@ static bool run(const WtArgs *args, WtOutcome *outcome, GError **error)
         cJSON_DeleteItemFromObjectCaseSensitive(spec, "text");
         g_string_append_printf(outcome->text, "%s\n", wt_json_text(spec, "path"));
     }
-    outcome->json = wt_json_new("{schemaVersion:1,ok:true,specs:%j}", specs);
+    WT_JSON_EACH(note, notes)
+        g_string_append_printf(outcome->text, "warning: %s\n", note->valuestring);
+    outcome->json = wt_json_new("{schemaVersion:1,ok:true,specs:%j,notes:%j}", specs, notes);
     return true;
 }
 

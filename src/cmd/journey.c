@@ -1,15 +1,19 @@
 #include "base/list.h"
 #include "base/text.h"
 #include "cmd/outcome.h"
+#include "features/app/reset.h"
 #include "features/assist/heal.h"
 #include "features/journey/journeys.h"
 #include "features/journey/save.h"
+#include "flow/vars.h"
 
 static const WtOption journey_options[] = {
     { .name = "all", .common = true, .help = "Run every journey but the drafts" },
     { "group", WT_OPT_LIST, "NAME", .complete = "group", .common = true,
       .help = "Run the journeys of a group" },
     { "file", WT_OPT_LIST, "FILE", .help = "Run a journey or an ActionPlan from any file" },
+    { "example", WT_OPT_INT, "N", .min = 1, .max = 1000,
+      .help = "Run only that row of the journey's examples" },
     { .name = "heal",
       .common = true,
       .help = "Replace selectors that match nothing, once a replay proves them" },
@@ -19,7 +23,7 @@ static const WtOption journey_options[] = {
 
 /* Any of these makes a suite, even of one journey. */
 static const char *const suite_flags[] = { "all",   "group",    "retries", "shard",
-                                           "junit", "markdown", NULL };
+                                           "junit", "markdown", "repeat",  NULL };
 
 static const char *find_flag(const WtArgs *args, const char *const *names)
 {
@@ -129,6 +133,35 @@ static bool pick_saved(GPtrArray *picked, GHashTable *paths, const WtProject *pr
                                    wt_project_get_folder(project)));
 }
 
+static bool choose_example(WtJourney *journey, int row, GError **error)
+{
+    int rows = wt_flow_count_examples(journey->flow);
+    if (row > rows)
+        return wt_fail(error, WT_ERROR_USAGE, "--example %d: %s has %d example%s", row,
+                       journey->flow->name, rows, wt_plural(rows));
+    WtFlow *chosen = wt_flow_copy_example(journey->flow, row);
+    wt_flow_free(journey->flow);
+    journey->flow = chosen;
+    return true;
+}
+
+/* After a slip in its name, the journeys would pass with their own values. */
+static bool check_given(const GPtrArray *picked, GError **error)
+{
+    const WtFlow *first = ((const WtJourney *)picked->pdata[0])->flow;
+    WT_JSON_EACH(given, wt_json_get(first->extra, "given")) {
+        bool used = false;
+        WT_EACH(const WtJourney, journey, picked)
+            used = used || wt_flow_mentions(journey->flow, given->string);
+        g_autofree char *hint =
+            wt_json_suggest_key(wt_json_get(first->extra, "vars"), given->string);
+        if (!used)
+            return wt_fail(error, WT_ERROR_USAGE, "--var: no journey here has {{%s}}%s",
+                           given->string, hint);
+    }
+    return true;
+}
+
 static GPtrArray *pick_journeys(const WtProject *project, const WtArgs *args, GPtrArray *drafts,
                                 GError **error)
 {
@@ -143,10 +176,12 @@ static GPtrArray *pick_journeys(const WtProject *project, const WtArgs *args, GP
     if ((wt_args_has(args, "all") || wt_args_has(args, "group")) &&
         !pick_saved(picked, paths, project, args, drafts, error))
         return NULL;
+    int row = wt_args_int(args, "example", 0);
     WT_EACH(WtJourney, journey, picked)
-        if (!wt_flow_apply_args(journey->flow, args, error))
+        if (!wt_flow_apply_args(journey->flow, args, error) ||
+            (row && !choose_example(journey, row, error)))
             return NULL;
-    return g_steal_pointer(&picked);
+    return check_given(picked, error) ? g_steal_pointer(&picked) : NULL;
 }
 
 /* Each run replaces the outcome of the one before it. */
@@ -192,6 +227,11 @@ static void warn_of_left_out(WtSuite *suite, const char *why, char **names)
     wt_draft_add(wt_suite_get_draft(suite), WT_WARNING, "not-run", "not run, %s: %s", why, shown);
 }
 
+static bool has_rows(const WtJourney *journey)
+{
+    return wt_flow_count_examples(journey->flow) && !wt_json_get(journey->flow->extra, "example");
+}
+
 /* Empties picked. */
 static bool run_suite(WtEngine *engine, GPtrArray *picked, const GPtrArray *drafts,
                       WtOutcome *outcome, GError **error)
@@ -200,7 +240,10 @@ static bool run_suite(WtEngine *engine, GPtrArray *picked, const GPtrArray *draf
     const char *saving =
         find_flag(args, (const char *[]){ "save-journey", "save-session", "heal", NULL });
     if (saving)
-        return wt_fail(error, WT_ERROR_USAGE, "--%s is for one journey, not for a suite", saving);
+        return wt_fail(error, WT_ERROR_USAGE, "--%s is for one journey, not for a suite%s", saving,
+                       picked->len == 1 && has_rows(picked->pdata[0])
+                           ? "; choose a row with --example N"
+                           : "");
     g_autoptr(WtSuite) suite = wt_suite_new(wt_engine_get_project(engine), "suite", args, error);
     if (!suite)
         return false;
@@ -213,8 +256,15 @@ static bool run_suite(WtEngine *engine, GPtrArray *picked, const GPtrArray *draf
     while (picked->len)
         if (!wt_journeys_add(journeys, g_ptr_array_steal_index(picked, 0), NULL, error))
             return false;
+    int concurrency = wt_args_int(args, "concurrency", 1);
+    if (concurrency > 1 && wt_app_resets(engine)) {
+        concurrency = 1;
+        wt_journeys_take_turns(journeys);
+        wt_draft_add(wt_suite_get_draft(suite), WT_WARNING, "app",
+                     "with app.reset, journeys run one at a time");
+    }
     wt_json_set(wt_suite_get_json(suite), "{baseUrl:%s,concurrency:%d}",
-                wt_engine_get_base_url(engine), wt_args_int(args, "concurrency", 1));
+                wt_engine_get_base_url(engine), concurrency);
     bool ran = wt_journeys_run(journeys, error);
     g_autoptr(WtRerun) rerun = wt_rerun_new_for_call(args);
     return wt_outcome_take_suite(outcome, engine, suite, rerun, ran ? error : NULL) && ran;
@@ -239,8 +289,9 @@ static bool run_journey(const WtArgs *args, WtOutcome *outcome, GError **error)
         engine ? pick_journeys(wt_engine_get_project(engine), args, drafts, error) : NULL;
     if (!picked)
         return false;
-    return suite_flag || picked->len > 1 ? run_suite(engine, picked, drafts, outcome, error)
-                                         : run_single(engine, picked->pdata[0], outcome, error);
+    return suite_flag || picked->len > 1 || has_rows(picked->pdata[0])
+               ? run_suite(engine, picked, drafts, outcome, error)
+               : run_single(engine, picked->pdata[0], outcome, error);
 }
 
 const WtCommand wt_command_journey = {

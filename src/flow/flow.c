@@ -15,6 +15,23 @@ WtFlow *wt_flow_new(const char *url)
     return flow;
 }
 
+WtFlow *wt_flow_copy(const WtFlow *flow)
+{
+    WtFlow *copy = wt_flow_new(flow->url);
+    copy->name = g_strdup(flow->name);
+    copy->fail_on = g_strdup(flow->fail_on);
+    copy->device = g_strdup(flow->device);
+    copy->persist_ms = flow->persist_ms;
+    WT_EACH(const WtStep, step, flow->steps)
+        g_ptr_array_add(copy->steps, wt_step_copy(step));
+    WT_EACH(const WtExpectation, expectation, flow->expectations)
+        wt_flow_add_expectation(copy, expectation->text, NULL);
+    WT_EACH(const char, rule, flow->allow)
+        g_ptr_array_add(copy->allow, g_strdup(rule));
+    wt_json_set(copy->extra, "%j", flow->extra);
+    return copy;
+}
+
 void wt_flow_free(WtFlow *flow)
 {
     g_free(flow->name);
@@ -81,6 +98,15 @@ bool wt_flow_has_expectation(const WtFlow *flow, const char *kind)
     return false;
 }
 
+bool wt_flow_has_own_start(const WtFlow *flow)
+{
+    WT_EACH(const WtStep, step, flow->steps)
+        if (step->phase == WT_PHASE_BEFORE && !wt_json_is(step->fields, "kind", "api"))
+            return wt_json_is(step->fields, "kind", "goto") ||
+                   wt_json_is(step->fields, "kind", "use");
+    return true;
+}
+
 cJSON *wt_flow_to_json(const WtFlow *flow)
 {
     static const char *const keys[] = {
@@ -88,7 +114,8 @@ cJSON *wt_flow_to_json(const WtFlow *flow)
     };
     cJSON *json = wt_json_new("{url:%s,steps:[],expectations:[]}", flow->url);
     WT_EACH(const WtStep, step, flow->steps)
-        wt_json_push(wt_json_ensure_array(json, keys[step->phase]), "%s", step->text);
+        if (!step->from)
+            wt_json_push(wt_json_ensure_array(json, keys[step->phase]), "%s", step->text);
     WT_EACH(const WtExpectation, expectation, flow->expectations)
         wt_json_push(wt_json_get(json, "expectations"), "%s", expectation->text);
     return json;

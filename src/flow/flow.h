@@ -21,6 +21,7 @@ typedef struct {
 } WtFlow;
 
 WtFlow *wt_flow_new(const char *url);
+WtFlow *wt_flow_copy(const WtFlow *flow);
 void wt_flow_free(WtFlow *flow);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtFlow, wt_flow_free)
 
@@ -34,5 +35,9 @@ bool wt_flow_add_allow(WtFlow *flow, const char *rule, GError **error);
 bool wt_flow_has_step(const WtFlow *flow, const char *name);
 bool wt_flow_has_expectation(const WtFlow *flow, const char *kind);
 
-/* {url, before?, steps, expectations, after?} with the texts as typed. The caller frees. */
+/* Whether its `before` steps, if there are any, can begin on a blank tab. */
+bool wt_flow_has_own_start(const WtFlow *flow);
+
+/* {url, before?, steps, expectations, after?} with the texts as typed, and so without those that
+ * a `use:` brought. The caller frees. */
 cJSON *wt_flow_to_json(const WtFlow *flow);

@@ -8,6 +8,8 @@ WtPlace wt_place_of_field(const char *name)
         return WT_PLACE_SELECTOR;
     if (!g_strcmp0(name, "script") || !g_strcmp0(name, "expression"))
         return WT_PLACE_SCRIPT;
+    if (!g_strcmp0(name, "json"))
+        return WT_PLACE_JSON;
     return g_strcmp0(name, "url") ? WT_PLACE_TEXT : WT_PLACE_URL;
 }
 
@@ -37,6 +39,16 @@ static char *escape_for_script(const char *value, bool in_string)
     return g_string_free(g_string_append(text, in_string ? "" : "\""), FALSE);
 }
 
+/* The same for JSON, where true, false and null stand by themselves too. */
+static char *escape_for_json(const char *value, bool in_string)
+{
+    if (!in_string &&
+        g_regex_match_simple("^(-?(0|[1-9][0-9]*)(\\.[0-9]+)?|true|false|null)\\z", value, 0, 0))
+        return g_strdup(value);
+    g_autofree char *quoted = wt_json_quote(value);
+    return in_string ? g_strndup(quoted + 1, strlen(quoted) - 2) : g_steal_pointer(&quoted);
+}
+
 static char *escape(const char *value, WtPlace place, const char *text, const char *open)
 {
     switch (place) {
@@ -47,6 +59,8 @@ static char *escape(const char *value, WtPlace place, const char *text, const ch
         return open == text ? g_strdup(value) : g_uri_escape_string(value, NULL, FALSE);
     case WT_PLACE_SCRIPT:
         return escape_for_script(value, inside_script_string(text, open));
+    case WT_PLACE_JSON:
+        return escape_for_json(value, inside_script_string(text, open));
     default:
         return g_strdup(value);
     }
@@ -90,4 +104,13 @@ bool wt_placeholders_expand_fields(cJSON *fields, WtLookup lookup, void *data, G
         cJSON_SetValuestring(field, text);
     }
     return true;
+}
+
+const char *wt_placeholders_skip_word(const char *text)
+{
+    while (*text && !g_ascii_isspace(*text)) {
+        const char *close = g_str_has_prefix(text, "{{") ? text + 2 + strcspn(text + 2, "{}") : "";
+        text = g_str_has_prefix(close, "}}") ? close + 2 : text + 1;
+    }
+    return text;
 }

@@ -6,7 +6,8 @@ typedef enum {
     WT_PLACE_TEXT,
     WT_PLACE_SELECTOR,
     WT_PLACE_URL,
-    WT_PLACE_SCRIPT
+    WT_PLACE_SCRIPT,
+    WT_PLACE_JSON
 } WtPlace;
 
 /* Sets *value, which the caller frees, or leaves it NULL to keep the placeholder as typed. */
@@ -20,5 +21,8 @@ char *wt_placeholders_expand(const char *text, WtPlace place, WtLookup lookup, v
 bool wt_placeholders_expand_fields(cJSON *fields, WtLookup lookup, void *data, GError **error);
 
 /* A field's name says what it holds: `selector` and `to` a selector, `url` a URL, `script` and
- * `expression` JavaScript, and any other plain text. */
+ * `expression` JavaScript, `json` JSON, and any other plain text. */
 WtPlace wt_place_of_field(const char *name);
+
+/* The first space of text that is not inside a placeholder, or its end. */
+const char *wt_placeholders_skip_word(const char *text);

@@ -13,7 +13,7 @@ static const char *const journey_fields[] = { "$schema", "description", "url",  
                                               "steps",   "after",       "failOn",    "expectations",
                                               "groups",  "device",      "persistMs", "account",
                                               "session", "quarantined", "allow",     "remote",
-                                              NULL };
+                                              "vars",    "examples",    NULL };
 
 char *wt_plan_step_to_text(const cJSON *step, GError **error)
 {
@@ -268,6 +268,8 @@ static void convert_settings(Conversion *conversion, cJSON *plan, const cJSON *f
     const char *device = wt_json_string(file, "device");
     if (device && !g_regex_match_simple("^(web-)?(desktop|tablet|mobile)$", device, 0, 0))
         refuse(conversion, device, "Beryl's devices are desktop, tablet and mobile");
+    if (wt_json_first(wt_json_get(file, "vars")) || wt_json_first(wt_json_get(file, "examples")))
+        refuse(conversion, "vars and examples", "a plan has no values of its own");
     if (wt_json_number(file, "persistMs") > 0)
         refuse(conversion, "persistMs", "Beryl checks each expectation once");
     g_autoptr(cJSON) surroundings = wt_surroundings_choose(file, NULL, NULL);

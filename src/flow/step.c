@@ -51,8 +51,13 @@ WtStep *wt_step_parse(const char *text, GError **error)
         const char *end = wt_selector_find_end(step->argument);
         step->text[(end ? end : strchr(step->argument, '=')) + 1 - step->text] = '\0';
     }
+    /* So may the values of `use:`, and the body of `api:`. */
+    bool has_values = g_str_equal(grammar->name, "use") || g_str_equal(grammar->name, "api");
+    char *values = has_values ? strpbrk(step->text, "={") : NULL;
+    if (values)
+        values[1] = '\0';
     g_autofree char *shown = wt_text_line(step->text, 120);
-    g_prefix_error(error, "step \"%s%s\": ", shown, typed ? "…" : "");
+    g_prefix_error(error, "step \"%s%s\": ", shown, typed || values ? "…" : "");
     return NULL;
 }
 
@@ -62,6 +67,7 @@ WtStep *wt_step_copy(const WtStep *step)
     copy->text = g_strdup(step->text);
     copy->argument = copy->text + (step->argument - step->text);
     copy->fields = cJSON_Duplicate(step->fields, true);
+    copy->from = cJSON_Duplicate(step->from, true);
     return copy;
 }
 
@@ -69,5 +75,6 @@ void wt_step_free(WtStep *step)
 {
     g_free(step->text);
     cJSON_Delete(step->fields);
+    cJSON_Delete(step->from);
     g_free(step);
 }

@@ -36,6 +36,9 @@ struct WtStep {
     cJSON *fields;        /* the `step` object of results */
     bool optional;
     WtPhase phase;
+    /* For a step that a `use:` brought: {path, file, line, scope, section?, index?}. Else NULL.
+     * file is the path for people, and flow/vars.h describes a scope. */
+    cJSON *from;
 };
 
 /* At start-up only. table must be static. */
@@ -54,4 +57,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtStep, wt_step_free)
 static inline const char *wt_step_get(const WtStep *step, const char *field)
 {
     return wt_json_string(step->fields, field);
+}
+
+static inline const cJSON *wt_step_get_scope(const WtStep *step)
+{
+    return step ? wt_json_get(step->from, "scope") : NULL;
 }

@@ -243,14 +243,20 @@ void wt_accounts_set_need(WtEngine *engine, const WtLoginNeed *need)
     accounts->need = need;
 }
 
+/* Signing in may have given this worktree a file of its own, so the path is not kept. */
+static cJSON *read_saved(const WtEngine *engine, const char *name, GError **error)
+{
+    g_autofree char *path = wt_login_path(wt_engine_get_project(engine), name);
+    return wt_login_read(path, error);
+}
+
 cJSON *wt_accounts_sign_in(WtRun *run, const char *name, GError **error)
 {
     WtEngine *engine = wt_run_get_engine(run);
-    g_autofree char *path = wt_login_path(wt_engine_get_project(engine), name);
     if (!wt_accounts_check(engine, name, error))
         return NULL;
     if (is_saved_session(wt_engine_get_project(engine), name))
-        return wt_login_read(path, error);
+        return read_saved(engine, name, error);
 
     Account *account = find_account(engine, name, error);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&account->turn);
@@ -258,7 +264,7 @@ cJSON *wt_accounts_sign_in(WtRun *run, const char *name, GError **error)
     if (!account->refusal && !trusted && renew(run, account, name, &account->refusal))
         account->trusted_until = wt_deadline_in(PROBE_LASTS_MS);
     if (!account->refusal)
-        return wt_login_read(path, error);
+        return read_saved(engine, name, error);
     g_propagate_error(error, g_error_copy(account->refusal));
     if (!wt_error_is(account->refusal, WT_ERROR_FAILED))
         g_clear_error(&account->refusal);

@@ -6,6 +6,7 @@
 #include "browser/storage.h"
 #include "login/accounts.h"
 #include "project/logins.h"
+#include "project/worktrees.h"
 #include "run/arrival.h"
 #include "run/feature.h"
 #include "run/parts.h"
@@ -43,12 +44,35 @@ static char *find_served_origin(const WtEngine *engine)
                : NULL;
 }
 
+/* Each worktree may serve the app on a port of its own. Cookies ignore the port, so storage that
+ * was saved for just one other port of that host is given to this one too. */
+static void follow_port(cJSON *state, const WtEngine *engine)
+{
+    g_auto(GStrv) worktrees = wt_project_list_linked_roots(wt_engine_get_project(engine));
+    g_autofree char *origin = wt_url_origin(wt_engine_get_base_url(engine));
+    if (!*worktrees || !origin || !wt_url_is_loopback(origin))
+        return;
+    g_autofree char *host = g_strndup(origin, strrchr(origin, ':') + 1 - origin);
+    const cJSON *only = NULL;
+    WT_JSON_EACH(site, wt_json_get(state, "origins")) {
+        if (!g_str_has_prefix(wt_json_text(site, "origin"), host))
+            continue;
+        if (only || wt_json_is(site, "origin", origin))
+            return;
+        only = site;
+    }
+    if (only && !g_str_has_suffix(host, "http:") && !g_str_has_suffix(host, "https:"))
+        wt_json_set(wt_json_push(wt_json_get(state, "origins"), "%j", only), "{origin:%s}", origin);
+}
+
 cJSON *wt_login_adapt(const WtEngine *engine, const cJSON *saved)
 {
     cJSON *state = cJSON_Duplicate(saved, true);
     g_autofree char *served = find_served_origin(engine);
     if (served)
         move_origin(state, SERVED_ORIGIN, served);
+    else
+        follow_port(state, engine);
     return state;
 }
 

@@ -2,15 +2,19 @@
 
 #include "base/assets.h"
 #include "base/file.h"
+#include "base/list.h"
 #include "base/text.h"
 #include "flow/plan.h"
 #include "flow/policy.h"
 #include "flow/surroundings.h"
+#include "flow/vars.h"
 #include "project/config.h"
+#include "project/uses.h"
 
 #define SUFFIX ".json"
 #define FOLDER ".web-tester/journeys/"
 #define NAME_LIMIT 60
+#define EXAMPLE_LIMIT 1000
 
 static const struct {
     const char *key;
@@ -50,11 +54,30 @@ static bool check_fail_on(const cJSON *value, GError **error)
     return !*list || wt_policy_fail_on(trial, list, error);
 }
 
+static bool check_var(const cJSON *value, GError **error)
+{
+    return wt_vars_check_name(value->string, error);
+}
+
+static bool check_examples(const cJSON *rows, GError **error)
+{
+    int count = cJSON_GetArraySize(rows);
+    return (count > 0 && count <= EXAMPLE_LIMIT) ||
+           wt_fail(error, WT_ERROR_USAGE, "\"examples\" needs from 1 to 1,000 rows");
+}
+
+/* A fraction would not keep its digits: 9.90 would be typed as 9.9. */
+static const WtField var = { .types = WT_FIELD_STRING | WT_FIELD_INT | WT_FIELD_BOOL,
+                             .check = check_var };
+
 static const WtField step = { .types = WT_FIELD_STRING | WT_FIELD_OBJECT, .check = check_step };
 
 static const WtField fields[] = {
     { "description", .types = WT_FIELD_STRING },
     { "url", .types = WT_FIELD_STRING },
+    { "vars", WT_FIELD_OBJECT, .each = &var },
+    { "examples", WT_FIELD_ARRAY, .check = check_examples,
+      .each = &(const WtField){ .types = WT_FIELD_OBJECT, .each = &var } },
     { "before", WT_FIELD_ARRAY, .each = &step },
     { "steps", WT_FIELD_ARRAY, .each = &step },
     { "after", WT_FIELD_ARRAY, .each = &step },
@@ -117,6 +140,28 @@ static cJSON *translate(const WtJsonFile *file, const WtField *schema, GError **
     return wt_plan_to_journey(known, error);
 }
 
+static void make_texts(cJSON *values)
+{
+    for (cJSON *value = wt_json_first(values), *next; value; value = next) {
+        next = value->next;
+        g_autofree char *text = cJSON_IsString(value) ? NULL : wt_json_print(value);
+        if (text)
+            cJSON_ReplaceItemInObjectCaseSensitive(values, value->string, wt_json_new("%s", text));
+    }
+}
+
+/* A row that lacks a value would type the placeholder itself. */
+static bool check_row(const WtJsonFile *file, const cJSON *row, const cJSON *other, GError **error)
+{
+    WT_JSON_EACH(value, other)
+        if (!cJSON_GetObjectItemCaseSensitive(row, value->string) &&
+            !cJSON_GetObjectItemCaseSensitive(wt_json_get(file->json, "vars"), value->string))
+            return wt_json_file_fail(file, row, error,
+                                     "this row has no \"%s\"; add it here, or to \"vars\"",
+                                     value->string);
+    return true;
+}
+
 static bool fill_flow(WtFlow *flow, const cJSON *json, GError **error)
 {
     if (!*flow->url)
@@ -159,6 +204,11 @@ WtJourney *wt_journey_parse(const char *text, const char *path, GError **error)
     WtJsonFile *file = journey->file = wt_json_file_parse(text, path, NULL, error);
     if (!file || !check_size(file, error) || !wt_json_file_check(file, file->json, &schema, error))
         return NULL;
+    const cJSON *rows = wt_json_get(file->json, "examples");
+    WT_JSON_EACH(row, rows)
+        if (!check_row(file, row, rows->child, error) || !check_row(file, rows->child, row, error))
+            return NULL;
+    journey->used = g_ptr_array_new_with_free_func((GDestroyNotify)wt_json_file_free);
     g_autoptr(cJSON) json = translate(file, &schema, error);
     WtFlow *flow = journey->flow = wt_flow_new(wt_json_text(json, "url"));
     if (!json || !fill_flow(flow, json, error)) {
@@ -169,15 +219,44 @@ WtJourney *wt_journey_parse(const char *text, const char *path, GError **error)
     wt_json_set(json, "{path:%s}", path);
     if (wt_json_string(json, "account"))
         g_strstrip(wt_json_get(json, "account")->valuestring);
+    make_texts(wt_json_get(json, "vars"));
+    WT_JSON_EACH(row, wt_json_get(json, "examples"))
+        make_texts(row);
     cJSON_Delete(flow->extra);
     flow->extra = g_steal_pointer(&json);
     return g_steal_pointer(&journey);
 }
 
+/* Takes over journey, which may be NULL. */
+static WtJourney *expand(WtJourney *journey, GError **error)
+{
+    g_autoptr(WtJourney) owned = journey;
+    if (!journey || wt_uses_expand(journey->flow, journey->used, error))
+        return g_steal_pointer(&owned);
+    g_prefix_error(error, "%s: ", journey->file->path);
+    return NULL;
+}
+
 WtJourney *wt_journey_read(const char *path, GError **error)
 {
     g_autofree char *text = wt_file_read_text(path, error);
-    return text ? wt_journey_parse(text, path, error) : NULL;
+    return text ? expand(wt_journey_parse(text, path, error), error) : NULL;
+}
+
+WtJourney *wt_journey_edit(const WtJourney *journey, const char *path, const char *text,
+                           GError **error)
+{
+    const WtJsonFile *own = journey->file;
+    g_autoptr(WtJourney) edited =
+        wt_journey_parse(g_str_equal(own->path, path) ? text : own->text, own->path, error);
+    WT_EACH(const WtJsonFile, file, edited ? journey->used : NULL) {
+        WtJsonFile *copy = wt_json_file_parse(g_str_equal(file->path, path) ? text : file->text,
+                                              file->path, NULL, error);
+        if (!copy)
+            return NULL;
+        g_ptr_array_add(edited->used, copy);
+    }
+    return expand(g_steal_pointer(&edited), error);
 }
 
 /* Adds the journeys below prefix to names, or with others the files that are none. A link to a
@@ -252,11 +331,11 @@ char *wt_journey_path(const WtProject *project, const char *name, GError **error
     return wt_project_path(project, "journeys/%s" SUFFIX, slug);
 }
 
-WtJourney *wt_journey_load(const WtProject *project, const char *name, GError **error)
+char *wt_journey_find(const WtProject *project, const char *name, GError **error)
 {
     g_autofree char *path = wt_journey_path(project, name, error);
     if (!path || g_file_test(path, G_FILE_TEST_EXISTS))
-        return path ? wt_journey_read(path, error) : NULL;
+        return g_steal_pointer(&path);
     g_auto(GStrv) names = wt_journey_list(project);
     g_autofree char *hint = wt_text_suggest(name, (const char *const *)names);
     wt_fail(error, WT_ERROR_USAGE, "no journey \"%s\" in %s/journeys%s", name,
@@ -265,6 +344,12 @@ WtJourney *wt_journey_load(const WtProject *project, const char *name, GError **
             : *names ? "; web-tester journey lists them"
                      : "; save one with: web-tester inspect URL --save-journey NAME");
     return NULL;
+}
+
+WtJourney *wt_journey_load(const WtProject *project, const char *name, GError **error)
+{
+    g_autofree char *path = wt_journey_find(project, name, error);
+    return path ? wt_journey_read(path, error) : NULL;
 }
 
 bool wt_journey_check(const WtProject *project, const WtJourney *journey, GError **error)
@@ -316,5 +401,6 @@ void wt_journey_free(WtJourney *journey)
     wt_json_file_free(journey->file);
     if (journey->flow)
         wt_flow_free(journey->flow);
+    g_clear_pointer(&journey->used, g_ptr_array_unref);
     g_free(journey);
 }

@@ -9,6 +9,7 @@ typedef struct {
     /* Its name is the file's. Its `extra` is the whole journey, with string steps only, and with
      * `path` added. */
     WtFlow *flow;
+    GPtrArray *used; /* the WtJsonFile of each journey that it uses, directly or not */
 } WtJourney;
 
 /* The sorted names. One in a subfolder is such as "shop/pay". */
@@ -24,12 +25,19 @@ char *wt_journey_path(const WtProject *project, const char *name, GError **error
 /* The name of the journey in that file. The caller frees. */
 char *wt_journey_name_of(const char *path);
 
-/* An unknown name gets the nearest one, and a fault its file and line. */
+/* The path of a journey that exists. An unknown name gets the nearest one. The caller frees. */
+char *wt_journey_find(const WtProject *project, const char *name, GError **error);
+
+/* A fault gets its file and line. The flow has the steps that each `use:` brings. */
 WtJourney *wt_journey_load(const WtProject *project, const char *name, GError **error);
 WtJourney *wt_journey_read(const char *path, GError **error);
 
-/* The same for a journey that is in no file yet. */
+/* The same for a journey that is in no file yet. It reads no other, so `use:` brings nothing. */
 WtJourney *wt_journey_parse(const char *text, const char *path, GError **error);
+
+/* journey as it would be if the file at path, its own or one that it uses, had that text. */
+WtJourney *wt_journey_edit(const WtJourney *journey, const char *path, const char *text,
+                           GError **error);
 
 /* Whether the project has the device and the account that it names. */
 bool wt_journey_check(const WtProject *project, const WtJourney *journey, GError **error);

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/mask.h"
 #include "base/private.h"
-#include "project/lock.h"
 
 #define PREFERENCE "^(?!.*(sess|token)).*(lang|locale|theme|mode|cart|basket|consent|pref|currency)"
 #define TOKEN_LENGTH 16
@@ -61,13 +60,6 @@ static const WtField login[] = {
 
 static const WtField schema = { .types = WT_FIELD_OBJECT, .members = login };
 
-char *wt_login_path(const WtProject *project, const char *account)
-{
-    g_autofree char *escaped = g_uri_escape_string(account, NULL, TRUE);
-    g_autofree char *name = g_strconcat("logins/", escaped, ".json", NULL);
-    return wt_project_private_path(project, name);
-}
-
 static bool is_credential(const cJSON *entry)
 {
     return wt_json_true(entry, "httpOnly") || wt_names_credential(wt_json_text(entry, "name"));
@@ -116,12 +108,6 @@ bool wt_login_is_empty(const cJSON *state)
     return !wt_json_first(wt_json_get(state, "cookies"));
 }
 
-static WtLock *lock_logins(const WtProject *project, GError **error)
-{
-    g_autofree char *path = wt_project_private_path(project, "logins.lock");
-    return wt_lock_await(path, "the saved logins", error);
-}
-
 static bool write_state(const char *path, const cJSON *state, GError **error)
 {
     g_autofree char *text = wt_json_print_pretty(state);
@@ -157,11 +143,12 @@ static bool covers(const cJSON *state, const cJSON *old_entry)
 bool wt_login_save(const WtProject *project, const char *account, const cJSON *state,
                    GError **error)
 {
-    g_autoptr(WtLock) lock = lock_logins(project, error);
-    if (!lock)
+    g_autofree char *old_path = wt_login_path(project, account);
+    g_autoptr(WtLock) lock = wt_logins_lock(project, error);
+    g_autofree char *path = lock ? wt_login_claim_path(project, old_path, error) : NULL;
+    if (!path)
         return false;
-    g_autofree char *path = wt_login_path(project, account);
-    g_autoptr(cJSON) old = wt_login_read(path, NULL);
+    g_autoptr(cJSON) old = wt_login_read(old_path, NULL);
     g_autoptr(cJSON) merged = cJSON_Duplicate(state, true);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         WT_JSON_EACH(entry, wt_json_get(old, lists[i]))
@@ -245,8 +232,8 @@ static void rotate(cJSON *saved, const cJSON *before, const cJSON *after)
 bool wt_login_refresh(const WtProject *project, const char *account, const cJSON *before,
                       const cJSON *after, GError **error)
 {
-    g_autoptr(WtLock) lock = lock_logins(project, error);
     g_autofree char *path = wt_login_path(project, account);
+    g_autoptr(WtLock) lock = wt_logins_lock(project, error);
     g_autoptr(cJSON) old = lock ? wt_login_read(path, error) : NULL;
     if (!old)
         return false;

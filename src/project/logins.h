@@ -1,10 +1,7 @@
 /* project/logins.h: saved logins, as Playwright's storage states:
  * {cookies[], origins[{origin, localStorage[{name, value}]}]}. Any thread or process. */
 #pragma once
-#include "project/project.h"
-
-/* Outside the project. account may be WT_DEFAULT_ACCOUNT. The caller frees. */
-char *wt_login_path(const WtProject *project, const char *account);
+#include "project/login_places.h"
 
 /* Checks the file, and has its tokens masked from now on. The caller frees. */
 cJSON *wt_login_read(const char *path, GError **error);

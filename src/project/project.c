@@ -340,9 +340,14 @@ bool wt_project_check_name(const char *what, const char *name, GError **error)
 
 char *wt_project_private_path(const WtProject *project, const char *name)
 {
-    g_autofree char *base = g_path_get_basename(project->root);
+    return wt_private_path_of(project->root, name);
+}
+
+char *wt_private_path_of(const char *root, const char *name)
+{
+    g_autofree char *base = g_path_get_basename(root);
     g_autofree char *slug = wt_text_slug(base, "", 40);
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, project->root, -1);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, root, -1);
     g_autofree char *id = g_strdup_printf("%s-%.12s", slug, hash);
     return g_build_filename(g_get_home_dir(), FOLDER, "projects", id, name, NULL);
 }

@@ -39,6 +39,9 @@ bool wt_project_check_name(const char *what, const char *name, GError **error);
 /* A path in the project's own folder under ~/.web-tester/, for wt_file_write_private. */
 char *wt_project_private_path(const WtProject *project, const char *name);
 
+/* The same for the project at root. */
+char *wt_private_path_of(const char *root, const char *name);
+
 /* config.json, checked against project/config.c; an empty object if there is none. For a fault
  * found later, give the file and the node to wt_json_file_blame. */
 const cJSON *wt_project_get_config(const WtProject *project);

@@ -1,5 +1,5 @@
-/* project/secrets.h: {{secret.NAME}}, and the project's store under ~/.web-tester/. Any thread or
- * process. The caller frees each result. */
+/* project/secrets.h: {{secret.NAME}}, and the store under ~/.web-tester/ that a project's worktrees
+ * share. Any thread or process. The caller frees each result. */
 #pragma once
 #include "project/project.h"
 

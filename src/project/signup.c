@@ -18,5 +18,10 @@ WtJourney *wt_signup_load(const WtProject *project, GError **error)
                           "create-account replays this journey, which so cannot use it");
         return NULL;
     }
+    /* Its steps run inside another flow, and so take their `vars` with them. */
+    const cJSON *vars = journey ? wt_json_get(journey->flow->extra, "vars") : NULL;
+    WT_EACH(WtStep, step, vars ? journey->flow->steps : NULL)
+        if (!step->from)
+            step->from = wt_json_new("{scope:{vars:%j}}", vars);
     return g_steal_pointer(&journey);
 }

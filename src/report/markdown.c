@@ -81,6 +81,20 @@ static void append_table(GString *page, const cJSON *suite)
         g_string_append_printf(page, "\nThe report has %d more.\n", count - ROWS_SHOWN);
 }
 
+static void append_pass_rates(GString *page, const cJSON *suite)
+{
+    int count = 0;
+    WT_JSON_EACH(rate, wt_json_get(suite, "passRates")) {
+        if (wt_json_int(rate, "passed") == wt_json_int(rate, "runs") || ++count > ROWS_SHOWN)
+            continue;
+        g_autofree char *label = wt_summary_label(rate);
+        g_string_append(page, count == 1 ? "\n### Pass rates under 100%\n\n- " : "- ");
+        append_span(page, label, false);
+        g_string_append_printf(page, ": %d of %d\n", wt_json_int(rate, "passed"),
+                               wt_json_int(rate, "runs"));
+    }
+}
+
 char *wt_summary_markdown(const WtResult *sealed)
 {
     const cJSON *suite = wt_result_get_json(sealed);
@@ -89,6 +103,7 @@ char *wt_summary_markdown(const WtResult *sealed)
     g_string_printf(page, "## %s web-tester: %s\n", wt_json_true(suite, "ok") ? "✅" : "❌",
                     headline);
     append_findings(page, "Why it failed", suite, WT_PROBLEM, "failureCauses");
+    append_pass_rates(page, suite);
     append_table(page, suite);
     append_findings(page, "Warnings", suite, WT_WARNING, "warningCauses");
     return g_string_free(page, FALSE);

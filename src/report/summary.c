@@ -11,6 +11,7 @@
 #define DETAILS_SHOWN 3
 #define EXCUSED_SHOWN 3
 #define ACCEPTS_SHOWN 3
+#define RATES_SHOWN 5
 #define LABEL_BYTES 200
 #define PLACE_BYTES 60
 
@@ -205,6 +206,27 @@ static void append_accept(GString *text, const cJSON *suite)
             wt_terminal_print_accept(text, entry);
 }
 
+/* A line for each journey that did not always pass, and one for the rest. */
+static void append_pass_rates(GString *text, const cJSON *suite)
+{
+    int unsteady = 0, steady = 0;
+    WT_JSON_EACH(rate, wt_json_get(suite, "passRates")) {
+        int passed = wt_json_int(rate, "passed"), runs = wt_json_int(rate, "runs");
+        steady += passed == runs;
+        if (passed == runs || ++unsteady > RATES_SHOWN)
+            continue;
+        g_autofree char *label = wt_summary_label(rate);
+        g_string_append_printf(text, "pass rate: %d%% (%d of %d) for %s\n", 100 * passed / runs,
+                               passed, runs, label);
+    }
+    if (unsteady > RATES_SHOWN)
+        g_string_append_printf(text, "pass rate: under 100%% for %d more\n",
+                               unsteady - RATES_SHOWN);
+    if (steady)
+        g_string_append_printf(text, "pass rate: 100%% for %d%s journey%s\n", steady,
+                               unsteady ? " other" : "", wt_plural(steady));
+}
+
 void wt_summary_append_terminal(GString *text, const WtResult *sealed, const char *page)
 {
     const cJSON *suite = wt_result_get_json(sealed);
@@ -215,6 +237,7 @@ void wt_summary_append_terminal(GString *text, const WtResult *sealed, const cha
     append_excused(text, start + EXCUSED_BYTES, suite);
     append_findings(text, start + WARNINGS_BYTES, suite, false);
     append_accept(text, suite);
+    append_pass_rates(text, suite);
     if (page)
         g_string_append_printf(text, "%s\n", page);
 }

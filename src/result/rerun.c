@@ -20,7 +20,7 @@ struct WtRerun {
 /* The flags of flow/surroundings.h count too. */
 static const char *const setting_flags[] = {
     "base-url",   "env",    "serve",   "spa",   "insecure", "device", "account", "session",
-    "no-session", "header", "fail-on", "allow", "persist",  "mask",   NULL,
+    "no-session", "header", "fail-on", "allow", "persist",  "var",    "mask",    NULL,
 };
 
 static void word_free(void *data)
@@ -127,6 +127,8 @@ WtRerun *wt_rerun_new_for_flow(const WtFlow *flow, const WtArgs *args)
     WtRerun *rerun = wt_rerun_new("inspect");
     wt_rerun_add_text(rerun, flow->url);
     WT_EACH(const WtStep, step, flow->steps) {
+        if (step->from)
+            continue;
         wt_rerun_add_name(rerun, "--step");
         wt_rerun_add_text(rerun, step->text);
     }

@@ -10,12 +10,10 @@
 /* Masking a header's "1" or "en" everywhere would ruin the logs. */
 #define SHORTEST_TOKEN 6
 
-static bool read_timeouts(WtEngine *engine, GError **error)
+bool wt_timeouts_read(const WtProject *project, WtTimeouts *limits, GError **error)
 {
-    WtTimeouts *limits = &engine->timeouts;
     *limits =
         (WtTimeouts){ .goto_ms = 30000, .step_ms = 15000, .settle_ms = 30000, .expect_ms = 5000 };
-    const WtProject *project = engine->project;
     return wt_project_get_int(project, "GOTO_TIMEOUT_MS", 1, WT_HOUR_MS, &limits->goto_ms, error) &&
            wt_project_get_int(project, "STEP_TIMEOUT_MS", 1, WT_HOUR_MS, &limits->step_ms, error) &&
            wt_project_get_int(project, "SETTLE_TIMEOUT_MS", 1, WT_HOUR_MS, &limits->settle_ms,
@@ -86,8 +84,8 @@ WtEngine *wt_engine_new(const WtArgs *args, GError **error)
     engine->headers = cJSON_CreateObject();
     engine->states = g_hash_table_new(NULL, NULL);
     engine->project = wt_project_open(args, error);
-    if (!engine->project || !read_timeouts(engine, error) || !read_headers(engine, error) ||
-        !check_flags(engine, error))
+    if (!engine->project || !wt_timeouts_read(engine->project, &engine->timeouts, error) ||
+        !read_headers(engine, error) || !check_flags(engine, error))
         return NULL;
     mask_password_of(wt_project_get_base_url(engine->project));
     const char *folder = wt_args_string(args, "serve");
@@ -123,7 +121,8 @@ void wt_engine_free(WtEngine *engine)
 bool wt_engine_set_args(WtEngine *engine, const WtArgs *args, GError **error)
 {
     engine->args = args;
-    return read_timeouts(engine, error) && check_flags(engine, error);
+    return wt_timeouts_read(engine->project, &engine->timeouts, error) &&
+           check_flags(engine, error);
 }
 
 const WtProject *wt_engine_get_project(const WtEngine *engine)
@@ -213,28 +212,12 @@ cJSON *wt_engine_list_failing_kinds(const WtEngine *engine)
     return wt_policy_list_failing(policy);
 }
 
-/* A step that fails or is skipped never learns what kind of field it was meant for. */
-static void mask_likely_password(const WtStep *step)
-{
-    const char *selector = wt_step_get(step, "selector");
-    const char *value = wt_step_get(step, "value");
-    if (selector && value && !strstr(value, "{{") && !wt_json_is(step->fields, "kind", "select") &&
-        wt_names_password(selector))
-        wt_mask_add(value);
-}
-
 bool wt_engine_check(WtEngine *engine, const WtFlow *flow, GError **error)
 {
     g_autofree char *url =
         strstr(flow->url, "{{") ? g_strdup("") : wt_engine_resolve(engine, flow->url, error);
     g_autoptr(GPtrArray) devices = url ? wt_engine_list_devices(engine, flow, error) : NULL;
-    bool valid = devices && wt_variables_check(engine, flow->url, error);
-    WT_EACH(const WtStep, step, flow->steps) {
-        mask_likely_password(step);
-        valid = valid && wt_variables_check(engine, step->text, error);
-    }
-    WT_EACH(const WtExpectation, expectation, flow->expectations)
-        valid = valid && wt_variables_check(engine, expectation->text, error);
+    bool valid = devices && wt_variables_check(engine, flow, error);
     WT_EACH(const WtFeature, feature, wt_features_get())
         valid = valid && (!feature->flow_check || feature->flow_check(engine, flow, error));
     return valid;

@@ -50,7 +50,7 @@ GPtrArray *wt_engine_list_devices(const WtEngine *engine, const WtFlow *flow, GE
 /* The names of the kinds that fail a flow with no rules of its own. The caller frees. */
 cJSON *wt_engine_list_failing_kinds(const WtEngine *engine);
 
-/* Adds the call's --step, --steps-file, --expect and --persist to flow. */
+/* Adds the call's --step, --steps-file, --expect, --var and --persist to flow. */
 bool wt_flow_apply_args(WtFlow *flow, const WtArgs *args, GError **error);
 
 /* Finds what would make flow a wrong call, such as an unset secret, with no browser. Each run does

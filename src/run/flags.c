@@ -1,5 +1,7 @@
 /* The flags that commands share, and what they mean for a flow. */
 #include "flow/plan.h"
+#include "flow/vars.h"
+#include "project/uses.h"
 #include "run/internal.h"
 
 // clang-format off
@@ -31,6 +33,7 @@ const WtOption wt_flow_options[] = {
     { "steps-file", WT_OPT_LIST, "FILE", .help = "Do the steps of a JSON array" },
     { "expect", WT_OPT_LIST, "EXPECTATION", .complete = "expectation", .common = true,
       .help = "Check the page at the end, such as text=Saved" },
+    { "var", WT_OPT_LIST, "NAME=VALUE", .help = "Fill {{NAME}}, whatever a journey's vars say" },
     { "persist", WT_OPT_INT, "MS", .max = WT_HOUR_MS, .help = "The expectations must then hold for this long" },
     { "keep-going", .help = "Run the steps after a failed one too" },
     { "quick", .common = true, .help = "No video, full-page pictures or HTML" },
@@ -65,6 +68,22 @@ static bool add_steps_file(WtFlow *flow, const char *path, GError **error)
     return true;
 }
 
+static bool add_var(WtFlow *flow, const char *typed, GError **error)
+{
+    const char *equals = strchr(typed, '=');
+    if (!equals)
+        return wt_fail(error, WT_ERROR_USAGE, "--var takes NAME=VALUE");
+    g_autofree char *name = g_strstrip(g_strndup(typed, equals - typed));
+    if (!wt_vars_check_name(name, error))
+        return false;
+    if (!wt_json_get(flow->extra, "given"))
+        wt_json_set(flow->extra, "{given:{}}");
+    cJSON *given = wt_json_get(flow->extra, "given");
+    cJSON_DeleteItemFromObjectCaseSensitive(given, name);
+    cJSON_AddItemToObject(given, name, wt_json_new("%s", equals + 1));
+    return true;
+}
+
 bool wt_flow_apply_args(WtFlow *flow, const WtArgs *args, GError **error)
 {
     flow->persist_ms = wt_args_int(args, "persist", flow->persist_ms);
@@ -72,11 +91,12 @@ bool wt_flow_apply_args(WtFlow *flow, const WtArgs *args, GError **error)
         const char *name = flag->option->name;
         if ((g_str_equal(name, "step") &&
              !wt_flow_add_step(flow, WT_PHASE_MAIN, flag->value, error)) ||
+            (g_str_equal(name, "var") && !add_var(flow, flag->value, error)) ||
             (g_str_equal(name, "steps-file") && !add_steps_file(flow, flag->value, error)) ||
             (g_str_equal(name, "expect") && !wt_flow_add_expectation(flow, flag->value, error)))
             return false;
     }
-    return true;
+    return wt_uses_expand(flow, NULL, error);
 }
 
 WtEvidence wt_evidence_from_args(const WtArgs *args, bool quick_by_default)

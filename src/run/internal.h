@@ -130,7 +130,12 @@ void wt_run_set_page(WtRun *run, WtPage *page);
 
 /* variables.c */
 bool wt_run_expand_fields(WtRun *run, cJSON *fields, GError **error);
-bool wt_variables_check(WtEngine *engine, const char *text, GError **error);
+
+/* Whether each secret that flow needs is set. Its likely passwords are masked from now on. */
+bool wt_variables_check(WtEngine *engine, const WtFlow *flow, GError **error);
+
+/* Has the passwords and tokens among the members of a JSON text masked. text may be NULL. */
+void wt_variables_mask_json(const char *text);
 
 /* text with the values that only this run knew, for a reader. The caller frees. */
 char *wt_run_fill_captures(WtRun *run, const char *text);

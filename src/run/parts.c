@@ -32,11 +32,16 @@ static void copy_settings(WtFlow *flow, const WtFlow *first)
     wt_text_set(&flow->device, first->device);
     WT_EACH(const char, rule, first->allow)
         g_ptr_array_add(flow->allow, g_strdup(rule));
-    cJSON_Delete(flow->extra);
+    /* A part's own --var overrules that of the first. */
+    g_autoptr(cJSON) own = flow->extra;
     flow->extra = cJSON_Duplicate(first->extra, true);
+    if (wt_json_get(own, "given") && wt_json_get(flow->extra, "given"))
+        wt_json_set(wt_json_get(flow->extra, "given"), "%j", wt_json_get(own, "given"));
+    else
+        wt_json_set(flow->extra, "{given?:%j}", wt_json_get(own, "given"));
     WT_EACH(const WtStep, step, first->steps)
         if (step->phase == WT_PHASE_AFTER)
-            wt_flow_add_step(flow, WT_PHASE_AFTER, step->text, NULL);
+            g_ptr_array_add(flow->steps, wt_step_copy(step));
 }
 
 struct WtParts *wt_parts_new(const WtRun *run)
@@ -127,14 +132,21 @@ void wt_parts_keep_what_passed(WtRun *run)
 {
     WT_JSON_EACH(entry, wt_json_get(run->result, "steps")) {
         g_autoptr(WtStep) step = wt_step_parse(wt_json_text(entry, "text"), NULL);
-        if (step && wt_json_true(entry, "ok") && !(step->kind->flags & WT_STEP_READS) &&
-            !wt_json_is(entry, "phase", "after"))
+        if (step && wt_json_true(entry, "ok") && !wt_json_get(entry, "from") &&
+            !(step->kind->flags & WT_STEP_READS) && !wt_json_is(entry, "phase", "after"))
             keep_step(run, wt_json_get(entry, "phase") ? WT_PHASE_BEFORE : WT_PHASE_MAIN,
                       step->text);
     }
     WT_JSON_EACH(entry, wt_json_get(run->result, "expectations"))
         if (wt_json_true(entry, "ok"))
             keep_expectation(run->parts->replay, wt_json_text(entry, "text"));
+    WT_JSON_EACH(given, wt_json_get(run->flow->extra, "given")) {
+        cJSON *kept = run->parts->replay->extra;
+        if (!wt_json_get(kept, "given"))
+            wt_json_set(kept, "{given:{}}");
+        if (!cJSON_GetObjectItemCaseSensitive(wt_json_get(kept, "given"), given->string))
+            cJSON_AddStringToObject(wt_json_get(kept, "given"), given->string, given->valuestring);
+    }
     if (run->flow->expectations->len)
         run->parts->replay->persist_ms = run->flow->persist_ms;
 }

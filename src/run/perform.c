@@ -195,6 +195,10 @@ static cJSON *add_entry(WtRun *run, const WtStep *step)
         steps, "{index:%d,text:%s,step:%j,label:%s,phase?:%s,ok:false,durationMs:0,url:%s}",
         cJSON_GetArraySize(steps) + 1, step->text, step->fields, label, phases[step->phase],
         run->page ? wt_page_get_url(wt_run_get_page(run)) : run->url);
+    if (wt_json_get(step->from, "file"))
+        wt_json_set(entry, "{from:{journey:%s,file:%s,line:%d}}",
+                    wt_json_text(step->from, "scope.journey"), wt_json_text(step->from, "file"),
+                    wt_json_int(step->from, "line"));
     if (step->optional)
         wt_json_set(entry, "{optional:true}");
     return entry;
@@ -211,8 +215,13 @@ static void record_failure(WtRun *run, const WtStep *step, cJSON *entry, const G
     g_autofree char *label = g_strconcat(wt_step_get(step, "kind"), " (error)", NULL);
     wt_json_set(entry, "{label:%s}", label);
     wt_json_set(run->result, "{failedSteps:%d}", wt_json_int(run->result, "failedSteps") + 1);
+    g_autofree char *subject =
+        wt_json_get(entry, "from")
+            ? g_strdup_printf("%s (%s:%d)", step->text, wt_json_text(entry, "from.file"),
+                              wt_json_int(entry, "from.line"))
+            : g_strdup(step->text);
     WtFinding *problem =
-        wt_run_fail_with(run, run->cover ? WT_CAUSE_COVERED : WT_CAUSE_STEP, step->text, error);
+        wt_run_fail_with(run, run->cover ? WT_CAUSE_COVERED : WT_CAUSE_STEP, subject, error);
     if (problem)
         wt_text_set(&problem->cover, run->cover);
     if (step->phase != WT_PHASE_AFTER && !wt_run_has_flag(run, "keep-going"))
@@ -262,6 +271,13 @@ static void run_step(WtRun *run, const WtStep *step, cJSON *entry)
     run->entry = NULL;
 }
 
+/* A used journey that never began has nothing to clean up. */
+static bool lacks_its_use(const WtRun *run, const WtStep *step)
+{
+    const char *id = wt_json_string(step->from, "scope.id");
+    return id && !wt_run_has_capture(run, id);
+}
+
 void wt_run_phase(WtRun *run, WtPhase phase)
 {
     bool cleans_up = phase == WT_PHASE_AFTER;
@@ -275,7 +291,8 @@ void wt_run_phase(WtRun *run, WtPhase phase)
             continue;
         cJSON *entry = add_entry(run, step);
         bool alive = run->page && !wt_browser_is_lost(wt_context_get_browser(run->context));
-        if (!alive || !wt_interrupt_check(NULL) || (run->state != WT_RUN_GOING && !cleans_up)) {
+        if (!alive || !wt_interrupt_check(NULL) || (run->state != WT_RUN_GOING && !cleans_up) ||
+            lacks_its_use(run, step)) {
             wt_json_set(entry, "{skipped:true}");
             continue;
         }

@@ -7,7 +7,7 @@ void wt_engine_set_up(const WtFeature *const *given)
 {
     static const WtStepKind *const tables[] = {
         wt_navigation_steps, wt_pointer_steps, wt_scroll_steps, wt_field_steps, wt_key_steps,
-        wt_file_steps,       wt_wait_steps,    wt_look_steps,   wt_page_steps
+        wt_file_steps,       wt_wait_steps,    wt_look_steps,   wt_page_steps,  wt_data_steps
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         wt_step_kinds_add(tables[i]);

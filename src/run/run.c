@@ -219,15 +219,6 @@ WtRun *wt_run_open(WtEngine *engine, const WtFlow *flow, const WtRunOptions *opt
     return run->policy && start(run, error) ? g_steal_pointer(&run) : NULL;
 }
 
-/* Whether the `before` steps, if there are any, begin by loading a page of their own. */
-static bool has_own_start(const WtFlow *flow)
-{
-    WT_EACH(const WtStep, step, flow->steps)
-        if (step->phase == WT_PHASE_BEFORE)
-            return wt_json_is(step->fields, "kind", "goto");
-    return true;
-}
-
 static void load(WtRun *run)
 {
     g_autoptr(GError) error = NULL;
@@ -264,7 +255,7 @@ void wt_run_perform(WtRun *run)
 {
     if (run->page && run->options->prepare)
         run->options->prepare(run, run->options->data);
-    if (!has_own_start(run->flow))
+    if (!wt_flow_has_own_start(run->flow))
         load(run);
     wt_run_phase(run, WT_PHASE_BEFORE);
     load(run);

@@ -9,6 +9,9 @@ typedef struct {
     int goto_ms, step_ms, settle_ms, expect_ms;
 } WtTimeouts;
 
+/* The project's settings, or the defaults. */
+bool wt_timeouts_read(const WtProject *project, WtTimeouts *limits, GError **error);
+
 WtEngine *wt_run_get_engine(const WtRun *run);
 const WtFlow *wt_run_get_flow(const WtRun *run);
 const WtRunOptions *wt_run_get_options(const WtRun *run);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "project/folders.h"
+#include "source/shared_memory.h"
 
 #include <glib/gstdio.h>
 
@@ -93,11 +94,16 @@ static void keep_server_files(cJSON *files, const char *path)
     }
 }
 
-bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, WtCoverage *coverage,
-                     GError **error)
+bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, const char *commit,
+                     WtCoverage *coverage, GError **error)
 {
     const char *journey = wt_json_string(flow, "journey");
-    g_autofree char *key = hash(journey ? journey : wt_json_text(flow, "url"));
+    /* Each row of a journey's examples may run other code. */
+    g_autofree char *row = wt_json_int(flow, "example") > 1
+                               ? g_strdup_printf("%s\n%d", journey, wt_json_int(flow, "example"))
+                               : NULL;
+    const char *name = journey ? journey : wt_json_text(flow, "url");
+    g_autofree char *key = hash(row ? row : name);
     g_autofree char *path =
         wt_project_path(project, "cache/impact/flows/%s-%s.json", journey ? "journey" : "url", key);
     bool known = g_file_test(path, G_FILE_TEST_EXISTS);
@@ -123,7 +129,11 @@ bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, W
     if (known && !saw_server)
         keep_server_files(files, path);
     g_autofree char *text = wt_json_print(entry);
-    return write_entry(path, text, error);
+    if (!write_entry(path, text, error))
+        return false;
+    if (passed && commit)
+        wt_memory_share(project, commit, path);
+    return true;
 }
 
 void wt_memory_each(const WtProject *project, void (*visit)(const cJSON *flow, void *data),

@@ -4,10 +4,11 @@
 #include "project/project.h"
 #include "source/coverage.h"
 
-/* Replaces what is known of flow, which is {journey} or {url}. A run that failed
- * may have stopped early, and so replaces nothing. */
-bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, WtCoverage *coverage,
-                     GError **error);
+/* Replaces what is known of flow, which is {journey, example?} or {url}. A run that failed
+ * may have stopped early, and so replaces nothing. commit is NULL unless the work tree is just that
+ * commit; other worktrees then learn from a pass too. */
+bool wt_memory_write(const WtProject *project, const cJSON *flow, bool passed, const char *commit,
+                     WtCoverage *coverage, GError **error);
 
 /* Calls visit for each flow: that object with files{PATH:{version, server?, functions[[first, last,
  * ran, name]]}}, where outer functions come first. Unreadable entries are passed over. */

@@ -9,6 +9,7 @@
 #include "report/summary.h"
 #include "report/terminal.h"
 #include "suite/causes.h"
+#include "suite/rates.h"
 
 #include <glib/gstdio.h>
 
@@ -360,6 +361,7 @@ static void add_totals(WtSuite *suite)
     if (wt_json_is(json, "kind", "sweep"))
         wt_json_set(json, "{sweepId:%s}", wt_json_string(json, "runId"));
     wt_json_set(json, "{entries:%J}", g_steal_pointer(&suite->list));
+    wt_rates_add(json);
     wt_causes_group(json);
 }
 

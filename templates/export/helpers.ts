@@ -82,13 +82,15 @@ function watch(context: BrowserContext) {
   });
 }
 
-/** Waits for the load, and for up to 5 s for the answers to the page's own requests. */
+/** Waits for the load, and for a while for the answers to the page's own requests. */
 async function settle(page: Page) {
   await page.waitForLoadState();
-  for (const end = Date.now() + 5000; Date.now() < end; ) {
+  for (const end = Date.now() + settleMs; Date.now() < end; ) {
     await page.waitForTimeout(100);
     if (requests.every((seen) => seen.status !== undefined)) return;
   }
+  // A request that stays open, such as a long poll, is waited for only once.
+  for (const seen of requests) seen.status ??= 0;
 }
 
 /** Runs a step that may fail. */
@@ -119,9 +121,11 @@ function read(locator: Locator) {
   return locator.evaluate((node: any) => (node.matches('input, textarea, select') ? node.value : node.innerText.trim()));
 }
 
+/** A field that has the focus keeps its caret and its selection. Any other is typed into at its end. */
 async function typeInto(field: Locator, text: string) {
-  await field.press('ControlOrMeta+End');
-  await field.pressSequentially(text);
+  const hasFocus = await field.evaluate((node: any) => (node.control ?? node).matches(':focus-within') || Boolean(node.closest('[contenteditable]:focus')));
+  if (!hasFocus) await field.press('ControlOrMeta+End');
+  await field.page().keyboard.type(text);
 }
 
 /** Options for a point from the element's corner. Playwright counts from inside the border. */
@@ -322,4 +326,41 @@ async function totp(key: string) {
   const digest = new DataView(await crypto.subtle.sign('HMAC', await crypto.subtle.importKey('raw', bytes, { name: 'HMAC', hash }, false, ['sign']), counter));
   const number = digest.getUint32(digest.getUint8(digest.byteLength - 1) & 15) & 0x7fffffff;
   return String(number).padStart(10, '0').slice(-Number(settings.get('digits') ?? 6));
+}
+
+function inJson(value: string) {
+  return JSON.stringify(value).slice(1, -1);
+}
+
+function asJson(value: string) {
+  return /^(-?(0|[1-9]\d*)(\.\d+)?|true|false|null)$/.test(value) ? value : JSON.stringify(value);
+}
+
+/** Sends a request with the page's cookies and its token against forgery, and keeps the reply. */
+async function api(page: Page, name: string, method: string, path: string, data?: string) {
+  const url = new URL(path, baseURL);
+  const cookies = await page.context().cookies(url.href);
+  const cookie = (wanted: string) => cookies.find((each) => each.name === wanted)?.value ?? '';
+  const meta = page.url().startsWith(`${url.origin}/`) && (await page.evaluate(() => document.querySelector('meta[name="csrf-token"]')?.getAttribute('content')));
+  const all = { Origin: url.origin, Accept: 'application/json, */*;q=0.8', 'Content-Type': data && 'application/json', 'X-CSRF-Token': meta, 'X-XSRF-TOKEN': decodeURIComponent(cookie('XSRF-TOKEN')), 'X-CSRFToken': cookie('csrftoken') };
+  const headers = Object.fromEntries(Object.entries(all).filter(([, value]) => value)) as Record<string, string>;
+  captured.delete(name);
+  const reply = await page.request.fetch(url.href, { method, headers, data: data && Buffer.from(data) });
+  expect(reply.status(), `the status of ${method} ${url.pathname}`).toBeLessThan(400);
+  captured.set(name, (await reply.text()).trim());
+}
+
+/** A reply, or the member of it that a path such as "reply.post.id" names. */
+function replied(path: string) {
+  const [name, ...keys] = path.split('.');
+  const value = keys.reduce((node, key) => node?.[key], keys.length ? JSON.parse(kept(name)) : kept(name));
+  if (value === undefined) throw new Error(`The reply has no ${path}`);
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** Puts the app's data back, but only for a server on this machine. Run such specs with --workers 1. */
+async function resetData(url: string, command: string, cwd: string, variables: Record<string, string>) {
+  if (!/^(localhost|.*\.localhost|127\.\d+\.\d+\.\d+|\[::1\])$/.test(new URL(url).hostname)) return;
+  const { execSync } = await import('node:child_process');
+  execSync(command, { cwd, env: { ...process.env, ...variables, WEB_TESTER_BASE_URL: url } });
 }

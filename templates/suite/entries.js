@@ -77,6 +77,14 @@ function list(entries, name, layout) {
 /** @param {any} suite @param {(kind: string) => boolean} wanted @returns {any[]} */
 const ofKind = (suite, wanted) => suite.entries.filter((/** @type {any} */ entry) => wanted(entry.kind));
 
+/** The least steady first. @param {any[]} rates */
+function passRates(rates = []) {
+  return rates.length > 0 && el('div', 'card rows', rates.sort((a, b) => a.passed / a.runs - b.passed / b.runs).map((rate) => el('div', 'row',
+    badge(rate.passed === rate.runs ? 'pass' : 'fail', `${Math.floor((100 * rate.passed) / rate.runs)}%`),
+    el('span', '', label(rate)), el('span', 'muted', `${rate.passed} of ${plural(rate.runs, 'run')}`))));
+}
+
+addSection('Pass rates', (suite) => passRates(suite.passRates), 6);
 addSection('Journeys', (suite) => list(ofKind(suite, (kind) => kind === 'journey'), 'journeys', 'card rows'), 10);
 addSection('Pages', (suite) => list(ofKind(suite, (kind) => kind === 'page'), 'pages', 'grid'), 10);
 addSection('Other checks', (suite) => list(ofKind(suite, (kind) => !['journey', 'page'].includes(kind)), 'checks', 'card rows'), 10);

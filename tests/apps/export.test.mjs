@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
-import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { npmPackages } from '../support/packages.mjs';
+import { runExported } from '../support/playwright.mjs';
 import { Project, REPO } from '../support/project.mjs';
 import { serve } from '../support/server.mjs';
 import { startTeamApp } from '../support/team-app.mjs';
@@ -79,9 +78,12 @@ const SURROUNDINGS = {
   ],
 };
 
+// Its body has no height, and its answer comes later than Playwright's own limit of five seconds.
+const FLAT = `<div style="position:fixed"><input value=Old><p></p></div>
+  <script>onkeydown = ({ key }) => key === 'Escape' && setTimeout(() => (document.querySelector('p').textContent = 'Closed'), 5500)</script>`;
+
 test('exported journeys have the same verdict under @playwright/test', async (t) => {
-  const modules = join(await npmPackages('@playwright/test@1.66.1'), 'node_modules');
-  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/throws': 'Fine<script>missing()</script>' });
+  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/flat': FLAT, '/throws': 'Fine<script>missing()</script>' });
   const team = await startTeamApp(t);
   const examples = fs.readdirSync(join(REPO, 'journeys')).filter((name) => name.endsWith('.json'));
   const journeys = {
@@ -96,33 +98,25 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
       steps: ['sign-in-as:inbox_address', `goto:${team.origin}/boards`, 'expect:url=/login', 'sign-in-as:owner'],
       expectations: ['text=Boards of owner@'],
     },
+    flat: { url: '/flat', steps: ['press:input=ControlOrMeta+a', 'type:input=New', 'press:body=Escape'], expectations: ['value=input=New', 'text=Closed'] },
+    'fails-on-api': { url: '/reply', before: ['api:POST /reply?status=409 {"name": {{secret.ODD}}, "more": "{{secret.ODD}}!"}'] },
     'fails-on-error': { url: '/throws', steps: [], expectations: ['text=Fine'] },
     'fails-on-text': { url: '/reply?body=Broken', steps: [], expectations: ['no-text=Broken'] },
     'passes-when-excused': { url: '/throws', steps: [], allow: ['page-errors=missing'] },
   };
-  const browser = execFileSync('sh', ['-c', 'command -v chromium-headless-shell || command -v chromium'], { encoding: 'utf8' }).trim();
   const project = new Project(t, {
     ...Object.fromEntries(Object.entries(journeys).map(([name, json]) => [`.web-tester/journeys/${name}.json`, json])),
-    '.web-tester/config.json': { baseUrl: site.origin, accounts: { owner: { login: 'login', email: 'owner@example.test', probe: { url: '/', expect: 'text=Boards' } } } },
-    'playwright.config.mjs': `export default ${JSON.stringify({ workers: 1, reporter: 'json', use: { launchOptions: { executablePath: browser } } })};`,
+    '.web-tester/config.json': { baseUrl: site.origin, timeouts: { expectMs: 15000 }, accounts: { owner: { login: 'login', email: 'owner@example.test', probe: { url: '/', expect: 'text=Boards' } } } },
     'note.txt': 'A note',
   }, { ODD, OTP: 'gezd gnbv gy3t qojq', LOGIN_PASSWORD_OWNER: 'owner-pass-1' });
-  fs.symlinkSync(modules, project.path('node_modules'));
 
-  const own = await project.run(['journey', 'every-step', 'reach', 'surroundings']);
+  const own = await project.run(['journey', 'every-step', 'reach', 'surroundings', 'flat']);
   assert.equal(own.status, 0, own.output);
 
   const names = Object.keys(journeys);
-  const exported = await project.run(['export', ...names]);
-  assert.equal(exported.status, 0, exported.output);
+  const specs = await runExported(project, names);
   assert.deepEqual([...project.grep('owner-pass-1', project.path('e2e')), ...project.grep('odd', project.path('e2e'))], []);
-
-  const stdout = await new Promise((resolve) => {
-    execFile(process.execPath, [join(modules, '@playwright/test/cli.js'), 'test'], { cwd: project.dir, env: project.env }, (error, output) => resolve(output));
-  });
-  const { suites, errors } = JSON.parse(stdout);
-  assert.deepEqual(errors, []);
-  const specs = suites.flatMap((suite) => suite.specs);
   assert.deepEqual(specs.map(({ title }) => title).sort(), names.sort());
-  for (const { title, ok, tests } of specs) assert.equal(ok, !title.startsWith('fails-'), `${title}: ${tests[0].results[0].error?.message}\n${tests[0].results[0].error?.snippet}`);
+  for (const { title, ok, why } of specs) assert.equal(ok, !title.startsWith('fails-'), why);
+  assert.deepEqual(JSON.parse(site.requests.find(({ url }) => url.endsWith('409')).body), { name: ODD, more: `${ODD}!` });
 });

@@ -68,8 +68,8 @@ export class Project {
   }
 
   /** Starts the binary. Returns the child, whose `done` resolves as `run` does. */
-  start(args, { env, cwd = '.', input = '' } = {}) {
-    const child = spawn(BIN, args, { cwd: this.path(cwd), env: { ...this.env, ...env } });
+  start(args, { env, cwd = '.', input = '', bin = BIN } = {}) {
+    const child = spawn(bin, args, { cwd: this.path(cwd), env: { ...this.env, ...env } });
     this.children.add(child);
     const output = { stdout: '', stderr: '' };
     for (const name of Object.keys(output)) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));

@@ -172,6 +172,10 @@ static bool change_step(Healing *healing, int place, const char *text, GError **
     WtJourney *after = wt_journey_replace_step(before, place, text, error);
     if (!after)
         return false;
+    const cJSON *values = before->flow->extra;
+    wt_json_set(after->flow->extra, "{given?:%j,examples?:%j,example?:%j}",
+                wt_json_get(values, "given"), wt_json_get(values, "examples"),
+                wt_json_get(values, "example"));
     after->flow->persist_ms = before->flow->persist_ms;
     wt_json_push(healing->changes, "{step:%d,field:%s,from:%s,to:%s,why:%s,by:%s}", place + 1,
                  wt_json_text(healing->suggestion, "field"),
@@ -223,13 +227,16 @@ static void refuse(WtRun *run, const Healing *healing, const char *why)
 
 static bool rewrite(WtRun *run, const Healing *healing, GError **error)
 {
-    if (!wt_journey_overwrite(healing->original, healing->trial, error))
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    if (!wt_journey_overwrite(healing->original, healing->trial, paths, error))
         return false;
-    const char *path = healing->original->file->path;
-    const char *inside =
-        wt_text_after(path, wt_project_get_root(wt_engine_get_project(wt_run_get_engine(run))));
+    const char *root = wt_project_get_root(wt_engine_get_project(wt_run_get_engine(run)));
     g_autoptr(GString) note = g_string_new(NULL);
-    g_string_printf(note, "healed %s", inside && *inside == '/' ? inside + 1 : path);
+    WT_EACH(const char, path, paths) {
+        const char *inside = wt_text_after(path, root);
+        g_string_append_printf(note, "%s%s", note->len ? ", " : "healed ",
+                               inside && *inside == '/' ? inside + 1 : path);
+    }
     WT_JSON_EACH(change, healing->changes)
         g_string_append_printf(note, "\n- %s\n+ %s (%s)", wt_json_text(change, "from"),
                                wt_json_text(change, "to"), wt_json_text(change, "why"));

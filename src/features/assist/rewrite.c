@@ -1,8 +1,10 @@
 #include "features/assist/rewrite.h"
 
 #include "base/file.h"
+#include "base/list.h"
 #include "base/text.h"
 #include "flow/literal.h"
+#include "project/uses.h"
 
 #define BOM "\xef\xbb\xbf"
 
@@ -29,26 +31,40 @@ char *wt_step_retarget(const WtStep *step, const char *field, const char *select
     return g_steal_pointer(&text);
 }
 
-/* Counts from the end, since an ActionPlan's opening goto is no step of its flow. */
-static const cJSON *find_node(const WtJourney *journey, int place)
+/* The file that has the step at that place, and in *node its item there. */
+static const WtJsonFile *find_step(const WtJourney *journey, int place, const cJSON **node)
 {
-    static const char *const sections[] = {
-        [WT_PHASE_BEFORE] = "before", [WT_PHASE_MAIN] = "steps", [WT_PHASE_AFTER] = "after"
-    };
-    const GPtrArray *steps = journey->flow->steps;
-    WtPhase phase = ((const WtStep *)steps->pdata[place])->phase;
-    const cJSON *section = wt_json_get(journey->file->json, sections[phase]);
-    int index = cJSON_GetArraySize(section);
-    for (guint i = place; i < steps->len; i++)
-        index -= ((const WtStep *)steps->pdata[i])->phase == phase;
-    return cJSON_GetArrayItem(section, index);
+    const cJSON *from = ((const WtStep *)journey->flow->steps->pdata[place])->from;
+    WT_EACH(const WtJsonFile, file, journey->used) {
+        if (wt_json_is(from, "path", file->path)) {
+            *node = cJSON_GetArrayItem(wt_json_get(file->json, wt_json_text(from, "section")),
+                                       wt_json_int(from, "index"));
+            return file;
+        }
+    }
+    const char *section;
+    int index;
+    *node = wt_journey_find_step(journey, place, &section, &index);
+    return journey->file;
+}
+
+/* A journey that is used twice has each of its steps at two places. */
+static bool is_same_item(const WtStep *one, const WtStep *other)
+{
+    static const char *const keys[] = { "path", "section", "index" };
+    for (size_t i = 0; one != other && i < G_N_ELEMENTS(keys); i++)
+        if (!cJSON_Compare(wt_json_get(one->from, keys[i]), wt_json_get(other->from, keys[i]),
+                           true))
+            return false;
+    return true;
 }
 
 static bool differs_only_at(const WtFlow *old, const WtFlow *new, int place, const char *text)
 {
     for (guint i = 0; old->steps->len == new->steps->len &&i < old->steps->len; i++) {
         const WtStep *before = old->steps->pdata[i], *after = new->steps->pdata[i];
-        if (!g_str_equal(after->text, (int)i == place ? text : before->text))
+        if (!g_str_equal(after->text,
+                         is_same_item(before, old->steps->pdata[place]) ? text : before->text))
             return false;
     }
     return old->steps->len == new->steps->len;
@@ -57,11 +73,11 @@ static bool differs_only_at(const WtFlow *old, const WtFlow *new, int place, con
 WtJourney *wt_journey_replace_step(const WtJourney *journey, int place, const char *text,
                                    GError **error)
 {
-    const WtJsonFile *file = journey->file;
     g_autoptr(WtStep) step = wt_step_parse(text, error);
     if (!step)
         return NULL;
-    const cJSON *node = find_node(journey, place);
+    const cJSON *node;
+    const WtJsonFile *file = find_step(journey, place, &node);
     g_autofree char *quoted =
         wt_json_quote(cJSON_IsObject(node) ? wt_json_text(step->fields, "selector") : text);
     if (cJSON_IsObject(node))
@@ -70,7 +86,8 @@ WtJourney *wt_journey_replace_step(const WtJourney *journey, int place, const ch
     g_autofree char *edited = start ? g_strdup_printf("%.*s%s%s", (int)(start - file->text),
                                                       file->text, quoted, wt_literal_skip(start))
                                     : NULL;
-    g_autoptr(WtJourney) healed = edited ? wt_journey_parse(edited, file->path, NULL) : NULL;
+    g_autoptr(WtJourney) healed =
+        edited ? wt_journey_edit(journey, file->path, edited, NULL) : NULL;
     if (healed && differs_only_at(journey->flow, healed->flow, place, text))
         return g_steal_pointer(&healed);
     wt_fail(error, WT_ERROR_FAILED, "the new step cannot be written into %s", file->path);
@@ -94,16 +111,29 @@ static GString *restore_line_ends(const char *text, const char *raw)
     return out;
 }
 
-bool wt_journey_overwrite(const WtJourney *original, const WtJourney *healed, GError **error)
+static bool overwrite(const WtJsonFile *original, const WtJsonFile *healed, GPtrArray *paths,
+                      GError **error)
 {
-    const char *path = original->file->path;
+    if (g_str_equal(original->text, healed->text))
+        return true;
+    const char *path = original->path;
+    g_ptr_array_add(paths, original->path);
     g_autofree char *now = wt_file_read_text(path, error);
     g_autofree char *raw = NULL;
     if (!now || !g_file_get_contents(path, &raw, NULL, error))
         return false;
-    if (!g_str_equal(now, original->file->text))
+    if (!g_str_equal(now, original->text))
         return wt_fail(error, WT_ERROR_USAGE, "%s was edited during the run, and is left as it is",
                        path);
-    g_autoptr(GString) bytes = restore_line_ends(healed->file->text, raw);
+    g_autoptr(GString) bytes = restore_line_ends(healed->text, raw);
     return wt_file_write(path, bytes->str, (gssize)bytes->len, error);
+}
+
+bool wt_journey_overwrite(const WtJourney *original, const WtJourney *healed, GPtrArray *paths,
+                          GError **error)
+{
+    for (guint i = 0; i < original->used->len; i++)
+        if (!overwrite(original->used->pdata[i], healed->used->pdata[i], paths, error))
+            return false;
+    return overwrite(original->file, healed->file, paths, error);
 }

@@ -11,6 +11,8 @@ char *wt_step_retarget(const WtStep *step, const char *field, const char *select
 WtJourney *wt_journey_replace_step(const WtJourney *journey, int place, const char *text,
                                    GError **error);
 
-/* Writes healed, which differs from original only inside strings, over original's file. That keeps
- * its BOM and line ends. A file that has changed since it was read is an error. */
-bool wt_journey_overwrite(const WtJourney *original, const WtJourney *healed, GError **error);
+/* Writes healed, which differs from original only inside strings, over original's file and those
+ * that it uses. That keeps their BOM and line ends. A file that has changed since it was read is an
+ * error. paths gets those that were written, borrowed from original. */
+bool wt_journey_overwrite(const WtJourney *original, const WtJourney *healed, GPtrArray *paths,
+                          GError **error);

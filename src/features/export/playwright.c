@@ -3,29 +3,39 @@
 #include "base/assets.h"
 #include "base/list.h"
 #include "base/text.h"
+#include "features/export/playwright_reset.h"
 #include "features/export/playwright_steps.h"
 #include "features/export/playwright_surroundings.h"
 #include "flow/action.h"
 #include "flow/device.h"
 #include "flow/policy.h"
 #include "flow/surroundings.h"
+#include "flow/vars.h"
+#include "login/accounts.h"
 #include "project/credentials.h"
 #include "project/journey.h"
 
 #define BASE_TIMEOUT_MS 120000
+#define SETTLE_MS 5000
 #define TOTP_PERIOD_MS 30000
+#define VAR_DEPTH_LIMIT 32
 
 typedef struct {
     const WtProject *project;
     const WtFlow *flow;
     const WtPolicy *policy;
     const cJSON *surroundings;
+    WtTimeouts limits;
     WtScope scope;
     GString *code;
     GString *refused;
     int depth;
     const char *account; /* whose credentials the placeholders mean */
     GHashTable *captures;
+    GHashTable *replies;
+    const WtFlow *current;  /* the flow whose steps are being written: its own, or a login */
+    const cJSON *use_scope; /* of the current step; see flow/vars.h */
+    int var_depth;
     GHashTable *people; /* those that have a tab */
     double waits_ms;
     bool acted; /* since the page last settled */
@@ -61,13 +71,41 @@ static char *call_with(const char *function, const char *text)
     return g_strdup_printf("%s(%s)", function, quoted);
 }
 
+/* NULL if neither a `use:`, a capture, a reply nor the flow's values define the name. */
+static char *resolve_own(Spec *spec, const char *name)
+{
+    const char *use = wt_vars_find_argument(spec->use_scope, name, NULL);
+    g_autofree char *key = use ? wt_vars_name_argument(use, name) : g_strdup(name);
+    if (use || g_hash_table_contains(spec->captures, name))
+        return call_with("kept", key);
+    g_autofree char *head = g_strndup(name, strcspn(name, "."));
+    if (g_hash_table_contains(spec->replies, head))
+        return call_with("replied", name);
+    WtVar var = wt_vars_find(spec->current, spec->use_scope, name);
+    if (!var.text)
+        return NULL;
+    if (spec->refused->len || spec->var_depth == VAR_DEPTH_LIMIT) {
+        if (!spec->refused->len)
+            refuse(spec, name, "it is made from itself");
+        return NULL;
+    }
+    const cJSON *scope = spec->use_scope;
+    spec->use_scope = var.scope;
+    spec->var_depth++;
+    char *code = wt_ts_string(&spec->scope, var.text, WT_PLACE_TEXT, NULL);
+    spec->var_depth--;
+    spec->use_scope = scope;
+    return code;
+}
+
 static char *resolve(const char *name, void *data)
 {
     Spec *spec = data;
     const char *email = wt_credentials_email(spec->project, spec->account);
     g_autofree char *variable = wt_credentials_variable(spec->account, name);
-    if (g_hash_table_contains(spec->captures, name))
-        return call_with("kept", name);
+    char *own = resolve_own(spec, name);
+    if (own)
+        return own;
     if (g_str_has_prefix(name, "env.") || g_str_has_prefix(name, "secret."))
         return call_with("env", strchr(name, '.') + 1);
     if (g_str_has_prefix(name, "totp.")) {
@@ -108,7 +146,11 @@ static void add_sign_in(Spec *spec, const char *name)
     g_autofree char *title = g_strconcat("sign in as ", name, NULL);
     g_autofree char *quoted = wt_ts_quote(title);
     add_line(spec, "await test.step(%s, async () => {", quoted);
+    const cJSON *scope = g_steal_pointer(&spec->use_scope);
+    spec->current = login->flow;
     add_flow(spec, login->flow);
+    spec->current = spec->flow;
+    spec->use_scope = scope;
     add_line(spec, "});");
 }
 
@@ -144,6 +186,21 @@ static void add_switch(Spec *spec, const char *name)
         add_sign_in(spec, name);
 }
 
+/* The used journey's steps follow. Its values are filled here, as in a run. */
+static void add_use(Spec *spec, const WtStep *step)
+{
+    g_autofree char *id = wt_ts_quote(wt_step_get(step, "id"));
+    add_line(spec, "captured.set(%s, 'begun');", id);
+    WT_JSON_EACH(argument, wt_json_get(step->fields, "args")) {
+        g_autofree char *name =
+            wt_vars_name_argument(wt_step_get(step, "id"), wt_json_text(argument, "name"));
+        g_autofree char *key = wt_ts_quote(name);
+        g_autofree char *value =
+            wt_ts_string(&spec->scope, wt_json_text(argument, "value"), WT_PLACE_TEXT, NULL);
+        add_line(spec, "captured.set(%s, %s);", key, value);
+    }
+}
+
 static void add_step(Spec *spec, const WtStep *step, bool in_login)
 {
     const char *verb = step->kind->grammar.name;
@@ -151,7 +208,11 @@ static void add_step(Spec *spec, const WtStep *step, bool in_login)
         add_switch(spec, wt_step_get(step, "account"));
         return;
     }
-    if (step->kind->flags & WT_STEP_NAVIGATES)
+    if (g_str_equal(verb, "use")) {
+        add_use(spec, step);
+        return;
+    }
+    if (step->kind->flags & WT_STEP_NAVIGATES || g_str_equal(verb, "api"))
         add_settle(spec);
     spec->acted |= step->kind->flags & WT_STEP_ACTS;
     g_autoptr(GError) error = NULL;
@@ -162,6 +223,8 @@ static void add_step(Spec *spec, const WtStep *step, bool in_login)
         add_line(spec, "await attempt(async () => {\n%s\n});", code);
     else
         add_line(spec, "%s", code);
+    if (g_str_equal(verb, "api"))
+        g_hash_table_add(spec->replies, g_strdup(wt_step_get(step, "name")));
     if (g_str_has_prefix(verb, "capture"))
         g_hash_table_add(spec->captures, g_strdup(wt_step_get(step, "name")));
     spec->waits_ms += 1000 * wt_json_number(step->fields, "deadlineS") +
@@ -176,15 +239,22 @@ static void add_goto(Spec *spec, const WtFlow *flow)
 
 static void add_phase(Spec *spec, const WtFlow *flow, WtPhase phase)
 {
-    bool has_page = phase != WT_PHASE_BEFORE;
+    if (phase == WT_PHASE_BEFORE && !wt_flow_has_own_start(flow))
+        add_goto(spec, flow);
     WT_EACH(const WtStep, step, flow->steps) {
         if (step->phase != phase)
             continue;
-        if (!has_page && !(step->kind->flags & WT_STEP_NAVIGATES))
-            add_goto(spec, flow);
-        has_page = true;
+        spec->use_scope = wt_step_get_scope(step);
+        /* A used journey that never began has nothing to clean up. */
+        const char *use = phase == WT_PHASE_AFTER ? wt_json_string(spec->use_scope, "id") : NULL;
+        g_autofree char *begun = use ? call_with("captured.has", use) : NULL;
+        if (begun)
+            add_line(spec, "if (%s) {", begun);
         add_step(spec, step, flow != spec->flow);
+        if (begun)
+            add_line(spec, "}");
     }
+    spec->use_scope = NULL;
 }
 
 static void add_flow(Spec *spec, const WtFlow *flow)
@@ -211,10 +281,26 @@ static void add_flow(Spec *spec, const WtFlow *flow)
     spec->waits_ms += flow->persist_ms;
 }
 
+/* The journey's, else the config's "default"; NULL for one that starts signed out. */
+static const char *choose_account(const Spec *spec)
+{
+    const WtFlow *flow = spec->flow;
+    const char *named = wt_json_string(flow->extra, "account");
+    if (cJSON_IsFalse(wt_json_get(flow->extra, "session")) ||
+        wt_accounts_is_login(spec->project, flow))
+        return NULL;
+    return !named && wt_project_get_account(spec->project, WT_DEFAULT_ACCOUNT, NULL)
+               ? WT_DEFAULT_ACCOUNT
+               : named;
+}
+
 static void add_tests(Spec *spec)
 {
     const WtFlow *flow = spec->flow;
     g_autofree char *title = wt_ts_quote(flow->name);
+    g_autofree char *reset = wt_playwright_print_reset(spec->project, &spec->scope);
+    if (reset)
+        add_line(spec, "\n%s", reset);
     add_line(spec, "\ntest.beforeEach(({ context }) => watch(context));\n");
     add_line(spec, "test(%s, async ({ page }) => {", title);
     bool cleans_up = false;
@@ -226,8 +312,8 @@ static void add_tests(Spec *spec)
     add_page_set_up(spec);
     if (switches)
         add_line(spec, "people['start'] = page;");
-    const char *account = wt_json_string(flow->extra, "account");
-    if (account && !cJSON_IsFalse(wt_json_get(flow->extra, "session")))
+    const char *account = choose_account(spec);
+    if (account)
         add_sign_in(spec, account);
     add_flow(spec, flow);
     if (wt_policy_fails(spec->policy, WT_KIND_OVERFLOW))
@@ -349,24 +435,34 @@ static void add_head(Spec *spec, const char *rest)
         { "spentPeriods", "const spentPeriods = new Map<string, number>();" },
         { "people", "const people: Record<string, Page> = {};" },
     };
+    const WtTimeouts *limits = &spec->limits;
     g_autofree char *name = print_comment(spec->flow->name);
     g_autofree char *about = print_comment(wt_json_text(spec->flow->extra, "description"));
     g_string_append_printf(spec->code, "// Exported by web-tester from the journey \"%s\".\n%s%s%s",
                            name, *about ? "// " : "", about, *about ? "\n" : "");
     add_line(spec,
-             "import { expect, test, type BrowserContext, %stype Page } from "
-             "'@playwright/test';\n\ntest.use({",
+             "import { expect as baseExpect, test, type BrowserContext, %stype Page } from "
+             "'@playwright/test';\n",
              mentions(rest, "Locator", "") ? "type Locator, " : "");
     g_autoptr(GRegex) login = g_regex_new("(?<=//)[^/]*@", 0, 0, NULL);
     g_autofree char *bare =
         g_regex_replace_literal(login, wt_project_get_base_url(spec->project), -1, 0, "", 0, NULL);
     g_autofree char *base = wt_ts_quote(bare);
-    add_line(spec, "baseURL: process.env.WEB_TESTER_BASE_URL ?? %s,\nactionTimeout: 15_000,", base);
+    add_line(spec, "const baseURL = process.env.WEB_TESTER_BASE_URL ?? %s;\ntest.use({\nbaseURL,",
+             base);
+    add_line(spec, "actionTimeout: %d,\nnavigationTimeout: %d,", limits->step_ms, limits->goto_ms);
     add_device(spec);
     add_text_option(spec, "testIdAttribute",
                     wt_json_string(wt_project_get_config(spec->project), "testIdAttribute"));
-    add_line(spec, "});\ntest.describe.configure({ timeout: %.0f });\n",
-             BASE_TIMEOUT_MS + spec->waits_ms);
+    add_line(
+        spec, "});\ntest.describe.configure({ timeout: %.0f });\n",
+        MAX(BASE_TIMEOUT_MS, 4.0 * MAX(limits->goto_ms, MAX(limits->step_ms, limits->expect_ms))) +
+            spec->waits_ms);
+    add_line(spec, "const expect = baseExpect.configure({ timeout: %d });", limits->expect_ms);
+    /* A spec cannot tell a long poll from a slow reply, so by default it waits less than a run. */
+    add_line(spec, "const settleMs = %d;",
+             wt_project_get_setting(spec->project, "SETTLE_TIMEOUT_MS") ? limits->settle_ms
+                                                                        : SETTLE_MS);
     add_policy(spec);
     add_line(spec, "const problems: string[] = [];\n"
                    "const requests: { method: string; url: string; status?: number }[] = [];");
@@ -395,7 +491,12 @@ char *wt_playwright_print(const WtProject *project, const WtFlow *flow, GError *
                   .account = wt_credentials_account(project, flow),
                   .captures = captures,
                   .people = people };
+    g_autoptr(GHashTable) replies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    spec.replies = replies;
+    spec.current = flow;
     spec.scope = (WtScope){ resolve, &spec };
+    if (!wt_timeouts_read(project, &spec.limits, error))
+        return NULL;
     add_tests(&spec);
     append_helpers(tests);
     spec.code = head;

@@ -84,6 +84,22 @@ char *wt_ts_quote(const char *text)
     return print_string(NULL, text, NULL, false);
 }
 
+/* A value joins the string that it stands in, and is a value of its own elsewhere. */
+static char *print_json(const Writer *writer, const char *marked)
+{
+    bool in_string = false, escaped = false;
+    for (const char *at = marked; *at; at = g_utf8_next_char(at)) {
+        if (slot_at(writer, at)) {
+            void **slot = &writer->slots->pdata[g_utf8_get_char(at) - FIRST_SLOT];
+            g_autofree char *value = *slot;
+            *slot = g_strdup_printf("%s(%s)", in_string ? "inJson" : "asJson", value);
+        }
+        in_string ^= *at == '"' && !escaped;
+        escaped = *at == '\\' && !escaped;
+    }
+    return print_string(writer, marked, NULL, true);
+}
+
 char *wt_ts_string(const WtScope *scope, const char *text, WtPlace place, GError **error)
 {
     g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
@@ -92,6 +108,8 @@ char *wt_ts_string(const WtScope *scope, const char *text, WtPlace place, GError
                      !g_regex_match_simple("^([a-z]+://|about:|data:)", text, G_REGEX_CASELESS, 0);
     g_autofree char *whole = g_strconcat(bare_host ? "http://" : "", text, NULL);
     g_autofree char *marked = mark_slots(&writer, whole, WT_PLACE_TEXT);
+    if (place == WT_PLACE_JSON && !(slot_at(&writer, marked) && !*g_utf8_next_char(marked)))
+        return print_json(&writer, marked);
     if (place != WT_PLACE_SCRIPT)
         return print_string(&writer, marked, place == WT_PLACE_URL ? "encodeURIComponent" : NULL,
                             true);

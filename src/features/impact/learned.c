@@ -1,10 +1,13 @@
 #include "features/impact/learned.h"
 
+#include "base/file.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "project/journey.h"
+#include "project/uses.h"
 #include "source/kind.h"
 #include "source/memory.h"
+#include "source/shared_memory.h"
 
 /* A changed line, and the lines of a remembered text that a function must span to hold it. */
 typedef struct {
@@ -230,6 +233,31 @@ static GStrv list_ready_journeys(const WtProject *project)
     return g_strv_builder_end(ready);
 }
 
+static bool was_edited(const WtImpact *plan, GHashTable *changes, const char *journey)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s.web-tester/journeys/%s.json", plan->prefix, journey);
+    const WtChange *change = g_hash_table_lookup(changes, path);
+    return change && change->old_path;
+}
+
+/* One whose used journey has gone no longer loads, and is picked so that this is reported. */
+static void pick_if_edited(WtImpact *plan, GHashTable *changes, const char *name)
+{
+    if (was_edited(plan, changes, name))
+        wt_impact_pick(plan, "journey", name, "its file changed");
+    g_autofree char *path = wt_journey_path(plan->project, name, NULL);
+    g_autofree char *text = path ? wt_file_read_text(path, NULL) : NULL;
+    g_autoptr(WtJourney) journey = text ? wt_journey_parse(text, path, NULL) : NULL;
+    if (journey && !wt_uses_expand(journey->flow, journey->used, NULL))
+        wt_impact_pick(plan, "journey", name, "a journey that it uses cannot be read");
+    WT_EACH(const WtJsonFile, file, journey ? journey->used : NULL) {
+        g_autofree char *used = wt_journey_name_of(file->path);
+        if (was_edited(plan, changes, used))
+            wt_impact_pick(plan, "journey", name, "it uses %s, whose file changed", used);
+    }
+}
+
 int wt_learned_apply(WtImpact *plan, int page_limit)
 {
     const char *unruled = wt_impact_find_uncovered_code(plan);
@@ -245,14 +273,10 @@ int wt_learned_apply(WtImpact *plan, int page_limit)
         if (change->old_path)
             g_hash_table_insert(changes, change->old_path, change);
     }
-    for (int i = 0; journeys[i]; i++) {
-        g_autofree char *path =
-            g_strdup_printf("%s.web-tester/journeys/%s.json", plan->prefix, journeys[i]);
-        const WtChange *change = g_hash_table_lookup(changes, path);
-        if (change && change->old_path)
-            wt_impact_pick(plan, "journey", journeys[i], "its file changed");
-    }
+    for (int i = 0; journeys[i]; i++)
+        pick_if_edited(plan, changes, journeys[i]);
     Search search = { plan, journeys, changes, edits, versions, pages, 0, learned };
+    wt_memory_borrow(plan->project, plan->changes->commit);
     wt_memory_each(plan->project, visit, &search);
     /* No browser was seen to run such a file, as with a server's, so any journey may depend on it.
      */

@@ -1,13 +1,20 @@
 #include "features/journey/journeys.h"
 
 #include "base/list.h"
+#include "base/mask.h"
+#include "base/text.h"
+#include "flow/vars.h"
 #include "report/html.h"
 #include "result/rerun.h"
 #include "suite/jobs.h"
 
-/* One journey on one device. */
+#define RUN_LIMIT 10000
+#define VALUES_BYTES 60
+
+/* One journey on one device, with one of its examples. */
 typedef struct {
     const WtJourney *journey;
+    const WtFlow *flow;
     const WtDevice *device;
     bool among_devices;
     int slot;
@@ -17,8 +24,10 @@ struct WtJourneys {
     WtEngine *engine;
     WtSuite *suite;
     GPtrArray *journeys;
+    GPtrArray *flows; /* one for each example */
     GPtrArray *device_lists;
     GArray *jobs;
+    bool in_turn;
 };
 
 const WtOption wt_journeys_options[] = {
@@ -26,6 +35,8 @@ const WtOption wt_journeys_options[] = {
       .help = "Journeys at once (default 1)" },
     { "retries", WT_OPT_INT, "N", .max = 10,
       .help = "Run a failed journey again; a pass then counts as flaky" },
+    { "repeat", WT_OPT_INT, "N", .min = 1, .max = 1000,
+      .help = "Run each journey N times, and give its pass rate" },
     { .name = "fail-fast", .help = "Begin no more journeys after a failure" },
     { "video", WT_OPT_STRING, "WHEN", .choices = "on|on-failure|off",
       .help = "Which runs keep a video" },
@@ -51,6 +62,7 @@ WtJourneys *wt_journeys_new(WtEngine *engine, WtSuite *suite)
     journeys->suite = suite;
     journeys->journeys = g_ptr_array_new_with_free_func((GDestroyNotify)wt_journey_free);
     journeys->device_lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    journeys->flows = g_ptr_array_new_with_free_func((GDestroyNotify)wt_flow_free);
     journeys->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     return journeys;
 }
@@ -59,6 +71,7 @@ void wt_journeys_free(WtJourneys *journeys)
 {
     g_ptr_array_unref(journeys->journeys);
     g_ptr_array_unref(journeys->device_lists);
+    g_ptr_array_unref(journeys->flows);
     g_array_unref(journeys->jobs);
     g_free(journeys);
 }
@@ -78,31 +91,86 @@ bool wt_journeys_check(WtEngine *engine, const WtJourney *journey, GError **erro
     return false;
 }
 
-bool wt_journeys_add(WtJourneys *journeys, WtJourney *journey, const cJSON *fields, GError **error)
+/* "search [2: word=jug]". It also names a folder, so it is masked here. */
+static char *name_example(const WtFlow *flow)
 {
-    g_ptr_array_add(journeys->journeys, journey);
-    const WtFlow *flow = journey->flow;
-    /* A quarantined journey that lacks a secret fails by itself, and stops no other. */
-    bool runnable = is_quarantined(journey)
-                        ? wt_journey_check(wt_engine_get_project(journeys->engine), journey, error)
-                        : wt_journeys_check(journeys->engine, journey, error);
-    GPtrArray *devices = runnable ? wt_engine_list_devices(journeys->engine, flow, error) : NULL;
-    if (!devices)
-        return false;
-    g_ptr_array_add(journeys->device_lists, devices);
-    WT_EACH(const WtDevice, device, devices) {
+    int row = wt_json_int(flow->extra, "example");
+    if (!row)
+        return g_strdup(flow->name);
+    g_autoptr(GString) values = g_string_new(NULL);
+    WT_JSON_EACH(value, wt_json_first(wt_json_get(flow->extra, "examples")))
+        if (wt_flow_mentions(flow, value->string))
+            g_string_append_printf(values, "%s%s=%s", values->len ? ", " : ": ", value->string,
+                                   wt_vars_find(flow, NULL, value->string).text);
+    g_autofree char *masked = wt_mask_text(values->str);
+    g_autofree char *brief = wt_text_line(masked, VALUES_BYTES);
+    return g_strdup_printf("%s [%d%s]", flow->name, row, brief);
+}
+
+/* An entry for each time that --repeat asks for. */
+static void add_entries(WtJourneys *journeys, Job job, const cJSON *fields)
+{
+    const WtFlow *flow = job.flow;
+    int times = wt_args_int(wt_engine_get_args(journeys->engine), "repeat", 0);
+    g_autofree char *title = name_example(flow);
+    for (int time = 1; time <= MAX(times, 1); time++) {
         cJSON *entry = fields ? cJSON_Duplicate(fields, true) : cJSON_CreateObject();
-        wt_json_set(entry, "{description?:%s,groups?:%j,device?:%s}",
+        wt_json_set(entry, "{description?:%s,groups?:%j,device?:%s,example?:%j}",
                     wt_json_string(flow->extra, "description"), wt_json_get(flow->extra, "groups"),
-                    devices->len > 1 || flow->device ? device->name : NULL);
-        if (is_quarantined(journey))
+                    job.among_devices || flow->device ? job.device->name : NULL,
+                    wt_json_get(flow->extra, "example"));
+        if (is_quarantined(job.journey))
             wt_json_set(entry, "{quarantined:true}");
-        Job job = { journey, device, devices->len > 1,
-                    wt_suite_add(journeys->suite, "journey", flow->name, entry) };
+        if (times)
+            wt_json_set(entry, "{repeat:{of:%s,time:%d}}", title, time);
+        g_autofree char *name = times ? g_strdup_printf("%s #%d", title, time) : g_strdup(title);
+        if (!g_str_equal(name, flow->name))
+            wt_json_set(entry, "{journey:%s}", flow->name);
+        job.slot = wt_suite_add(journeys->suite, "journey", name, entry);
         if (job.slot >= 0)
             g_array_append_val(journeys->jobs, job);
     }
+}
+
+static bool add_flow(WtJourneys *journeys, const WtJourney *journey, const WtFlow *flow,
+                     const cJSON *fields, GError **error)
+{
+    /* A quarantined journey that lacks a secret fails by itself, and stops no other. */
+    if (!wt_engine_check(journeys->engine, flow, is_quarantined(journey) ? NULL : error) &&
+        !is_quarantined(journey)) {
+        g_prefix_error(error, "%s: ", journey->file->path);
+        return false;
+    }
+    GPtrArray *devices = wt_engine_list_devices(journeys->engine, flow, error);
+    if (!devices)
+        return false;
+    g_ptr_array_add(journeys->device_lists, devices);
+    WT_EACH(const WtDevice, device, devices)
+        add_entries(journeys, (Job){ journey, flow, device, devices->len > 1, -1 }, fields);
+    return journeys->jobs->len <= RUN_LIMIT ||
+           wt_fail(error, WT_ERROR_USAGE, "a suite may have at most 10,000 runs");
+}
+
+bool wt_journeys_add(WtJourneys *journeys, WtJourney *journey, const cJSON *fields, GError **error)
+{
+    g_ptr_array_add(journeys->journeys, journey);
+    if (!wt_journey_check(wt_engine_get_project(journeys->engine), journey, error))
+        return false;
+    int rows = wt_flow_count_examples(journey->flow);
+    if (!rows || wt_json_get(journey->flow->extra, "example"))
+        return add_flow(journeys, journey, journey->flow, fields, error);
+    for (int row = 1; row <= rows; row++) {
+        WtFlow *flow = wt_flow_copy_example(journey->flow, row);
+        g_ptr_array_add(journeys->flows, flow);
+        if (!add_flow(journeys, journey, flow, fields, error))
+            return false;
+    }
     return true;
+}
+
+void wt_journeys_take_turns(WtJourneys *journeys)
+{
+    journeys->in_turn = true;
 }
 
 static WtRerun *make_rerun(const WtArgs *args, const Job *job)
@@ -115,6 +183,11 @@ static WtRerun *make_rerun(const WtArgs *args, const Job *job)
     wt_rerun_add_name(rerun, by_file ? path : job->journey->flow->name);
     wt_rerun_add_settings(rerun, args);
     wt_rerun_add_flags(rerun, args, (const char *[]){ "step", "steps-file", "expect", NULL });
+    if (wt_json_get(job->flow->extra, "example")) {
+        g_autofree char *row = wt_json_print(wt_json_get(job->flow->extra, "example"));
+        wt_rerun_add_name(rerun, "--example");
+        wt_rerun_add_name(rerun, row);
+    }
     if (job->among_devices) {
         wt_rerun_add_name(rerun, "--device");
         wt_rerun_add_name(rerun, job->device->name);
@@ -135,8 +208,7 @@ static WtJobStatus attempt(int index, void *data, GError **error)
                              .folder = folder,
                              .device = job->device,
                              .rerun = rerun };
-    g_autoptr(WtResult) result =
-        wt_engine_run(journeys->engine, job->journey->flow, &options, error);
+    g_autoptr(WtResult) result = wt_engine_run(journeys->engine, job->flow, &options, error);
     bool broken = !result || !wt_html_write_report(result, error);
     if (broken)
         wt_suite_record_error(journeys->suite, job->slot, *error);
@@ -156,7 +228,8 @@ bool wt_journeys_run(WtJourneys *journeys, GError **error)
     const WtArgs *args = wt_engine_get_args(journeys->engine);
     /* Journeys change the app's data, so they overlap only when asked to. */
     WtJobs jobs = { .count = (int)journeys->jobs->len,
-                    .limits = wt_job_limits_from_args(args, wt_args_int(args, "concurrency", 1)),
+                    .limits = wt_job_limits_from_args(
+                        args, journeys->in_turn ? 1 : wt_args_int(args, "concurrency", 1)),
                     .attempt = attempt,
                     .data = journeys };
     return wt_jobs_run(&jobs, error);

@@ -10,8 +10,8 @@
 
 typedef struct WtJourneys WtJourneys;
 
-/* --concurrency, --retries, --fail-fast and --video, which are read from the engine's flags. A
- * command need not offer them. */
+/* --concurrency, --retries, --repeat, --fail-fast and --video, which are read from the engine's
+ * flags. A command need not offer them. */
 extern const WtOption wt_journeys_options[];
 
 /* What a journey's run keeps: as with --quick, unless --no-quick or --video asks for more. */
@@ -25,9 +25,12 @@ WtJourneys *wt_journeys_new(WtEngine *engine, WtSuite *suite);
 void wt_journeys_free(WtJourneys *journeys);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtJourneys, wt_journeys_free)
 
-/* Takes over journey, checks it with no browser, and adds an entry for each of its devices. fields,
- * such as {reasons[]}, may be NULL, is only read, and joins each entry. */
+/* Takes over journey, checks it with no browser, and adds an entry for each of its examples and
+ * devices. fields, such as {reasons[]}, may be NULL, is only read, and joins each entry. */
 bool wt_journeys_add(WtJourneys *journeys, WtJourney *journey, const cJSON *fields, GError **error);
+
+/* Has them run one at a time, whatever --concurrency says. */
+void wt_journeys_take_turns(WtJourneys *journeys);
 
 /* Runs and records them, each with its report.html; the caller finishes the suite. A failed journey
  * is no error. An error, such as no browser, has been recorded, and stopped those not yet begun. */

@@ -103,6 +103,22 @@ static char *join_fail_on(const WtFlow *flow, const WtArgs *args)
     return g_string_free(list, list->len == 0);
 }
 
+/* The values of --var become the journey's own. A run of one example knows no other row, so it
+ * leaves those of the old file. */
+static void add_values(cJSON *journey, const WtFlow *flow, const cJSON *old)
+{
+    bool keeps_old =
+        !flow->name || (wt_json_get(flow->extra, "example") && wt_json_get(old, "examples"));
+    const cJSON *source = keeps_old ? old : flow->extra;
+    wt_json_set(journey, "{vars?:%j,examples?:%j}", wt_json_get(source, "vars"),
+                wt_json_get(source, "examples"));
+    const cJSON *given = wt_json_get(flow->extra, "given");
+    if (given && cJSON_IsObject(wt_json_get(journey, "vars")))
+        wt_json_set(wt_json_get(journey, "vars"), "%j", given);
+    else if (given)
+        wt_json_set(journey, "{vars:%j}", given);
+}
+
 static void add_settings(cJSON *journey, WtRun *run)
 {
     const WtFlow *flow = wt_run_get_replay(run);
@@ -156,21 +172,40 @@ static int compare_lengths(const void *left, const void *right)
     return (int)strlen(*(char *const *)right) - (int)strlen(*(char *const *)left);
 }
 
-/* The longest first, since one may hold another. The array only borrows them. */
-static GPtrArray *list_passwords(WtRun *run)
+static void add_if_masked(WtRun *run, GPtrArray *passwords, const char *value)
 {
-    GPtrArray *passwords = g_ptr_array_new();
+    g_autofree char *masked = is_literal(run, value) ? wt_mask_text(value) : NULL;
+    if (!g_strcmp0(masked, WT_MASK))
+        g_ptr_array_add(passwords, g_strdup(value));
+}
+
+static void add_masked_values(WtRun *run, GPtrArray *passwords, const cJSON *json)
+{
+    add_if_masked(run, passwords, cJSON_GetStringValue(json));
+    WT_JSON_EACH(member, json)
+        add_masked_values(run, passwords, member);
+}
+
+/* The longest first, since one may hold another. */
+static GPtrArray *list_passwords(WtRun *run, const cJSON *flow)
+{
+    GPtrArray *passwords = g_ptr_array_new_with_free_func(g_free);
     WT_JSON_EACH(typed, wt_run_get_passwords(run))
         if (is_literal(run, wt_json_string(typed, "value")))
-            g_ptr_array_add(passwords, (char *)wt_json_string(typed, "value"));
+            g_ptr_array_add(passwords, g_strdup(wt_json_string(typed, "value")));
     /* What the run masks must not be written here either, even if it was never typed: an optional
      * step may have found no field. */
     WT_EACH(const WtStep, step, wt_run_get_replay(run)->steps) {
-        const char *value = wt_step_get(step, "value");
-        g_autofree char *masked = is_literal(run, value) ? wt_mask_text(value) : NULL;
-        if (!g_strcmp0(masked, WT_MASK))
-            g_ptr_array_add(passwords, (char *)value);
+        if (step->from)
+            continue;
+        add_if_masked(run, passwords, wt_step_get(step, "value"));
+        WT_JSON_EACH(argument, wt_json_get(step->fields, "args"))
+            add_if_masked(run, passwords, wt_json_text(argument, "value"));
+        g_autoptr(cJSON) body = wt_json_parse(wt_json_text(step->fields, "json"), "", NULL);
+        add_masked_values(run, passwords, body);
     }
+    add_masked_values(run, passwords, wt_json_get(flow, "vars"));
+    add_masked_values(run, passwords, wt_json_get(flow, "examples"));
     g_ptr_array_sort(passwords, compare_lengths);
     return passwords;
 }
@@ -181,10 +216,14 @@ static GRegex *match_password(const char *password)
 {
     g_autofree char *escaped = g_regex_escape_string(password, -1);
     bool distinct = strlen(password) >= 6 && password[strspn(password, G_CSET_a_2_z)];
-    g_autofree char *pattern = g_strdup_printf(
-        distinct ? "\\{\\{secret\\.\\w+\\}\\}(*SKIP)(*FAIL)|%s"
-                 : "^(try:|expect:)*(fill:|react-fill:|type:|value=).*=\\s*\\K%s\\z",
-        escaped);
+    /* A whole value is that of a step that types, of `vars`, of `use:` or of a member in `api:`. */
+    g_autofree char *pattern =
+        distinct ? g_strdup_printf("\\{\\{secret\\.\\w+\\}\\}(*SKIP)(*FAIL)|%s", escaped)
+                 : g_strdup_printf(
+                       "^(try:|expect:)*(fill:|react-fill:|type:|value=).*=\\s*\\K%s\\z|^%s\\z|"
+                       "(^(try:)?use:|\\G(?!^)).*?=[\"']?\\K%s(?=[\"'\\s]|\\z)|"
+                       "(^(try:)?api:|\\G(?!^)).*?:\\s*\"\\K%s(?=\")",
+                       escaped, escaped, escaped, escaped);
     return g_regex_new(pattern, G_REGEX_DOTALL, 0, NULL);
 }
 
@@ -211,7 +250,7 @@ static bool move_passwords(WtRun *run, cJSON *flow, const char *name, GString *n
 {
     const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
     g_autofree char *wanted = name_secret(name);
-    g_autoptr(GPtrArray) passwords = list_passwords(run);
+    g_autoptr(GPtrArray) passwords = list_passwords(run, flow);
     WT_EACH(const char, password, passwords) {
         g_autofree char *secret = wt_secret_keep(project, wanted, password, error);
         if (!secret)
@@ -259,6 +298,7 @@ static bool save_journey(WtRun *run, GError **error)
     g_autoptr(GString) note = g_string_new(NULL);
     g_string_printf(note, "%s journey %s", wt_json_first(old) ? "replaced" : "saved", name);
     g_autoptr(cJSON) flow = wt_flow_to_json(wt_run_get_replay(run));
+    add_values(flow, wt_run_get_replay(run), old);
     if (!old || !move_passwords(run, flow, name, note, error))
         return false;
 

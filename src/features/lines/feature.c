@@ -359,10 +359,19 @@ static void learn(const Watch *watch)
     /* A URL that holds a secret is not written down, and a page with steps cannot be replayed. */
     if (saved ? !passed : !journey && (wt_mask_finds(flow->url) || flow->steps->len))
         return;
-    g_autoptr(cJSON) known =
-        journey ? wt_json_new("{journey:%s}", journey) : wt_json_new("{url:%s}", flow->url);
+    /* With other values, or one row alone, it may run other code than a later replay would. */
+    if (!saved && (wt_json_get(flow->extra, "given") ||
+                   wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), "example")))
+        return;
+    g_autoptr(cJSON) known = journey ? wt_json_new("{journey:%s,example?:%j}", journey,
+                                                   wt_json_get(flow->extra, "example"))
+                                     : wt_json_new("{url:%s}", flow->url);
     g_autoptr(GError) error = NULL;
-    if (!wt_memory_write(watch->sight.project, known, passed, watch->sight.coverage, &error))
+    /* A full URL names this worktree's server, and is of no use to another. */
+    const WtChanges *changes = watch->lookup.repo->changes;
+    bool shares = changes && !changes->files->len && (journey || !wt_url_is_absolute(flow->url));
+    if (!wt_memory_write(watch->sight.project, known, passed, shares ? changes->commit : NULL,
+                         watch->sight.coverage, &error))
         wt_run_warn(run, "changes", "impact could not learn from this run: %s", error->message);
 }
 

@@ -22,7 +22,9 @@ static bool step_goto(WtRun *run, const WtStep *step, const WtDeadline *deadline
     const char *here =
         g_str_has_prefix(wt_page_get_url(page), "about:") ? run->url : wt_page_get_url(page);
     g_autofree char *origin = strchr("?#.", *target) ? NULL : wt_url_origin(here);
-    g_autofree char *url = wt_url_resolve(origin ? origin : here, target, error);
+    g_autofree char *url = wt_json_true(step->fields, "start")
+                               ? wt_engine_resolve(run->engine, target, error)
+                               : wt_url_resolve(origin ? origin : here, target, error);
     if (url && g_str_has_prefix(url, "file:") && !g_str_has_prefix(run->url, "file:"))
         return wt_fail(error, WT_ERROR_FAILED, "cannot open a local file from a web page");
     return url && wt_run_check_secret(run, url, error) && wt_page_goto(page, url, deadline, error);

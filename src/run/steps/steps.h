@@ -11,6 +11,7 @@ extern const WtStepKind wt_file_steps[];
 extern const WtStepKind wt_wait_steps[];
 extern const WtStepKind wt_look_steps[];
 extern const WtStepKind wt_page_steps[];
+extern const WtStepKind wt_data_steps[];
 
 extern const WtExpectationKind wt_built_in_expectations[];
 
