@@ -74,6 +74,7 @@ static void profile_free(void *data)
     WtProfile *profile = data;
     g_free(profile->id);
     g_hash_table_unref(profile->origins);
+    cJSON_Delete(profile->backup);
     g_free(profile);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     char *id;
     GHashTable *origins; /* those that may hold storage */
     bool offline;
+    cJSON *backup; /* see wt_storage_back_up */
 } WtProfile;
 
 struct WtContext {
@@ -42,7 +43,8 @@ struct WtContext {
         bool armed, accept;
         char *text;
     } dialog;
-    int held_modifiers; /* of the keys that are down, which all input carries */
+    int held_modifiers;      /* of the keys that are down, which all input carries */
+    struct WtPerson *person; /* set while a person drives it */
     struct WtNetwork *network;
     struct WtIntercept *intercept;
     guint activity; /* grows with each request, navigation and new target */

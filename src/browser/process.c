@@ -219,7 +219,8 @@ char *wt_browser_process_explain_end(const WtBrowserProcess *process)
             "Ubuntu, forbids user namespaces. Allow them or install chromium-sandbox; to run pages "
             "that you trust without it, set WEB_TESTER_NO_SANDBOX=1");
     if (strstr(log, "Missing X server"))
-        return g_strdup("--headed needs a display; leave it out, or use xvfb-run");
+        return g_strdup("a window (--headed, or record) needs a display; there is none, and "
+                        "xvfb-run gives one");
     const char *fatal = g_strrstr(g_strchomp(log), "FATAL");
     const char *last = fatal ? fatal : strrchr(log, '\n');
     g_autofree char *shown = wt_text_line(last ? last : log, 200);

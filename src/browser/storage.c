@@ -22,10 +22,13 @@ static WtPage *find_tab(const WtPage *page, const char *origin)
     return NULL;
 }
 
+/* With no helper, an origin that no tab shows is left out. */
 static bool save_origin(WtPage *page, WtPage **helper, const char *origin, cJSON *origins,
                         const WtDeadline *deadline, GError **error)
 {
     WtPage *tab = find_tab(page, origin);
+    if (!tab && !helper)
+        return true;
     if (!tab) {
         tab = *helper = *helper ? *helper : wt_page_open(page->context, page, deadline, error);
         if (!tab)
@@ -71,7 +74,7 @@ cJSON *wt_storage_list_cookies(WtPage *page, const WtDeadline *deadline, GError 
     return cookies;
 }
 
-cJSON *wt_storage_save(WtPage *page, const WtDeadline *deadline, GError **error)
+static cJSON *read_state(WtPage *page, bool opens_tab, const WtDeadline *deadline, GError **error)
 {
     cJSON *cookies = wt_storage_list_cookies(page, deadline, error);
     if (!cookies)
@@ -82,10 +85,29 @@ cJSON *wt_storage_save(WtPage *page, const WtDeadline *deadline, GError **error)
     WtPage *helper = NULL;
     bool saved = true;
     for (char **origin = origins; saved && *origin; origin++)
-        saved = save_origin(page, &helper, *origin, wt_json_get(state, "origins"), deadline, error);
+        saved = save_origin(page, opens_tab ? &helper : NULL, *origin,
+                            wt_json_get(state, "origins"), deadline, error);
     if (helper)
         wt_page_close(helper);
     return saved ? g_steal_pointer(&state) : NULL;
+}
+
+cJSON *wt_storage_save(WtPage *page, const WtDeadline *deadline, GError **error)
+{
+    const WtProfile *profile = wt_context_find_profile(page->context, page->profile);
+    if (profile->backup && wt_browser_is_lost(page->context->browser))
+        return cJSON_Duplicate(profile->backup, true);
+    return read_state(page, true, deadline, error);
+}
+
+void wt_storage_back_up(WtPage *page, const WtDeadline *deadline)
+{
+    WtProfile *profile = wt_context_find_profile(page->context, page->profile);
+    cJSON *state = read_state(page, false, deadline, NULL);
+    if (!state)
+        return;
+    cJSON_Delete(profile->backup);
+    profile->backup = state;
 }
 
 static bool write_list(WtPage *page, const char *module, const char *function, const cJSON *list,

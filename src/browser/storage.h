@@ -6,6 +6,10 @@
 /* Covers every origin that the profile loaded or was given. The caller frees. */
 cJSON *wt_storage_save(WtPage *page, const WtDeadline *deadline, GError **error);
 
+/* Copies the cookies, and the storage of the open tabs, without opening a tab. If the browser is
+ * lost, wt_storage_save gives the last such copy. */
+void wt_storage_back_up(WtPage *page, const WtDeadline *deadline);
+
 /* For a tab that is still blank. */
 bool wt_storage_load(WtPage *page, const cJSON *state, const WtDeadline *deadline, GError **error);
 

@@ -166,6 +166,8 @@ static void answer_dialog(WtSession *session, const cJSON *params)
 {
     WtContext *context = session->context;
     bool leaving = session->page->state->leaving_asked = wt_json_is(params, "type", "beforeunload");
+    if (context->person)
+        return;
     bool armed = context->dialog.armed && !session->page->muted;
     bool accept = armed ? context->dialog.accept : leaving || wt_json_is(params, "type", "alert");
     const char *text = armed ? context->dialog.text : NULL;

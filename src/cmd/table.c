@@ -10,6 +10,7 @@ extern const WtCommand wt_command_inspect, wt_command_journey, wt_command_sweep,
     wt_command_export, wt_command_remote, wt_command_remote_pull, wt_command_remote_push,
     wt_command_remote_push_login, wt_command_mcp, wt_command_completion, wt_command_complete,
     wt_command_man, wt_command_help;
+extern const WtCommand wt_command_record;
 extern const WtCommand wt_command_app_start, wt_command_app_stop, wt_command_app_restart,
     wt_command_app_status, wt_command_app_logs, wt_command_app_run, wt_command_keep_app;
 
@@ -27,6 +28,7 @@ const WtCommand *const wt_commands[] = {
     &wt_command_health,
     &wt_command_health_intended,
     &wt_command_author,
+    &wt_command_record,
     &wt_command_app_start,
     &wt_command_app_stop,
     &wt_command_app_restart,

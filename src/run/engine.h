@@ -78,6 +78,7 @@ typedef enum {
     WT_PURPOSE_CRAWL_PAGE, /* a page that is loaded for its links */
     WT_PURPOSE_ERRAND,     /* a login, a probe or a second timing, on behalf of another run */
     WT_PURPOSE_FETCH,      /* loads nothing: a blank tab with the login and the headers */
+    WT_PURPOSE_RECORDING,  /* a person drives the page, and their steps join the flow */
 } WtPurpose;
 
 /* Any member may be left out. All are borrowed for the run. */

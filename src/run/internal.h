@@ -63,6 +63,7 @@ struct WtRun {
     GHashTable *captures;
     char *unique;
     cJSON *passwords;
+    bool findings_waived;
 
     struct WtConsole *console;
     struct WtTraffic *traffic;

@@ -79,6 +79,9 @@ void wt_run_note(WtRun *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
  * or will be in run_finish. An event handler may call it. */
 void wt_run_abort(WtRun *run, const char *why);
 
+/* Takes back all that is found until the verdict, for a run that a replay will judge. */
+void wt_run_waive_findings(WtRun *run);
+
 /* Cookies and storage for the first tab (see browser/storage.h), copied. In run_start only. */
 void wt_run_set_storage(WtRun *run, const cJSON *state);
 
@@ -106,6 +109,9 @@ char *wt_variables_expand_settings(const WtProject *project, const char *text, G
 /* What this run typed into password fields: [{step, value}], where step counts from 1 in the
  * flow's steps, and value is as the step has it, unmasked and with its placeholders unfilled. */
 const cJSON *wt_run_get_passwords(const WtRun *run);
+
+/* Adds one that a person typed, with step 0, and masks it. */
+void wt_run_add_password(WtRun *run, const char *value);
 
 /* The origins that may be given a secret: the base URL's and the config's allowedOrigins, and with
  * no base URL set the flow's own. The caller frees the array of strings. */

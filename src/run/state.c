@@ -1,4 +1,5 @@
 /* A run's parts, its purpose and state, and its current tab. */
+#include "base/mask.h"
 #include "browser/storage.h"
 #include "run/before.h"
 #include "run/evidence.h"
@@ -62,6 +63,7 @@ static const struct {
     [WT_PURPOSE_CRAWL_PAGE] = { .errand = true, .shares_tab = true },
     [WT_PURPOSE_ERRAND] = { .errand = true },
     [WT_PURPOSE_FETCH] = { .errand = true, .shares_tab = true },
+    [WT_PURPOSE_RECORDING] = { .users_flow = false }, /* its replay is the user's flow */
 };
 
 bool wt_run_is_errand(const WtRun *run)
@@ -145,6 +147,17 @@ void wt_run_abort(WtRun *run, const char *why)
     wt_run_degrade(run, WT_RUN_ABORTED);
     if (run->entry)
         wt_context_abort(run->context, why);
+}
+
+void wt_run_waive_findings(WtRun *run)
+{
+    run->findings_waived = true;
+}
+
+void wt_run_add_password(WtRun *run, const char *value)
+{
+    wt_mask_add(value);
+    wt_json_push(run->passwords, "{step:0,value:%s}", value);
 }
 
 void wt_run_set_storage(WtRun *run, const cJSON *state)

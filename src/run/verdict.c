@@ -103,6 +103,8 @@ void wt_run_judge(WtRun *run)
     /* A run that skipped steps must never pass. */
     if (run->state != WT_RUN_GOING && !wt_draft_has_problem(run->draft) && !wt_interrupted())
         wt_run_fail(run, WT_CAUSE_SETUP, "the flow was stopped before its end");
+    WT_EACH(WtFinding, finding, run->findings_waived ? wt_draft_get_findings(run->draft) : NULL)
+        finding->count = 0;
     wt_draft_order_findings(run->draft);
     WT_JSON_EACH(thrown, wt_json_get(result, "deepErrors"))
         add_variables(thrown, wt_draft_get_findings(run->draft));

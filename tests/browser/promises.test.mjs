@@ -144,7 +144,8 @@ test('every command that opens a browser has a row', async (t) => {
   const helps = await Promise.all(names.map((name) => project.run([...name.split(' '), '--help'])));
   const opening = names.filter((_, index) => helps[index].stdout.includes('--headed'));
   assert.ok(opening.includes('inspect'));
-  assert.deepEqual(opening.filter((name) => !Object.values(COMMANDS).some(({ args }) => args?.[0] === name)), []);
+  // It waits for a person, so the record.test.mjs files test it, with real input.
+  assert.deepEqual(opening.filter((name) => name !== 'record' && !Object.values(COMMANDS).some(({ args }) => args?.[0] === name)), []);
 });
 
 test('a password that was never typed is masked in the run, and kept out of a saved journey', async (t) => {

@@ -1,0 +1,163 @@
+#include "features/record/record.h"
+#include "base/interrupt.h"
+#include "base/list.h"
+#include "base/mask.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "cmd/outcome.h"
+#include "project/journey.h"
+
+extern const WtCommand wt_command_record, wt_command_journey;
+
+static const WtOption record_options[] = {
+    { "save-journey", WT_OPT_STRING, "NAME", .common = true,
+      .help = "Keep what you do as a journey, and replay it" },
+    { .name = "save-session", .common = true, .help = "Keep the login for later runs" },
+    { .name = "force", .help = "Let --save-journey replace a journey for another URL" },
+    { .name = "no-replay", .help = "Do not replay the journey, which would repeat its writes" },
+    { 0 },
+};
+
+/* The flags of the call but those named, then `last`. */
+static GStrv list_words(const WtArgs *args, const char *const *left_out, const char *last)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
+        g_autofree char *word = wt_flag_to_word(flag);
+        if (!g_strv_contains(left_out, flag->option->name))
+            g_strv_builder_add(words, word);
+    }
+    g_strv_builder_add(words, last);
+    return g_strv_builder_end(words);
+}
+
+static WtArgs *add_window(const WtArgs *args, GError **error)
+{
+    g_auto(GStrv) words = list_words(args, (const char *[]){ NULL }, "--headed");
+    g_autoptr(GPtrArray) options = wt_command_list_options(&wt_command_record);
+    WtArgs *headed = wt_args_parse(options, (const char *const *)words, error);
+    if (headed)
+        wt_args_set_command(headed, wt_command_record.name);
+    return headed;
+}
+
+static bool check_device(const WtEngine *engine, GError **error)
+{
+    g_autoptr(GPtrArray) devices = wt_engine_list_devices(engine, NULL, error);
+    if (devices && devices->len > 1)
+        return wt_fail(error, WT_ERROR_USAGE, "record takes one device");
+    return devices != NULL;
+}
+
+static void print_line(GString *text, const char *label, const char *line)
+{
+    g_autofree char *masked = wt_mask_text(line);
+    g_autofree char *clean = wt_text_line(masked, 300);
+    g_string_append_printf(text, "%s%s\n", label, clean);
+}
+
+/* The steps are read back from the file, where the passwords have become secrets. */
+static bool print_journey(GString *text, const char *path, GError **error)
+{
+    g_autoptr(cJSON) journey = wt_json_read(path, error);
+    WT_JSON_EACH(step, wt_json_get(journey, "steps"))
+        print_line(text, "  ", step->valuestring);
+    WT_JSON_EACH(expectation, wt_json_get(journey, "expectations"))
+        print_line(text, "  expect ", expectation->valuestring);
+    return journey != NULL;
+}
+
+static void print_saved(GString *text, const cJSON *result, const WtRecordWishes *wishes)
+{
+    bool has_login = wishes->login;
+    WT_JSON_EACH(note, wt_json_get(result, "notes"))
+        print_line(text, "", note->valuestring);
+    WT_JSON_EACH(warning, wt_json_findings(result, WT_WARNING)) {
+        print_line(text, "warning: ", wt_json_text(warning, "message"));
+        has_login &= !wt_json_is(warning, "kind", "session");
+    }
+    if (has_login)
+        g_string_append(text, "saved the login; later runs start with it\n");
+}
+
+/* Leaves *path NULL unless a journey was saved. */
+static bool record(const WtArgs *args, const WtRecordWishes *wishes, char **path,
+                   WtOutcome *outcome, GError **error)
+{
+    g_autoptr(WtFlow) flow = wt_flow_new(wt_args_operands(args)[0]);
+    g_autoptr(WtArgs) headed = add_window(args, error);
+    g_autoptr(WtEngine) engine = headed ? wt_engine_new(headed, error) : NULL;
+    WtResult *result =
+        engine && check_device(engine, error) ? wt_record(engine, flow, wishes, error) : NULL;
+    if (!result)
+        return false;
+    const cJSON *json = wt_result_get_json(result);
+    bool saved = wt_json_true(json, "ok");
+    if (saved)
+        print_saved(outcome->text, json, wishes);
+    WT_JSON_EACH(problem, wt_json_findings(json, WT_PROBLEM))
+        print_line(outcome->text, "FAIL ", wt_json_text(problem, "message"));
+    wt_outcome_take(outcome, result);
+    if (!saved || !wishes->journey)
+        return true;
+    *path =
+        wt_journey_path(wt_engine_get_project(engine), wt_args_string(args, "save-journey"), error);
+    return *path && print_journey(outcome->text, *path, error);
+}
+
+static bool replay(const WtArgs *args, const char *name, WtOutcome *outcome, GError **error)
+{
+    static const char *const own[] = { "save-journey", "save-session", "force", NULL };
+    g_auto(GStrv) words = list_words(args, own, name);
+    g_autofree char *saved = g_strdup(outcome->text->str);
+    wt_progress_note("saved; replaying it in a new browser");
+    wt_outcome_clear(outcome);
+    bool ran = wt_command_call(&wt_command_journey, (const char *const *)words, outcome, error);
+    g_autofree char *head = g_strdup_printf("%s%s\n", saved,
+                                            outcome->status == WT_EXIT_PASS
+                                                ? "it replays:"
+                                                : "it is saved, but its replay did not pass:");
+    g_string_prepend(outcome->text, head);
+    return ran;
+}
+
+static bool run_record(const WtArgs *args, WtOutcome *outcome, GError **error)
+{
+    WtRecordWishes wishes = { .journey = wt_args_has(args, "save-journey"),
+                              .login = wt_args_has(args, "save-session") };
+    if (!wishes.journey && !wishes.login)
+        return wt_fail(error, WT_ERROR_USAGE,
+                       "record needs --save-journey NAME, --save-session or both");
+    g_autofree char *path = NULL;
+    if (!record(args, &wishes, &path, outcome, error))
+        return false;
+    if (!path)
+        return true;
+    g_autofree char *name = wt_journey_name_of(path);
+    bool ran = true;
+    if (wt_interrupted() || wt_args_has(args, "no-replay"))
+        g_string_append_printf(outcome->text, "not replayed; try it with: web-tester journey %s\n",
+                               name);
+    else
+        ran = replay(args, name, outcome, error);
+    if (outcome->json)
+        wt_json_set(outcome->json, "{journey:{path:%s}}", path);
+    return ran;
+}
+
+const WtCommand wt_command_record = {
+    .name = "record",
+    .summary = "Open a window, and save what you do there as a journey or a login",
+    .details = "Select text and press F8 to expect it. Close the window or press Finish to save; "
+               "the journey is then replayed in a new browser. Ctrl-C saves without a replay. "
+               "Passwords become secrets. With --save-session alone it keeps only the login, which "
+               "is the way through a single sign-on that no flow can script.",
+    .example = "record /cart --save-journey checkout",
+    .operands = "URL",
+    .operand_name = "url",
+    .min_operands = 1,
+    .max_operands = 1,
+    .flags = WT_CMD_RUNS_FLOWS | WT_CMD_JSON,
+    .options = { record_options },
+    .run = run_record,
+};
