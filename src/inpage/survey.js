@@ -71,6 +71,13 @@ function columnOf(element) {
   return heading ? visibleText(heading) : '';
 }
 
+/** The text of a <label> that stands just before the field or its wrapper but is tied to no control, or ''. @param {Element} element */
+function looseLabelOf(element) {
+  const before = lineageOf(element).slice(0, 3).map((above) => native(above).previousElementSibling);
+  const label = before.find((each) => each instanceof HTMLLabelElement && !each.control);
+  return label && native(label.nextElementSibling).querySelectorAll('input:not([type=hidden]), select, textarea').length < 2 ? visibleText(label) : '';
+}
+
 /** Says which elements a person could use now. */
 class Usability {
   sight = new Sight();
@@ -223,7 +230,7 @@ class Surveyor {
       handle: handleOf(element), selector: this.selectorOf(standInOf(element)), role, tag: own.localName, verb,
       states: STATES.filter((state) => ariaStateOf(element, state) === 'true'),
       level: role === 'heading' ? Number(ariaStateOf(element, 'level')) || 2 : undefined,
-      name: clip(name || labelsOf(element)[0] || (holdsValue ? '' : visibleText(element) || squeeze(contentOf(element))), 200),
+      name: clip(name || labelsOf(element)[0] || (holdsValue ? looseLabelOf(element) : visibleText(element) || squeeze(contentOf(element))), 200),
       id: given('id'), testId: given(this.testId), classes: given('class'), field: given('name'), type: given('type'), placeholder: given('placeholder'), href: given('href'),
       value: holdsValue && own.type !== 'password' ? clip(own.matches('input, textarea, select') ? own.value : visibleText(element), 200) || undefined : undefined,
       options: element instanceof HTMLSelectElement ? [...element.options].slice(0, 50).map(({ label }) => squeeze(label)) : undefined,

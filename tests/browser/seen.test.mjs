@@ -188,6 +188,12 @@ cases([
     check: (run) => assert.deepEqual(outlineOf(run), ['click:role=textbox[name="Date"]  (readonly)', 'fill:.filter=', 'check:label="Gift"']),
   },
   {
+    name: 'the outline names a field by a label that is not tied to it',
+    html: '<label>License</label><div><input type=hidden><input class=search></div><label>Dates</label><div><input id=from><input id=to></div>',
+    steps: ['outline'],
+    check: (run) => assert.deepEqual(outlineOf(run), ['fill:.search=  (License)', 'fill:#from=', 'fill:#to=']),
+  },
+  {
     name: 'the outline offers what can be dragged',
     html: `<div draggable=true>Card</div><p style="cursor:grab">Row</p>
       <svg id=board style="cursor:crosshair"><rect width=200 height=99 fill="#eee"/><circle class=port cx=20 cy=20 r=5 /></svg>`,
