@@ -25,6 +25,7 @@ typedef enum {
     WT_EXIT_FAIL = 1,
     WT_EXIT_USAGE = 2,
     WT_EXIT_TOOL = 3,
+    WT_EXIT_UNPROVEN = 4,
     WT_EXIT_INTERRUPTED = 130,
 } WtExit;
 

@@ -136,6 +136,7 @@ void wt_context_free(WtContext *context)
     g_hash_table_unref(context->calls);
     wt_network_free(context->network);
     wt_intercept_free(context->intercept);
+    g_free(context->guarding);
     g_hash_table_unref(context->sessions_by_id);
     g_hash_table_unref(context->frames_by_id);
     g_ptr_array_unref(context->frames);
@@ -344,6 +345,7 @@ static void dispatch(WtContext *context, const cJSON *event)
     wt_frames_handle(session, method, params);
     wt_network_handle(session, method, params);
     wt_intercept_handle(session, method, params);
+    wt_guard_handle(session, method, params);
     wt_pictures_handle(session, method, params);
     wt_input_handle(session, method, params);
     for (guint i = 0; !(session->page && session->page->muted) && i < context->listeners->len;

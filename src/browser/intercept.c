@@ -47,6 +47,7 @@ void wt_intercept_apply(WtSession *session, bool fresh)
 {
     const struct WtIntercept *intercept = session->context->intercept;
     bool all = intercept->cut_off || intercept->mocks->len || intercept->refuses_any_type ||
+               wt_guard_is_armed(session->context) ||
                (session->page && session->page->state->stub_url);
     g_autofree char *pattern =
         all ? g_strdup("*")
@@ -54,7 +55,7 @@ void wt_intercept_apply(WtSession *session, bool fresh)
     g_autoptr(cJSON) patterns = cJSON_CreateArray();
     if (pattern)
         wt_json_push(patterns, "{urlPattern:%s}", pattern);
-    if (intercept->refuses)
+    if (intercept->refuses || session->context->guarding)
         wt_json_push(patterns, "{resourceType:'Document'}");
     if (patterns->child)
         wt_session_send(session, "Fetch.enable", "{patterns:%j}", patterns);
@@ -216,6 +217,8 @@ void wt_intercept_handle(WtSession *session, const char *method, const cJSON *pa
         answer(session, params, mock);
         return;
     }
+    if (wt_guard_stops(session, params))
+        return;
     /* The browser does not carry these along a redirect. */
     const cJSON *added = wt_intercept_get_headers(session->context, url);
     wt_session_send(session, "Fetch.continueRequest", "{requestId:%s,headers?:%J}",

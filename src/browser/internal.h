@@ -47,7 +47,8 @@ struct WtContext {
     struct WtPerson *person; /* set while a person drives it */
     struct WtNetwork *network;
     struct WtIntercept *intercept;
-    guint activity; /* grows with each request, navigation and new target */
+    struct WtGuarding *guarding; /* NULL unless browser/guard.h is in use */
+    guint activity;              /* grows with each request, navigation and new target */
 };
 
 struct WtPageState {
@@ -130,6 +131,17 @@ bool wt_network_loads_document(const WtFrame *frame);
  * will say no more about them. */
 void wt_network_drop_frame(WtFrame *frame);
 void wt_network_drop_session(WtSession *session);
+
+/* targets.c: runs an embedded script in a worker, as wt_session_add_script does in documents. */
+void wt_session_run_in_worker(WtSession *session, const char *asset);
+
+/* guard.c */
+bool wt_guard_is_armed(const WtContext *context);
+void wt_guard_set_up(WtSession *session);
+void wt_guard_handle(WtSession *session, const char *method, const cJSON *params);
+
+/* Fails a held request, unless it may leave. */
+bool wt_guard_stops(WtSession *session, const cJSON *paused);
 
 /* intercept.c */
 struct WtIntercept *wt_intercept_new(void);

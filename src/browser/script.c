@@ -160,6 +160,19 @@ static cJSON *evaluate(WtFrame *frame, const char *script, const WtDeadline *dea
     return g_steal_pointer(&remote);
 }
 
+cJSON *wt_frame_evaluate_in_console(WtFrame *frame, const char *expression,
+                                    const WtDeadline *deadline, GError **error)
+{
+    if (!await_worlds(frame, deadline, error))
+        return NULL;
+    return take_value(
+        take_result(wt_session_call(frame->session, deadline, error, "Runtime.evaluate",
+                                    "{expression:%s,uniqueContextId:%s,includeCommandLineAPI:true,"
+                                    "returnByValue:true}",
+                                    expression, frame->state->main_id),
+                    error));
+}
+
 cJSON *wt_frame_evaluate(WtFrame *frame, const char *script, const WtDeadline *deadline,
                          GError **error)
 {

@@ -22,7 +22,13 @@ cJSON *wt_frame_invoke(WtFrame *frame, const char *module, const char *function,
 cJSON *wt_frame_evaluate(WtFrame *frame, const char *script, const WtDeadline *deadline,
                          GError **error);
 
-/* The same, for whether its value is truthy. *shown, which the caller frees, describes it. */
+/* The same for an expression whose value is plain data. It may use the functions of a DevTools
+ * console, such as getEventListeners. */
+cJSON *wt_frame_evaluate_in_console(WtFrame *frame, const char *expression,
+                                    const WtDeadline *deadline, GError **error);
+
+/* The same as wt_frame_evaluate, for whether its value is truthy. *shown, which the caller frees,
+ * describes it. */
 bool wt_frame_test(WtFrame *frame, const char *script, bool *truthy, char **shown,
                    const WtDeadline *deadline, GError **error);
 

@@ -52,7 +52,7 @@ static void emulate(WtSession *session)
                         context->timezone);
 }
 
-static void run_in_worker(WtSession *session, const char *asset)
+void wt_session_run_in_worker(WtSession *session, const char *asset)
 {
     g_autofree char *source =
         g_strconcat(wt_asset_get(asset), "\n//# sourceURL=" WT_SCRIPT_SCHEME, asset, NULL);
@@ -78,7 +78,8 @@ static void set_up(WtSession *session)
     for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
         wt_session_add_script(session, scripts[i]);
     if (!session->has_frames)
-        run_in_worker(session, "inpage/main-crashes.js");
+        wt_session_run_in_worker(session, "inpage/main-crashes.js");
+    wt_guard_set_up(session);
     emulate(session);
     wt_intercept_apply(session, true);
     /* Shared and service workers come through the browser's own session, and only once. */

@@ -4,16 +4,10 @@
 #include "base/text.h"
 #include "cmd/impact_checks.h"
 #include "cmd/outcome.h"
-#include "features/beryl/trigger.h"
-#include "features/health/health.h"
 #include "features/impact/hook.h"
-#include "features/impact/learned.h"
 #include "features/impact/push.h"
-#include "features/impact/rules.h"
 #include "features/journey/journeys.h"
 #include "features/lines/lines.h"
-
-#define PAGE_LIMIT 20
 
 static const char details[] =
     "Compares the work tree with the merge base: committed, staged, unstaged and untracked files "
@@ -46,40 +40,14 @@ static const WtOption options[] = {
     { 0 },
 };
 
-/* Where the project is in its repository. */
-typedef struct {
-    WtGit *git;
-    char *prefix;
-} Place;
-
-static void clear_place(Place *place)
-{
-    g_clear_pointer(&place->git, wt_git_free);
-    g_free(place->prefix);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Place, clear_place)
-
-static bool find_place(const WtProject *project, Place *place, GError **error)
-{
-    g_autofree char *folder = realpath(wt_project_get_root(project), NULL);
-    g_autofree char *root = folder ? wt_git_find_root(folder) : NULL;
-    if (!root)
-        return wt_fail(error, WT_ERROR_USAGE, "%s is not in a git repository",
-                       wt_project_get_root(project));
-    const char *rest = folder + strlen(root);
-    place->git = wt_git_open(root);
-    place->prefix = *rest ? g_strconcat(rest + (*rest == '/'), "/", NULL) : g_strdup("");
-    return true;
-}
-
 static bool install_hook(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
     static const char *const carried[] = {
         "base", "rules", "max-pages", "serve", "base-url", "env"
     };
     g_autoptr(WtProject) project = wt_project_find();
-    g_auto(Place) place = { 0 };
-    if (!find_place(project, &place, error))
+    g_auto(WtPlaceInRepository) place = { 0 };
+    if (!wt_place_in_repository_find(project, &place, error))
         return false;
     bool strict = wt_args_has(args, "strict");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -100,19 +68,6 @@ static bool install_hook(const WtArgs *args, WtOutcome *outcome, GError **error)
     return true;
 }
 
-/* *rules stays NULL where the project has none. */
-static bool read_rules(const WtProject *project, const WtArgs *args, WtJsonFile **rules,
-                       GError **error)
-{
-    const char *named = wt_args_string(args, "rules");
-    g_autofree char *usual = wt_project_path(project, "impact-rules.json");
-    if (!named && !g_file_test(usual, G_FILE_TEST_EXISTS))
-        return true;
-    *rules =
-        wt_rules_read(named ? named : usual, wt_health_rule_fields, wt_remote_rule_fields, error);
-    return *rules != NULL;
-}
-
 /* Whether any check runs the work tree's code, which a run in Beryl's cloud does not. */
 static bool checks_work_tree(const WtImpact *plan)
 {
@@ -124,10 +79,7 @@ static bool checks_work_tree(const WtImpact *plan)
 
 static void fill_plan(WtImpact *plan, const WtJsonFile *rules, const WtArgs *args)
 {
-    if (rules)
-        wt_rules_apply(rules, plan);
-    int known = wt_learned_apply(plan, wt_args_int(args, "max-pages", PAGE_LIMIT));
-    wt_impact_finish(plan);
+    int known = wt_impact_pick_checks(plan, rules, wt_args_int(args, "max-pages", WT_IMPACT_PAGES));
     if (checks_work_tree(plan))
         return;
     if (wt_impact_find_uncovered_code(plan))
@@ -209,8 +161,9 @@ static bool assess(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
     g_autoptr(WtProject) project = wt_project_open(args, error);
     g_autoptr(WtJsonFile) rules = NULL;
-    g_auto(Place) place = { 0 };
-    if (!project || !wt_suite_check_args(args, error) || !find_place(project, &place, error))
+    g_auto(WtPlaceInRepository) place = { 0 };
+    if (!project || !wt_suite_check_args(args, error) ||
+        !wt_place_in_repository_find(project, &place, error))
         return false;
     bool only_deletes = false;
     g_autoptr(cJSON) push =
@@ -220,7 +173,7 @@ static bool assess(const WtArgs *args, WtOutcome *outcome, GError **error)
         outcome->json = wt_json_new("{schemaVersion:1,kind:'impact',ok:true}");
         return true;
     }
-    if (!read_rules(project, args, &rules, error))
+    if (!wt_impact_read_rules(project, wt_args_string(args, "rules"), &rules, error))
         return false;
     const char *named = wt_args_string(args, "base");
     g_autofree char *base = named ? g_strdup(named) : wt_git_default_base(place.git);

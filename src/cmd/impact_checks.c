@@ -4,8 +4,50 @@
 #include "base/list.h"
 #include "features/beryl/trigger.h"
 #include "features/health/health.h"
+#include "features/impact/learned.h"
+#include "features/impact/rules.h"
 #include "features/journey/journeys.h"
 #include "features/sweep/sweep.h"
+
+void wt_place_in_repository_clear(WtPlaceInRepository *place)
+{
+    g_clear_pointer(&place->git, wt_git_free);
+    g_free(place->prefix);
+}
+
+bool wt_place_in_repository_find(const WtProject *project, WtPlaceInRepository *place,
+                                 GError **error)
+{
+    g_autofree char *folder = realpath(wt_project_get_root(project), NULL);
+    g_autofree char *root = folder ? wt_git_find_root(folder) : NULL;
+    if (!root)
+        return wt_fail(error, WT_ERROR_USAGE, "%s is not in a git repository",
+                       wt_project_get_root(project));
+    const char *rest = folder + strlen(root);
+    place->git = wt_git_open(root);
+    place->prefix = *rest ? g_strconcat(rest + (*rest == '/'), "/", NULL) : g_strdup("");
+    return true;
+}
+
+bool wt_impact_read_rules(const WtProject *project, const char *named, WtJsonFile **rules,
+                          GError **error)
+{
+    g_autofree char *usual = wt_project_path(project, "impact-rules.json");
+    if (!named && !g_file_test(usual, G_FILE_TEST_EXISTS))
+        return true;
+    *rules =
+        wt_rules_read(named ? named : usual, wt_health_rule_fields, wt_remote_rule_fields, error);
+    return *rules != NULL;
+}
+
+int wt_impact_pick_checks(WtImpact *plan, const WtJsonFile *rules, int page_limit)
+{
+    if (rules)
+        wt_rules_apply(rules, plan);
+    int known = wt_learned_apply(plan, page_limit);
+    wt_impact_finish(plan);
+    return known;
+}
 
 static cJSON *reasons_of(const cJSON *check)
 {

@@ -7,6 +7,7 @@
 #include "report/picture.h"
 #include "report/summary.h"
 #include "report/terminal.h"
+#include "report/verification.h"
 #include "suite/merge.h"
 
 #include <errno.h>
@@ -114,6 +115,8 @@ static bool run_show(const WtArgs *args, WtOutcome *outcome, GError **error)
 
         append_checks(text, json, "steps");
         append_checks(text, json, "expectations");
+    } else if (g_str_equal(run->kind, "verify")) {
+        wt_verification_print(text, result, NULL);
     } else if (wt_json_get(json, "failureCauses")) {
         wt_summary_append_terminal(text, result, NULL);
 

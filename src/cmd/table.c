@@ -15,8 +15,10 @@ extern const WtCommand wt_command_app_start, wt_command_app_stop, wt_command_app
     wt_command_app_status, wt_command_app_logs, wt_command_app_run, wt_command_keep_app;
 
 extern const WtCommand wt_command_do, wt_command_close, wt_command_keep_page;
+extern const WtCommand wt_command_verify;
 
 const WtCommand *const wt_commands[] = {
+    &wt_command_verify,
     &wt_command_inspect,
     &wt_command_do,
     &wt_command_close,

@@ -187,6 +187,14 @@ bool wt_route_label_is_risky(const char *label)
     return matches(&risky, label);
 }
 
+bool wt_route_signs_out(const char *text)
+{
+    static Pattern out = { "(?i)(?<![a-z])(do)?(" SIGNS_OUT "|(log|sign) me out)(?![a-z])|"
+                           "退出|注销|登出|ログアウト|로그아웃|выйти|выход",
+                           NULL };
+    return matches(&out, text);
+}
+
 /* In a manual, "Reset" at /docs/reset is a topic. Below /admin/, the documents are records. */
 static bool is_in_manual(const char *url)
 {

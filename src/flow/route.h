@@ -36,6 +36,9 @@ bool wt_route_is_file(const char *url);
 bool wt_route_is_risky(const char *url);
 bool wt_route_label_is_risky(const char *label);
 
+/* Whether an address or a label is about signing out. */
+bool wt_route_signs_out(const char *text);
+
 /* Whether it might change anything at all: those, and such as /orders/7/refund or "Approve". */
 bool wt_route_is_command(const char *url);
 bool wt_route_label_is_command(const char *label);

@@ -93,7 +93,8 @@ bool wt_login_was_used(const WtRun *run)
 
 bool wt_run_is_last_pass(WtRun *run, int *passes)
 {
-    if (wt_run_is_errand(run) || !wt_json_true(wt_run_get_result(run), "ok"))
+    if (wt_run_is_errand(run) || wt_run_is_trial(run) ||
+        !wt_json_true(wt_run_get_result(run), "ok"))
         return false;
     g_autoptr(GPtrArray) devices =
         wt_engine_list_devices(wt_run_get_engine(run), wt_run_get_flow(run), NULL);
@@ -252,7 +253,7 @@ static bool keep_login(WtRun *run, GError **error)
         return !wt_run_is_last_pass(run, wt_engine_get_state(engine, &wt_feature_login)) ||
                save_session(run, error);
     if (login && login->account && wt_json_true(wt_run_get_result(run), "ok") &&
-        !wt_run_goes_on(run))
+        !wt_run_goes_on(run) && !(wt_run_is_trial(run) && wt_run_get_replay(run)->steps->len))
         refresh(run, login);
     return true;
 }

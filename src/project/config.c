@@ -110,6 +110,7 @@ static const WtField app[] = {
     { "reset", .types = WT_FIELD_STRING },
     { "log", .types = WT_FIELD_STRING },
     { "probe", .types = WT_FIELD_BOOL },
+    { "disposable", .types = WT_FIELD_BOOL },
     { "cwd", .types = WT_FIELD_STRING },
     { "env", WT_FIELD_OBJECT, .each = &wt_field_string },
     { "timeoutMs", WT_FIELD_INT, .min = 1, .max = WT_HOUR_MS },

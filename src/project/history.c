@@ -10,7 +10,7 @@
 
 #define TIME_SHAPE "0000-00-00T00-00-00"
 
-static const char *const kinds[] = { "run", "suite", "sweep", "impact", "map", "health" };
+static const char *const kinds[] = { "run", "suite", "sweep", "impact", "verify", "map", "health" };
 
 static bool is_plain(const char *kind)
 {

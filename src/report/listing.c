@@ -95,6 +95,9 @@ static char *subject_of(const WtPastRun *run, const cJSON *json)
 {
     if (!json)
         return g_strdup(run->finished ? "its JSON cannot be read" : "still running, or killed");
+    if (g_str_equal(run->kind, "verify"))
+        return g_strdup(wt_verdict_exit_status(json) == WT_EXIT_UNPROVEN ? "verify, unproven"
+                                                                         : "verify");
     if (wt_json_get(json, "failureCauses") || wt_json_get(json, "headline"))
         return wt_summary_counts(json);
     static const char *const keys[] = { "name", "target", "requestedUrl", "baseUrl" };

@@ -14,7 +14,8 @@ bool wt_draft_judge(WtDraft *draft)
     cJSON *json = wt_draft_get_json(draft);
     if (wt_interrupted())
         wt_json_set(json, "{interrupted:true}");
-    bool ok = !wt_draft_has_problem(draft) && !wt_json_true(json, "interrupted");
+    bool ok = !wt_draft_has_problem(draft) && !wt_json_true(json, "interrupted") &&
+              !wt_json_first(wt_json_get(json, "unproven"));
     WT_JSON_EACH(entry, wt_json_get(json, "entries"))
         ok = ok && is_acceptable(entry);
     wt_json_set(json, "{ok:%b}", ok);
@@ -45,6 +46,16 @@ static WtExit judge_entries(const cJSON *entries)
     return worst;
 }
 
+/* Whether all that stands against a result is code that was not seen to run. */
+static bool only_lacks_proof(const cJSON *judged)
+{
+    WT_JSON_EACH(entry, wt_json_get(judged, "entries"))
+        if (!is_acceptable(entry))
+            return false;
+    return wt_json_first(wt_json_get(judged, "unproven")) &&
+           !wt_json_first(wt_json_findings(judged, WT_PROBLEM));
+}
+
 WtExit wt_verdict_exit_status(const cJSON *judged)
 {
     if (wt_json_true(judged, "interrupted"))
@@ -53,13 +64,25 @@ WtExit wt_verdict_exit_status(const cJSON *judged)
         return WT_EXIT_TOOL;
     if (has_problem_from(judged, WT_CAUSE_USAGE))
         return WT_EXIT_USAGE;
+    if (only_lacks_proof(judged))
+        return WT_EXIT_UNPROVEN;
     return wt_json_true(judged, "ok") ? WT_EXIT_PASS
                                       : judge_entries(wt_json_get(judged, "entries"));
 }
 
+const char *wt_verdict_name(const cJSON *judged)
+{
+    return wt_json_true(judged, "ok")                           ? "PASS"
+           : wt_verdict_exit_status(judged) == WT_EXIT_UNPROVEN ? "UNPROVEN"
+                                                                : "FAIL";
+}
+
 WtExit wt_exit_status_join(WtExit left, WtExit right)
 {
-    /* The numbers rise with how little is known of the app. */
+    /* Any failure says more than a lack of proof does. */
+    if (MAX(left, right) == WT_EXIT_UNPROVEN && MIN(left, right) != WT_EXIT_PASS)
+        return MIN(left, right);
+    /* The other numbers rise with how little is known of the app. */
     return MAX(left, right);
 }
 

@@ -4,11 +4,15 @@
 #include "result/draft.h"
 
 /* Sets `ok`, and `interrupted` after Ctrl-C. A result passes if it has no problem, was not
- * interrupted and, as a suite, has no entry that failed or never ran. */
+ * interrupted, lists nothing as `unproven` and, as a suite, has no entry that failed or never ran.
+ */
 bool wt_draft_judge(WtDraft *draft);
 
 /* For a sealed result's JSON, or an entry of a suite. */
 WtExit wt_verdict_exit_status(const cJSON *judged);
+
+/* "PASS", "FAIL" or "UNPROVEN". */
+const char *wt_verdict_name(const cJSON *judged);
 
 /* The one of two statuses that a command with both should end with. */
 WtExit wt_exit_status_join(WtExit left, WtExit right);

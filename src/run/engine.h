@@ -74,6 +74,7 @@ typedef enum {
     WT_PURPOSE_FLOW,          /* a command's own flow: inspect, or one journey */
     WT_PURPOSE_SUITE_JOURNEY, /* one journey of several */
     WT_PURPOSE_SWEEP_PAGE,
+    WT_PURPOSE_TRIAL,      /* a page and steps that verify chose */
     WT_PURPOSE_AUDIT,      /* a page that is loaded for health's checks */
     WT_PURPOSE_CRAWL_PAGE, /* a page that is loaded for its links */
     WT_PURPOSE_ERRAND,     /* a login, a probe or a second timing, on behalf of another run */
@@ -95,6 +96,7 @@ typedef struct {
     /* The page lives on after the run, so its timers are never run ahead to find late errors. */
     bool keeps_clock;
     bool in_parts; /* see run/parts.h */
+    int action_ms; /* a shorter limit for each step of input; 0 leaves the usual one */
     /* Runs once the tab is open, before anything loads. */
     void (*prepare)(WtRun *run, void *data);
     /* Runs on the quiet page after the expectations, if the page could be reached. An error fails

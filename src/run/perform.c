@@ -156,6 +156,8 @@ static bool perform(WtRun *run, const WtStep *typed, bool pictured, GError **err
         run->acting_step = run->step_number;
     Activity before = read_activity(run);
     int limit = flags & WT_STEP_NAVIGATES ? limits->goto_ms : limits->step_ms;
+    if (flags & WT_STEP_ACTS && run->options->action_ms)
+        limit = MIN(limit, run->options->action_ms);
     WtDeadline deadline = wt_deadline_in(
         step->optional && flags & WT_STEP_ACTS ? MIN(limit, limits->expect_ms) : limit);
     if (!step->kind->run(run, step, &deadline, error))

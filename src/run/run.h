@@ -36,6 +36,13 @@ bool wt_run_is_in_suite(const WtRun *run);
 /* Whether it does what the user wrote, and so was meant to reach their changes. */
 bool wt_run_is_users_flow(const WtRun *run);
 
+/* It is judged as a user's flow is, but the tool chose its steps. Nothing of it is saved, and no
+ * file is edited between its parts. */
+bool wt_run_is_trial(const WtRun *run);
+
+/* Whether the page stopped answering, so that a script had to be ended. */
+bool wt_run_is_frozen(const WtRun *run);
+
 /* Many short runs share tabs, each wiped of all state for the next. */
 bool wt_run_shares_tab(const WtRun *run);
 bool wt_run_loads_page(const WtRun *run);

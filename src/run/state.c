@@ -59,6 +59,7 @@ static const struct {
     [WT_PURPOSE_FLOW] = { .users_flow = true },
     [WT_PURPOSE_SUITE_JOURNEY] = { .users_flow = true, .in_suite = true },
     [WT_PURPOSE_SWEEP_PAGE] = { .users_flow = true, .in_suite = true, .shares_tab = true },
+    [WT_PURPOSE_TRIAL] = { .users_flow = true },
     [WT_PURPOSE_AUDIT] = { .shares_tab = false }, /* its cache is empty, as on a first visit */
     [WT_PURPOSE_CRAWL_PAGE] = { .errand = true, .shares_tab = true },
     [WT_PURPOSE_ERRAND] = { .errand = true },
@@ -79,6 +80,16 @@ bool wt_run_is_in_suite(const WtRun *run)
 bool wt_run_is_users_flow(const WtRun *run)
 {
     return purposes[run->options->purpose].users_flow;
+}
+
+bool wt_run_is_trial(const WtRun *run)
+{
+    return run->options->purpose == WT_PURPOSE_TRIAL;
+}
+
+bool wt_run_is_frozen(const WtRun *run)
+{
+    return run->state == WT_RUN_FROZEN;
 }
 
 bool wt_run_shares_tab(const WtRun *run)

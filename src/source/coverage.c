@@ -108,6 +108,11 @@ void wt_coverage_merge(WtCoverage *coverage, const WtCoverage *other)
         file->whole = file->whole || from->whole;
         file->on_server = file->on_server || from->on_server;
         g_array_append_vals(file->marks, from->marks->data, from->marks->len);
+        for (guint i = 0; i < from->functions->len; i++) {
+            const WtFunction *function = &g_array_index(from->functions, WtFunction, i);
+            wt_file_coverage_add_function(file, function->name, function->first, function->last,
+                                          function->ran);
+        }
         wt_file_coverage_sort(file);
     }
 }

@@ -29,6 +29,33 @@ bool wt_file_may_run_on_server(const char *path)
            g_str_has_suffix(path, ".py");
 }
 
+static bool matches(const char *pattern, const char *path)
+{
+    return g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+bool wt_file_is_inert(const char *path)
+{
+    if (matches("\\.(log|png|jpe?g|gif|webp|ico|pdf)$|\\.(test|spec)\\.\\w+$|(^|/)\\.git\\w+(/|$)|"
+                "(^|/)(licen[cs]e|readme|changelog|codeowners|\\.editorconfig)(\\.md|\\.txt)?$",
+                path))
+        return true;
+    /* Text may also be a page, a template or a list of packages. */
+    return matches("\\.(md|txt|rst|adoc)$", path) &&
+           !matches("(^|/)(app|pages|routes|content|templates|views)/|"
+                    "(^|/)[\\w-]*(requirements|constraints).*\\.txt$",
+                    path);
+}
+
+bool wt_file_is_test(const char *path)
+{
+    /* Below a folder of routes, "test" is the name of a page. */
+    return matches("\\.(test|spec|cy)\\.\\w+$|(^|/)(test_\\w+|\\w+_test|tests|conftest)\\.(py|go)$",
+                   path) ||
+           (matches("(^|/)(tests?|__tests__|__mocks__|e2e|cypress|spec)/", path) &&
+            !matches("(^|/)(app|pages|routes|templates)/(.*/)?(tests?|spec)/", path));
+}
+
 bool wt_is_vendor(const char *name)
 {
     static const char *const marks[] = {

@@ -16,6 +16,13 @@ WtFileKind wt_file_kind(const char *path);
 /* Whether a probe could count the file's lines: JavaScript, what compiles to it, and Python. */
 bool wt_file_may_run_on_server(const char *path);
 
+/* Whether it is prose, a picture or a test. Any other file may be a server's code, a template or a
+ * setting. */
+bool wt_file_is_inert(const char *path);
+
+/* Whether it is named as a test, or lies in a folder of tests. */
+bool wt_file_is_test(const char *path);
+
 /* Whether a path, a URL or a source map's name is a library's or a bundler's own code. */
 bool wt_is_vendor(const char *name);
 

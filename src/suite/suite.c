@@ -336,6 +336,11 @@ static int count_outcome(const cJSON *entries, const char *outcome)
     return count;
 }
 
+bool wt_suite_passes(const WtSuite *suite)
+{
+    return !count_outcome(suite->list, "failed") && !count_outcome(suite->list, "skipped");
+}
+
 static void add_totals(WtSuite *suite)
 {
     cJSON *json = suite->json;

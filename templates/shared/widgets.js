@@ -49,18 +49,19 @@ function sectionBar(main) {
  * @param {object} top
  * @param {Child} top.title
  * @param {boolean} [top.ok] Left out, the page has no verdict.
+ * @param {string} [top.verdict] Its word, if that may be another than PASS and FAIL.
  * @param {Child} [top.summary]
  * @param {Child[]} [top.facts]
  * @param {Child[]} content
  */
-export function showPage({ title, ok, summary, facts = [] }, ...content) {
-  const tone = ok === undefined ? 'info' : ok ? 'pass' : 'fail';
+export function showPage({ title, ok, verdict = ok ? 'PASS' : 'FAIL', summary, facts = [] }, ...content) {
+  const tone = ok === undefined ? 'info' : ok ? 'pass' : verdict === 'FAIL' ? 'fail' : 'warn';
   const main = el('main', 'wide', ...content);
   // A long address is cut short on the screen, and is whole in its tooltip.
   const titled = (/** @type {HTMLElement} */ element) => Object.assign(element, { title: element.textContent });
   document.body.prepend(
     el('header', `top ${tone}`, el('div', 'wide',
-      titled(el('h1', '', ok !== undefined && [el('span', 'verdict', tone.toUpperCase()), ' '], title)),
+      titled(el('h1', '', ok !== undefined && [el('span', 'verdict', verdict), ' '], title)),
       summary && el('p', 'summary', typeof summary === 'string' ? summary.split(/(?<= ·) /).map((part) => [el('span', '', part), ' ']) : summary),
       el('ul', 'facts', facts.filter(Boolean).map((fact) => titled(el('li', 'clipped', fact)))))),
     sectionBar(main),

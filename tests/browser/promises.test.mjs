@@ -24,6 +24,7 @@ const SIGN_IN = ['--account', 'me'];
  *   typing    further flags that make it type the password
  *   result    the name of the file that holds its result
  *   then      a second call, given the first one's folder, whose status and output count instead
+ *   without   the files of .web-tester/ that it must do without
  *   red       what it says of a page that throws, if not FAIL with exit status 1
  */
 const COMMANDS = {
@@ -36,6 +37,8 @@ const COMMANDS = {
   sweep: { args: ['sweep', '/', '--junit', 'junit.xml'], typing: TYPE, result: 'sweep.json' },
   map: { args: ['map', '--no-sitemap'], typing: SIGN_IN, result: 'map.json', red: [0, /^warning: \/: .*boom/m] },
   impact: { args: ['impact', '--strict', '--base', 'HEAD'], typing: SIGN_IN, result: 'impact.json' },
+  'verify with a known check': { args: ['verify'], typing: SIGN_IN, result: 'verify.json' },
+  'verify by its own search': { args: ['verify', '/'], typing: SIGN_IN, result: 'verify.json', without: ['impact-rules.json', 'journeys/plain.json', 'journeys/shaky.json'] },
   health: { args: ['health', '/', '--viewport', 'desktop'], typing: SIGN_IN, result: 'health.json' },
   author: { args: ['author', 'Look around', '--name', 'new'], typing: SIGN_IN, result: 'result.json' },
   'runs merge': { args: ['journey', 'plain', '--shard', '1/1'], typing: TYPE, result: 'suite.json', then: (folder) => ['runs', 'merge', folder, '--junit', 'merged.xml'] },
@@ -67,6 +70,7 @@ async function start(t, command, page, typing = false) {
     '.web-tester/journeys/shaky.json': { url: '/', steps: [], quarantined: true },
     '.web-tester/journeys/login.json': { url: '/login', steps: ['fill:#word={{env.WORD}}'] },
   }, { WEB_TESTER_BASE_URL: site.origin, WORD: PASSWORD, STEP_TIMEOUT_MS: '100000', SETTLE_TIMEOUT_MS: '100000', WEB_TESTER_MODEL_COMMAND: `echo '{"action":"fail","reason":"nothing to do"}'` }));
+  for (const name of command.without ?? []) fs.rmSync(project.path(`.web-tester/${name}`));
   project.write({ 'app.js': 'changed();\n' });
   const isHanging = () => site.requests.some(({ url }) => url === '/hang');
   if (command.tool) return { project, isHanging, ...callTool(project, { ...command.tool, arguments: { ...command.tool.arguments, ...(typing && command.typing) } }) };

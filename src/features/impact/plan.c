@@ -72,30 +72,11 @@ void wt_impact_cover(WtImpact *plan, const char *path, int line)
         g_hash_table_add(lines, GINT_TO_POINTER(line));
 }
 
-static bool matches(const char *pattern, const char *path)
-{
-    return g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
-/* Any other file may be a server's code, a template or a setting. */
-static bool is_inert(const char *path)
-{
-    if (matches("\\.(log|png|jpe?g|gif|webp|ico|pdf)$|\\.(test|spec)\\.\\w+$|(^|/)\\.git\\w+(/|$)|"
-                "(^|/)(licen[cs]e|readme|changelog|codeowners|\\.editorconfig)(\\.md|\\.txt)?$",
-                path))
-        return true;
-    /* Text may also be a page, a template or a list of packages. */
-    return matches("\\.(md|txt|rst|adoc)$", path) &&
-           !matches("(^|/)(app|pages|routes|content|templates|views)/|"
-                    "(^|/)[\\w-]*(requirements|constraints).*\\.txt$",
-                    path);
-}
-
 const char *wt_impact_find_uncovered_code(const WtImpact *plan)
 {
     WT_EACH(const WtChange, change, plan->changes->files)
         if (!wt_change_is_own(change) && !change->is_submodule &&
-            !g_hash_table_contains(plan->covered, change->path) && !is_inert(change->path))
+            !g_hash_table_contains(plan->covered, change->path) && !wt_file_is_inert(change->path))
             return change->path;
     return NULL;
 }

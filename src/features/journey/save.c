@@ -72,7 +72,8 @@ static bool check_url(WtRun *run, void **state G_GNUC_UNUSED, GError **error)
 {
     const WtEngine *engine = wt_run_get_engine(run);
     const Saving *saving = wt_engine_get_state(engine, &wt_feature_save_journey);
-    if (!saving->path || wt_run_is_errand(run) || wt_args_has(wt_engine_get_args(engine), "force"))
+    if (!saving->path || wt_run_is_errand(run) || wt_run_is_trial(run) || wt_run_is_in_suite(run) ||
+        wt_args_has(wt_engine_get_args(engine), "force"))
         return true;
     g_autoptr(WtJourney) journey = wt_journey_read(saving->path, NULL);
     g_autoptr(cJSON) old = journey ? NULL : read_old(saving->path, NULL);
@@ -291,7 +292,7 @@ static void warn_of_origin(WtRun *run)
 static bool save_journey(WtRun *run, GError **error)
 {
     Saving *saving = wt_engine_get_state(wt_run_get_engine(run), &wt_feature_save_journey);
-    if (!saving->path || !wt_run_is_last_pass(run, &saving->passes))
+    if (!saving->path || wt_run_is_in_suite(run) || !wt_run_is_last_pass(run, &saving->passes))
         return true;
     g_autoptr(cJSON) old = read_old(saving->path, error);
     g_autofree char *name = wt_journey_name_of(saving->path);

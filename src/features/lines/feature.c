@@ -112,6 +112,18 @@ void wt_changed_lines_use(WtEngine *engine, WtChanges *changes, const char *base
         wt_repo_set_changes(shared->repo, changes, base);
 }
 
+const WtCoverage *wt_changed_lines_get_coverage(WtRun *run)
+{
+    const Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    return watch ? watch->sight.coverage : NULL;
+}
+
+const WtCoverage *wt_changed_lines_get_suite_coverage(const WtEngine *engine)
+{
+    const Shared *shared = wt_engine_get_state(engine, &wt_feature_lines);
+    return shared->suite.coverage;
+}
+
 static bool run_start(WtRun *run, void **state, GError **error)
 {
     const Shared *shared = wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines);
@@ -126,10 +138,11 @@ static bool run_start(WtRun *run, void **state, GError **error)
     Watch *watch = *state = g_new0(Watch, 1);
     bool replayable =
         wt_run_is_in_suite(run) || wt_run_get_flow(run)->name || wt_args_has(args, "save-journey");
-    if (wt_run_goes_on(run))
+    if (wt_run_goes_on(run) && !wt_run_is_trial(run))
         wt_repo_watch_edits(repo);
     watch->probe_folder = g_strdup(wt_run_get_probe_folder(run));
-    watch->learns = proves && replayable && !wt_run_goes_on(run) && !wt_args_has(args, "no-learn");
+    watch->learns = proves && replayable && !wt_run_is_trial(run) && !wt_run_goes_on(run) &&
+                    !wt_args_has(args, "no-learn");
     watch->builds = wt_builds_new(repo, run);
     watch->scripts = proves ? wt_scripts_new(repo, run, watch->learns) : NULL;
     watch->server = proves ? wt_server_side_begin(shared->server, run, watch->learns) : NULL;
@@ -180,6 +193,8 @@ static bool run_resume(WtRun *run, GError **error)
 {
     const Shared *shared = wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines);
     Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    if (wt_run_is_trial(run))
+        return true;
     double known_edit_ms = shared->repo->latest_edit_ms;
     bool differs = wt_repo_refresh(shared->repo);
     bool edited = shared->repo->latest_edit_ms > known_edit_ms;
@@ -353,7 +368,8 @@ static void learn(const Watch *watch)
     WtRun *run = watch->lookup.run;
     const WtFlow *flow = wt_run_get_flow(run);
     bool passed = wt_json_true(wt_run_get_result(run), "ok");
-    const char *saved = wt_args_string(wt_engine_get_args(wt_run_get_engine(run)), "save-journey");
+    const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
+    const char *saved = wt_run_is_in_suite(run) ? NULL : wt_args_string(args, "save-journey");
     g_autofree char *path = saved ? wt_journey_path(watch->sight.project, saved, NULL) : NULL;
     g_autofree char *journey = path ? wt_journey_name_of(path) : g_strdup(flow->name);
     /* A URL that holds a secret is not written down, and a page with steps cannot be replayed. */

@@ -254,7 +254,7 @@ WtScripts *wt_scripts_new(WtRepo *repo, WtRun *run, bool every)
         .repo = repo,
         .run = run,
         .every = every,
-        .stays_open = wt_run_goes_on(run) && repo->base,
+        .stays_open = wt_run_goes_on(run) && !wt_run_is_trial(run) && repo->base,
         .deep = wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), "deep"),
         .all = g_ptr_array_new_with_free_func(free_script),
         .by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

@@ -71,7 +71,8 @@ static void on_session(WtSession *session, void *data)
 {
     WtSheets *sheets = data;
     wt_repo_await(sheets->repo, NULL);
-    bool may_be_edited = wt_run_goes_on(sheets->run) && sheets->repo->base;
+    bool may_be_edited =
+        wt_run_goes_on(sheets->run) && !wt_run_is_trial(sheets->run) && sheets->repo->base;
     if (!session->has_frames ||
         !(sheets->every || may_be_edited || has_changed_style(sheets->repo)))
         return;

@@ -42,8 +42,9 @@ static bool study(WtRun *run, cJSON *page, void *data, GError **error)
 {
     const Map *map = data;
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
-    cJSON *facts = wt_frame_call(wt_run_get_page(run)->main, "inpage/name.js features/map/map.js",
-                                 "mapPage", &deadline, error, "[]");
+    cJSON *facts = wt_frame_call(wt_run_get_page(run)->main,
+                                 "inpage/name.js inpage/samples.js features/map/map.js", "mapPage",
+                                 &deadline, error, "[]");
     if (!facts)
         return false;
     wt_json_set(page, "%J", facts);

@@ -1,0 +1,456 @@
+#include "features/verify/goals.h"
+
+#include "base/list.h"
+#include "features/verify/markup.h"
+#include "source/tally.h"
+
+/* Code for the build, the database or the type checker, which no page is expected to run. */
+#define TOOLING                                                                                    \
+    "(^|/)(migrations|scripts|\\.storybook)/|[./](config|stories|story)\\.\\w+$|(^|/"              \
+    ")\\.\\w+rc\\.|"                                                                               \
+    "(^|/)(setup|manage|[aw]sgi)\\.py$"
+/* A line that does something, unlike a type or an import. */
+#define STATEMENT                                                                                  \
+    "^\\s*(throw|return|await|raise|const|let|var|if|for|while)\\b|^\\s*[\\w$.?]+(\\(.*\\);?\\s*$" \
+    "| [-+]?= )"
+
+struct WtGoals {
+    WtChanges *changes;
+    const char *base;
+    WtCoverage *coverage;
+    cJSON *tally;
+    cJSON *phrases;   /* [{path, line, text}] */
+    GHashTable *seen; /* the texts of those that a page showed */
+    GPtrArray *list;
+};
+
+typedef enum {
+    LINE_NONE,
+    LINE_GAP, /* code was taken away just before it */
+    LINE_UNOBSERVED,
+    LINE_NOT_RUN,
+    LINE_PARTLY,
+    LINE_RAN,
+} Line;
+
+/* What is known of a goal's lines while they are gathered. */
+typedef struct {
+    WtGoal *goal;
+    const WtFunction *function;
+    bool some_ran, some_idle;
+} Gathering;
+
+static bool matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+static bool is_python(const char *path)
+{
+    return g_str_has_suffix(path, ".py");
+}
+
+static bool *find_code(const WtLines *lines, const char *path)
+{
+    bool *code = wt_lines_find_code(lines, true);
+    for (int line = 1; is_python(path) && line <= lines->count; line++) {
+        const char *text = wt_lines_get(lines, line);
+        code[line] = code[line] && text[strspn(text, " \t")] != '#';
+    }
+    return code;
+}
+
+/* A state for each line: LINE_UNOBSERVED for all changed code, and the gaps. The caller frees. */
+static Line *mark_changed_lines(const WtChange *change)
+{
+    Line *lines = g_new0(Line, change->new->count + 2);
+    g_autofree bool *old_code = find_code(change->old, change->path);
+    g_autofree bool *new_code = find_code(change->new, change->path);
+    for (guint i = 0; i < change->hunks->len; i++) {
+        const WtHunk *hunk = &g_array_index(change->hunks, WtHunk, i);
+        bool adds = false;
+        for (int line = hunk->new_start; line < hunk->new_start + hunk->new_count; line++) {
+            adds = adds || new_code[line];
+            lines[line] = new_code[line] ? LINE_UNOBSERVED : LINE_NONE;
+        }
+        for (int old = 0; old < hunk->old_count && !adds; old++)
+            if (old_code[hunk->old_start + old])
+                lines[CLAMP(hunk->new_start, 1, MAX(change->new->count, 1))] = LINE_GAP;
+    }
+    return lines;
+}
+
+static bool is_code(const char *path)
+{
+    return wt_file_kind(path) || is_python(path);
+}
+
+bool wt_change_needs_proof(WtChanges *changes, const WtChange *listed)
+{
+    if (wt_change_is_own(listed) || listed->is_submodule || wt_is_vendor(listed->path) ||
+        wt_file_is_inert(listed->path) || wt_file_is_test(listed->path))
+        return false;
+    if (listed->deleted || !is_code(listed->path) || g_strcmp0(listed->path, listed->old_path))
+        return true;
+    const WtChange *change = wt_changes_load(changes, listed->path);
+    g_autofree Line *lines = mark_changed_lines(change);
+    for (int line = 1; line <= MAX(change->new->count, 1); line++)
+        if (lines[line])
+            return true;
+    /* A file that is too large to read has no lines. */
+    return !change->new->count;
+}
+
+static void free_goal(void *data)
+{
+    g_free(((WtGoal *)data)->name);
+    g_free(data);
+}
+
+static WtGoal *add_goal(WtGoals *goals, const WtChange *change, int line, WtGoalState state)
+{
+    WtGoal goal = { .change = change,
+                    .first = line,
+                    .last = line,
+                    .open_line = line,
+                    .state = state,
+                    .is_outside = true };
+    g_ptr_array_add(goals->list, g_memdup2(&goal, sizeof goal));
+    return goals->list->pdata[goals->list->len - 1];
+}
+
+static const cJSON *find_tally(const WtGoals *goals, const char *path)
+{
+    WT_JSON_EACH(file, wt_json_get(goals->tally, "files"))
+        if (wt_json_is(file, "path", path))
+            return file;
+    return NULL;
+}
+
+static void read_states(Line *lines, const cJSON *tally)
+{
+    WT_JSON_EACH(number, wt_json_get(tally, "notRun"))
+        lines[number->valueint] = LINE_NOT_RUN;
+    WT_JSON_EACH(number, wt_json_get(tally, "partlyRun"))
+        lines[number->valueint] = LINE_PARTLY;
+    WT_JSON_EACH(number, wt_json_get(tally, "ran"))
+        lines[number->valueint] = LINE_RAN;
+}
+
+/* The innermost function around a line. One that only starts on a line that ran, as a listener does
+ * beside a changed label, is not what changed. */
+static const WtFunction *find_function(const WtFileCoverage *file, int line, Line state)
+{
+    const WtFunction *found = NULL;
+    for (guint i = 0; file && i < file->functions->len; i++) {
+        const WtFunction *function = &g_array_index(file->functions, WtFunction, i);
+        bool starts_here = function->first == line;
+        if (function->first > line || function->last < line || (state == LINE_GAP && starts_here) ||
+            (state == LINE_RAN && !function->ran))
+            continue;
+        /* Of several on one line, the one that has yet to run counts. */
+        if (!found || found->first != function->first || found->ran)
+            found = function;
+    }
+    return found;
+}
+
+static int count_functions_run(const WtFileCoverage *file)
+{
+    int count = 0;
+    for (guint i = 0; i < file->functions->len; i++)
+        count += g_array_index(file->functions, WtFunction, i).ran;
+    return count;
+}
+
+static bool shows_phrase(const WtGoals *goals, const WtGoal *goal, bool *has_phrase)
+{
+    WT_JSON_EACH(phrase, goals->phrases) {
+        int line = wt_json_int(phrase, "line");
+        if (!wt_json_is(phrase, "path", goal->change->path) || line < goal->first ||
+            line > goal->last)
+            continue;
+        *has_phrase = true;
+        if (g_hash_table_contains(goals->seen, wt_json_text(phrase, "text")))
+            return true;
+    }
+    return false;
+}
+
+static size_t measure_indent(const WtLines *lines, int line)
+{
+    return strspn(wt_lines_get(lines, line), " \t");
+}
+
+/* Whether a line that ran seems never to have been got past: it throws whatever happens, or it is a
+ * plain statement and the next one did not run. The app may have caught the exception in silence.
+ */
+static bool always_throws(const WtFileCoverage *file, const WtFunction *function, int line)
+{
+    const WtLines *lines = file->text;
+    const char *text = wt_lines_get(lines, line);
+    size_t indent = measure_indent(lines, line);
+    bool has_next = false;
+    for (guint i = 0; i < file->marks->len; i++) {
+        const WtMark *mark = &g_array_index(file->marks, WtMark, i);
+        bool is_later = mark->line > line && mark->line <= function->last &&
+                        measure_indent(lines, mark->line) >= indent;
+        if (is_later && mark->ran)
+            return false;
+        has_next = has_next || (is_later && mark->line == line + 1 &&
+                                measure_indent(lines, mark->line) == indent);
+    }
+    if (!matches("^\\s*(throw|raise)\\b", text))
+        return has_next && matches(STATEMENT, text) &&
+               (is_python(file->path) ? matches("[\\w)\\]]$", text) : matches("[;)]$", text)) &&
+               !matches("\\b(return|break|continue|yield|await|if|for|while|redirect|notFound|"
+                        "error|abort)\\b",
+                        text);
+    /* A throw inside a condition, or after one that returns, is how the function refuses. */
+    for (int above = line - 1; above > function->first; above--) {
+        const char *earlier = wt_lines_get(lines, above);
+        if (matches("^\\s*(\\}\\s*)?(if|else|elif|switch|for|while|try|catch|except|match)\\b",
+                    earlier))
+            return false;
+    }
+    return true;
+}
+
+static WtGoalState judge(const WtGoals *goals, const Gathering *gathered,
+                         const WtFileCoverage *file)
+{
+    const WtGoal *goal = gathered->goal;
+    const char *path = goal->change->path;
+    bool has_phrase = false;
+    if (wt_file_kind(path) == WT_FILE_PAGE &&
+        !wt_markup_find_element(goal->change->new, goal->first, "script|style"))
+        return shows_phrase(goals, goal, &has_phrase) ? WT_GOAL_DONE
+               : has_phrase                           ? WT_GOAL_NOT_LOADED
+                                                      : WT_GOAL_UNOBSERVABLE;
+    if (!file)
+        return matches(TOOLING, path) ? WT_GOAL_UNOBSERVABLE : WT_GOAL_NOT_LOADED;
+    if (file->stale || goal->thrown_line || (gathered->function && !gathered->function->ran) ||
+        (gathered->some_idle && !gathered->some_ran))
+        return WT_GOAL_NOT_RUN;
+    if (!gathered->some_ran && !gathered->function)
+        return WT_GOAL_UNOBSERVABLE;
+    /* A module's top level runs on any page that loads it, but matters where its functions run. */
+    bool is_unused =
+        goal->is_outside && !goal->is_style && file->functions->len && !count_functions_run(file);
+    return gathered->some_idle || is_unused ? WT_GOAL_PARTLY : WT_GOAL_DONE;
+}
+
+static Gathering *find_gathering(GArray *all, const WtFunction *function, int line)
+{
+    for (guint i = all->len; i-- > 0;) {
+        Gathering *gathered = &g_array_index(all, Gathering, i);
+        if (gathered->function == function && (function || gathered->goal->last + 2 >= line))
+            return gathered;
+    }
+    return NULL;
+}
+
+static void gather_line(Gathering *gathered, int line, Line state)
+{
+    WtGoal *goal = gathered->goal;
+    /* A statement with no counts was left out of every copy that was loaded. */
+    bool is_dropped = state == LINE_UNOBSERVED && !goal->is_style && !gathered->function &&
+                      matches(STATEMENT, wt_lines_get(goal->change->new, line));
+    bool is_idle = state == LINE_NOT_RUN || state == LINE_PARTLY || is_dropped;
+    goal->last = line;
+    goal->open_line = is_idle && !gathered->some_idle ? line : goal->open_line;
+    gathered->some_idle = gathered->some_idle || is_idle;
+    gathered->some_ran = gathered->some_ran || state >= LINE_PARTLY || state == LINE_GAP;
+}
+
+static void add_file(WtGoals *goals, const WtChange *change)
+{
+    const WtFileCoverage *file = g_hash_table_lookup(goals->coverage->files, change->path);
+    g_autofree Line *lines = mark_changed_lines(change);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Gathering));
+    read_states(lines, file ? find_tally(goals, change->path) : NULL);
+    for (int line = 1; line <= change->new->count; line++) {
+        if (!lines[line])
+            continue;
+        const WtFunction *function = find_function(file, line, lines[line]);
+        if (!find_gathering(all, function, line)) {
+            WtGoal *goal = add_goal(goals, change, line, WT_GOAL_NOT_LOADED);
+            goal->name = function && *function->name ? g_strdup(function->name) : NULL;
+            goal->is_outside = !function;
+            goal->is_entered = function && function->ran;
+            goal->is_stale = file && file->stale;
+            goal->is_style = wt_file_kind(change->path) == WT_FILE_STYLE ||
+                             (wt_file_kind(change->path) & (WT_FILE_COMPONENT | WT_FILE_PAGE) &&
+                              wt_markup_find_element(change->new, line, "style"));
+            g_array_append_val(all, ((Gathering){ .goal = goal, .function = function }));
+        }
+        Gathering *gathered = find_gathering(all, function, line);
+        gather_line(gathered, line, lines[line]);
+        if (function && lines[line] >= LINE_PARTLY && !gathered->goal->is_style &&
+            !gathered->goal->thrown_line && always_throws(file, function, line))
+            gathered->goal->thrown_line = line;
+    }
+    for (guint i = 0; i < all->len; i++) {
+        const Gathering *gathered = &g_array_index(all, Gathering, i);
+        gathered->goal->state = judge(goals, gathered, file);
+    }
+    /* A file that was only moved has to load from its new place. */
+    if (!all->len)
+        add_goal(goals, change, 0,
+                 file                 ? WT_GOAL_DONE
+                 : change->new->count ? WT_GOAL_NOT_LOADED
+                                      : WT_GOAL_UNOBSERVABLE);
+}
+
+/* Unlike a single run, a search has looked for each file, so one that it never met did not run. */
+static bool should_run(const WtChange *change, void *changes)
+{
+    return is_code(change->path) && wt_file_kind(change->path) != WT_FILE_PAGE &&
+           !matches(TOOLING, change->path) && wt_change_needs_proof(changes, change);
+}
+
+static void list_goals(WtGoals *goals)
+{
+    cJSON_Delete(goals->tally);
+    goals->tally = wt_tally(goals->coverage, goals->base, should_run, goals->changes);
+    g_ptr_array_set_size(goals->list, 0);
+    WT_EACH(const WtChange, change, goals->changes->files) {
+        if (!wt_change_needs_proof(goals->changes, change))
+            continue;
+        if (change->deleted || !is_code(change->path))
+            add_goal(goals, change, 0, WT_GOAL_UNOBSERVABLE);
+        else
+            add_file(goals, wt_changes_load(goals->changes, change->path));
+    }
+}
+
+WtGoals *wt_goals_new(WtChanges *changes, const char *base)
+{
+    WtGoals *goals = g_new(WtGoals, 1);
+    *goals = (WtGoals){ .changes = changes,
+                        .base = base,
+                        .coverage = wt_coverage_new(changes),
+                        .phrases = cJSON_CreateArray(),
+                        .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                        .list = g_ptr_array_new_with_free_func(free_goal) };
+    list_goals(goals);
+    return goals;
+}
+
+WtGoals *wt_goals_new_like(const WtGoals *goals)
+{
+    WtGoals *like = wt_goals_new(goals->changes, goals->base);
+    WT_JSON_EACH(phrase, goals->phrases)
+        wt_json_push(like->phrases, "%j", phrase);
+    return like;
+}
+
+void wt_goals_free(WtGoals *goals)
+{
+    g_ptr_array_unref(goals->list);
+    g_hash_table_unref(goals->seen);
+    cJSON_Delete(goals->phrases);
+    cJSON_Delete(goals->tally);
+    wt_coverage_free(goals->coverage);
+    g_free(goals);
+}
+
+const GPtrArray *wt_goals_list(const WtGoals *goals)
+{
+    return goals->list;
+}
+
+const WtGoal *wt_goals_find(const WtGoals *goals, const char *path, int line)
+{
+    const WtGoal *found = NULL;
+    WT_EACH(const WtGoal, goal, goals->list)
+        if (g_str_equal(goal->change->path, path) && goal->first <= line && line <= goal->last)
+            found = goal;
+    return found;
+}
+
+void wt_goals_add(WtGoals *goals, const WtCoverage *coverage, const cJSON *phrases)
+{
+    if (coverage)
+        wt_coverage_merge(goals->coverage, coverage);
+    WT_JSON_EACH(phrase, phrases)
+        if (cJSON_IsString(phrase))
+            g_hash_table_add(goals->seen, g_strdup(phrase->valuestring));
+    list_goals(goals);
+}
+
+void wt_goals_find_phrases(WtGoals *goals,
+                           bool (*is_unique)(const char *text, const char *path, void *data),
+                           void *data)
+{
+    WT_EACH(const WtGoal, goal, goals->list) {
+        const WtChange *change = goal->change;
+        for (int line = goal->first; line && line <= goal->last; line++) {
+            if (wt_file_kind(change->path) != WT_FILE_PAGE || !wt_diff_find(change->hunks, line))
+                continue;
+            g_autoptr(cJSON) texts = wt_markup_list_texts(wt_lines_get(change->new, line), true);
+            WT_JSON_EACH(text, texts)
+                if (cJSON_GetArraySize(goals->phrases) < WT_PHRASE_LIMIT &&
+                    !strstr(change->old->text, text->valuestring) &&
+                    is_unique(text->valuestring, change->path, data))
+                    wt_json_push(goals->phrases, "{path:%s,line:%d,text:%j}", change->path, line,
+                                 text);
+        }
+    }
+    list_goals(goals);
+}
+
+const cJSON *wt_goals_get_phrases(const WtGoals *goals)
+{
+    return goals->phrases;
+}
+
+cJSON *wt_goal_list_texts(const WtGoal *goal)
+{
+    cJSON *all = cJSON_CreateArray();
+    const WtChange *change = goal->change;
+    for (int line = goal->first; line && line <= goal->last && !goal->is_style; line++) {
+        g_autoptr(cJSON) texts = wt_diff_find(change->hunks, line)
+                                     ? wt_markup_list_texts(wt_lines_get(change->new, line), false)
+                                     : NULL;
+        /* What is new says most about the edit. */
+        WT_JSON_EACH(text, texts)
+            if (strstr(change->old->text, text->valuestring))
+                wt_json_push(all, "%j", text);
+            else
+                cJSON_InsertItemInArray(all, 0, cJSON_Duplicate(text, false));
+    }
+    return all;
+}
+
+const cJSON *wt_goals_get_tally(const WtGoals *goals)
+{
+    return goals->tally;
+}
+
+int wt_goals_count_lines_run(const WtGoals *goals)
+{
+    int count = (int)g_hash_table_size(goals->seen);
+    WT_JSON_EACH(file, wt_json_get(goals->tally, "files"))
+        count += cJSON_GetArraySize(wt_json_get(file, "ran")) +
+                 cJSON_GetArraySize(wt_json_get(file, "partlyRun"));
+    return count;
+}
+
+int wt_goals_count_functions_run(const WtGoals *goals)
+{
+    int count = 0;
+    WT_EACH(const WtChange, change, goals->changes->files) {
+        const WtFileCoverage *file = g_hash_table_lookup(goals->coverage->files, change->path);
+        count += file ? 1 + count_functions_run(file) : 0;
+    }
+    return count;
+}
+
+char *wt_goal_describe_place(const WtGoal *goal)
+{
+    GString *place = g_string_new(goal->change->path);
+    if (goal->first)
+        wt_span_print(g_string_append_c(place, ':'), goal->first, goal->last);
+    return g_string_free(place, FALSE);
+}
