@@ -62,7 +62,7 @@ static WtServed *read_script(WtTree *tree, const cJSON *script)
     if (!json)
         return wt_served_new_plain(tree, file, text);
     g_autoptr(WtSourceMap) map = wt_source_map_parse(json, wt_original_source_is_vendor, NULL);
-    return map ? wt_served_new_mapped(tree, file, text, map, file) : NULL;
+    return map ? wt_served_new_mapped(tree, file, g_strdup(text), map, file) : NULL;
 }
 
 /* Borrowed from the cache. */

@@ -169,16 +169,17 @@ static void add_mapping(const WtMapping *mapping, void *data)
     mapper->in_origin = point.origin >= 0;
 }
 
-WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text,
-                               const WtSourceMap *map, const char *base)
+WtServed *wt_served_new_mapped(WtTree *tree, const char *url, char *text, const WtSourceMap *map,
+                               const char *base)
 {
     g_autoptr(WtServed) served = wt_served_new_empty(tree, text);
     g_autofree int *origins = g_new(int, map->sources->len + 1);
     for (guint i = 0; i < map->sources->len; i++)
         origins[i] = add_source(served, tree, map->sources->pdata[i], base);
+    date_origins(served, tree, url, text);
+    g_free(text);
     if (!served->origins->len)
         return NULL;
-    date_origins(served, tree, url, text);
     wt_source_map_each(map, add_mapping, &(Mapper){ served, origins, false });
     wt_served_fill_gaps(served);
     return g_steal_pointer(&served);

@@ -35,9 +35,10 @@ typedef struct {
 
 /* These return NULL where nothing of text comes from the tree, which must outlive the result. */
 
-/* base is the URL that the map's names are relative to. */
-WtServed *wt_served_new_mapped(WtTree *tree, const char *url, const char *text,
-                               const WtSourceMap *map, const char *base);
+/* base is the URL that the map's names are relative to. It takes over text, so that a bundle's is
+ * gone before its points are made. */
+WtServed *wt_served_new_mapped(WtTree *tree, const char *url, char *text, const WtSourceMap *map,
+                               const char *base);
 
 /* Whether wt_served_new_mapped could find any of the map's sources, so that the text is worth
  * fetching. */

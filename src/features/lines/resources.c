@@ -174,7 +174,8 @@ static bool read_mapped(Attempt *attempt, WtServed **served)
     if (wt_served_may_map(tree, map, base)) {
         if (!get_text(attempt))
             return false;
-        *served = wt_served_new_mapped(tree, resource->url, get_text(attempt), map, base);
+        char *text = attempt->text ? g_steal_pointer(&attempt->text) : g_strdup(resource->text);
+        *served = wt_served_new_mapped(tree, resource->url, text, map, base);
     }
     if (is_kept)
         wt_bundle_keep(attempt->repo->project, tree,
