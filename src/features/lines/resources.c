@@ -89,7 +89,7 @@ static const char *get_text(Attempt *attempt)
     g_autofree char *text = fetch_directly(attempt->repo, resource->url);
     g_autofree char *hash =
         text ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1) : NULL;
-    if (hash && g_str_equal(hash, resource->hash))
+    if (hash && !g_strcmp0(hash, resource->hash))
         attempt->text = g_steal_pointer(&text);
     return attempt->text;
 }
