@@ -46,14 +46,14 @@ def _list_frames(error: BaseException) -> list[dict[str, Any]]:
 
 def _is_caught_by_app(error: BaseException) -> bool:
     """A traceback starts at the frame that caught it, if that frame is still running."""
-    catcher = error.__traceback__ and error.__traceback__.tb_frame
+    catcher = error.__traceback__.tb_frame if error.__traceback__ else None
     running = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
     return catcher is None or (catcher in running and bool(own_path(catcher.f_code.co_filename)))
 
 
 def _ends_process(error: BaseException) -> bool:
     """multiprocessing, which runs Uvicorn's workers, prints what it catches and calls no hook."""
-    catcher = error.__traceback__ and error.__traceback__.tb_frame.f_code
+    catcher = error.__traceback__.tb_frame.f_code if error.__traceback__ else None
     return catcher is not None and catcher.co_filename.endswith("/multiprocessing/process.py")
 
 
