@@ -155,6 +155,18 @@ describe('a model', { concurrency: 4 }, () => {
     assert.match(run.stderr, /decoy claude: \[-p\]\[--tools\]\[\]\[--strict-mcp-config\]/);
   });
 
+  for (const [command, words] of [
+    ['claude -p --model haiku', '[-p][--tools][][--strict-mcp-config][--model][haiku]'],
+    ['claude -p  # my model', '[-p][--tools][][--strict-mcp-config]'],
+    ['A=b claude --model haiku --print', '[--tools][][--strict-mcp-config][--model][haiku][--print]'],
+    ['claude -p --tools Read', '[-p][--tools][Read]'],
+  ]) {
+    test(`"${command}" has only the tools that it names`, async (t) => {
+      const run = await explain(projectWithRun(t), { WEB_TESTER_MODEL_COMMAND: command });
+      assert.equal(run.stderr.match(/decoy claude: (\S*)/)?.[1], words, run.stderr);
+    });
+  }
+
   for (const [command, message, env] of [
     ['echo not signed in >&2; exit 4', /command \(echo\) exited with 4: not signed in/],
     ['./model.sh', /exited with 127.*give paths in full/],

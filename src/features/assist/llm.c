@@ -1,6 +1,5 @@
 #include "features/assist/llm.h"
 
-#include "base/text.h"
 #include "project/config.h"
 #include "project/secrets.h"
 
@@ -20,12 +19,21 @@ static WtLlm *new_llm(void)
     return llm;
 }
 
+/* A prompt holds a page's text, so Claude Code gets neither its own tools nor the user's MCP
+ * servers, which takes both flags. A command that chooses its tools is left as it is. */
+static char *take_tools_away(const char *command)
+{
+    g_autoptr(GRegex) call = g_regex_new("^(?!.*--(tools|allowedTools|allowed-tools)\\b)"
+                                         "(\\w+=\\S*\\s+)*(\\S*/)?claude(\\s+(-p|--print))?(?!\\S)",
+                                         G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(call, command, -1, 0, "\\0 --tools \"\" --strict-mcp-config", 0, NULL);
+}
+
 WtLlm *wt_llm_new_command(const WtProject *project, const char *command)
 {
     WtLlm *llm = new_llm();
-    llm->command = g_strstrip(g_strdup(command));
-    if (g_str_equal(llm->command, "claude -p"))
-        wt_text_set(&llm->command, WT_LLM_CLAUDE);
+    g_autofree char *typed = g_strstrip(g_strdup(command));
+    llm->command = take_tools_away(typed);
     llm->secret_names = wt_secret_list(project, NULL);
     /* The other words may hold a key, and so may a leading NAME=VALUE. */
     g_autofree char *program = g_strndup(llm->command, strcspn(llm->command, " \t\n"));
@@ -121,7 +129,13 @@ void wt_llm_free(WtLlm *llm)
 WtLlmReply *wt_llm_ask(const WtLlm *llm, const WtPrompt *prompt, const WtDeadline *deadline,
                        GError **error)
 {
-    return (llm->url ? wt_llm_ask_endpoint : wt_llm_ask_command)(llm, prompt, deadline, error);
+    /* What follows this tag is taken as the answer, so a model must not be able to quote one from
+     * the page. */
+    g_autoptr(GString) text = g_string_new(prompt->text);
+    g_string_replace(text, "</think>", "</think >", 0);
+    WtPrompt safe = *prompt;
+    safe.text = text->str;
+    return (llm->url ? wt_llm_ask_endpoint : wt_llm_ask_command)(llm, &safe, deadline, error);
 }
 
 void wt_llm_reply_free(WtLlmReply *reply)

@@ -3,9 +3,8 @@
 #include "base/deadline.h"
 #include "project/project.h"
 
-/* Claude Code with neither its own tools nor the user's MCP servers, since a prompt holds a page's
- * text. It takes both flags to leave it none. */
-#define WT_LLM_CLAUDE "claude -p --tools \"\" --strict-mcp-config"
+/* What --summary asks when no model is set. */
+#define WT_LLM_CLAUDE "claude -p"
 
 #define WT_LLM_HOW_TO_SET                                                                          \
     "set WEB_TESTER_MODEL_URL (ending in /v1) and WEB_TESTER_MODEL, or WEB_TESTER_MODEL_COMMAND "  \
