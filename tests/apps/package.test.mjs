@@ -60,7 +60,7 @@ test('the npm package installs with scripts off, and names a command that the pr
 
   assert.match(passes('npx web-tester init --yes --claude --codex --mcp --no-app --base-url http://app.test'), /Next: .*npx --no-install web-tester /);
   assert.match(project.read('.claude/skills/web-tester/SKILL.md'), /Bash\(npx --no-install web-tester:\*\)/);
-  assert.doesNotMatch(project.read('AGENTS.md'), /`web-tester[ `]/);
+  for (const file of ['AGENTS.md', '.web-tester/instructions/recipes.md']) assert.doesNotMatch(project.read(file), /(^|`)web-tester[ `]/m);
   assert.match(project.read('.codex/config.toml'), /command = "npx"\nargs = \["--no-install","web-tester","mcp"\]/);
   const { command, args } = project.json('.mcp.json').mcpServers['web-tester'];
   assert.deepEqual(JSON.parse(passes([command, ...args].join(' '), '{"jsonrpc":"2.0","id":1,"method":"ping"}\n')).result, {});

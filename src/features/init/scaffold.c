@@ -139,7 +139,8 @@ static void plan_starters(cJSON *plan, const WtScaffold *scaffold, const WtProje
         const char *note = flat ? wt_text_after(starters[i], "instructions/") : NULL;
         g_autofree char *asset = g_strconcat("templates/init/", starters[i], NULL);
         g_autofree char *path = wt_project_path(project, "%s", note ? note : starters[i]);
-        plan_file(plan, path, wt_asset_get(asset), scaffold->force);
+        g_autofree char *text = wt_self_respell(wt_asset_get(asset));
+        plan_file(plan, path, text, scaffold->force);
     }
 }
 
