@@ -47,7 +47,7 @@ test("the app is started, a failed step shows its lines, and the app's group is 
   const { project, listens } = await setUp(t);
   const run = await project.run(['inspect', '/', '--quick', '--step', 'click:button']);
   assert.equal(run.status, 1, run.output);
-  assert.match(run.stdout, /500.*\n(.*\n)? +app: Error: no table "orders" for •••\n +app: at save \(\/app\/orders.js:12:3\)\n\//);
+  assert.match(run.stdout, /500.*\n(.*\n)? +app: Error: no table "orders" for •••\n +app: at save \(\/app\/orders.js:12:3\)\npicture: /);
   assert.match(project.read(join(run.dir, 'app.log')), /^ready\nserved the home page\nError: no table/);
   assert.deepEqual([await listens(), project.grep('db-key-9'), project.grep('db-key-9', project.home)], [false, [], []]);
 });

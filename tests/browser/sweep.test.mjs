@@ -108,11 +108,11 @@ test('a sitemap index is followed through gzip and entities, on this host alone'
     '/robots.txt': `User-agent: *\r\nSitemap: ${elsewhere.origin}/index.xml\r\n`,
     '/index.xml': `<sitemapindex>${['/index.xml', '/one.xml.gz', '/two.xml?v=1'].map((path) => `<sitemap><loc>${elsewhere.origin}${path}</loc></sitemap>`).join('')}</sitemapindex>`,
     '/one.xml.gz': (request, response) => response.end(gzipSync(urlset(`${elsewhere.origin}/p?a=1&amp;b=2`, `${elsewhere.origin}/skipped`, `${elsewhere.origin}/prices.pdf`))),
-    '/two.xml': urlset(`<![CDATA[${elsewhere.origin}/p?key={{env.HOME}}]]>`, `//127.0.0.1:${elsewhere.port}/p`, `${elsewhere.origin}/p`),
+    '/two.xml': urlset(`<![CDATA[${elsewhere.origin}/p?q={{env.HOME}}]]>`, `//127.0.0.1:${elsewhere.port}/p`, `${elsewhere.origin}/p`),
     '/p': page('<h1>P</h1>'),
   });
   const run = await sweep(0, ['--sitemap', '--filter', '^/p', '--header', 'X-Key: opensesame']);
-  assert.deepEqual(run.json.entries.map(({ url }) => url), ['/p?a=1&b=2', '/p?key=%7B%7Benv.HOME%7D%7D', '/p']);
+  assert.deepEqual(run.json.entries.map(({ url }) => url), ['/p?a=1&b=2', '/p?q=%7B%7Benv.HOME%7D%7D', '/p']);
   assert.match(run.stdout, /warning: not checked: 1 file of the sitemap/);
   assert.equal(elsewhere.requests.length, 0);
   assert.equal(site.requests.find(({ url }) => url === '/one.xml.gz').headers['x-key'], 'opensesame');
