@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { replayExported } from './both-ways.mjs';
 
 export const REPO = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = process.env.WEB_TESTER_BIN ?? join(REPO, 'build/web-tester');
@@ -21,6 +22,7 @@ export class Project {
     for (const folder of [this.dir, this.home, this.tmp]) fs.mkdirSync(folder);
     const inherited = Object.entries(process.env).filter(([name]) => !FOREIGN.test(name));
     this.env = { ...Object.fromEntries(inherited), PATH, HOME: this.home, TMPDIR: this.tmp, ...env };
+    this.test = t;
     this.children = new Set();
     this.write(files);
     t.after(() => {
@@ -84,8 +86,11 @@ export class Project {
   }
 
   /** Resolves to { status, stdout, stderr, output, dir, result }; the last two if a report was named. */
-  run(args, options) {
-    return this.start(args, options).done;
+  async run(args, options) {
+    const run = await this.start(args, options).done;
+    const replays = process.env.BOTH_WAYS && run.status === 0 && (args[0] === 'journey' || args[0] === 'inspect');
+    if (replays && run.result?.flow.steps.length) await replayExported(this, new Project(this.test, {}, { ...this.env, ...options?.env }), args, run);
+    return run;
   }
 }
 
