@@ -364,3 +364,25 @@ async function resetData(url: string, command: string, cwd: string, variables: R
   const { execSync } = await import('node:child_process');
   execSync(command, { cwd, env: { ...process.env, ...variables, WEB_TESTER_BASE_URL: url } });
 }
+
+/** A styled checkbox often lies under its own label, which is then what a person clicks. */
+async function setChecked(box: Locator, checked: boolean) {
+  const force = await box.evaluate((node: any) => !node.disabled && Boolean(node.closest('label')) && node.matches('input'));
+  await box.setChecked(checked, { force });
+}
+
+/** Scrolls the open dialog, else the page, else its largest pane. */
+function scroll(page: Page, top: number) {
+  return page.evaluate((wanted) => {
+    const root = document.scrollingElement ?? document.documentElement;
+    const scrolls = (pane: Element) => pane.scrollHeight > pane.clientHeight + 1 && (pane === root || /auto|scroll/.test(getComputedStyle(pane).overflowY));
+    const isModal = (node: Element) => node.matches(':modal, [aria-modal=true]') || getComputedStyle(document.body).pointerEvents === 'none' || getComputedStyle(document.body).overflowY === 'hidden';
+    const dialog = Array.from(document.querySelectorAll('dialog, [role=dialog], [role=alertdialog]')).filter((node) => node.checkVisibility() && isModal(node)).at(-1);
+    const scope = dialog ?? root;
+    const inner = Array.from(scope.querySelectorAll('*')).filter(scrolls).sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight);
+    const around: Element[] = [];
+    for (let node = scope.parentElement; node; node = node.parentElement) around.push(node);
+    const pane = [scope, ...inner, ...around].find(scrolls) ?? root;
+    pane.scrollTo({ top: Math.min(wanted, pane.scrollHeight), behavior: 'instant' });
+  }, top);
+}

@@ -32,6 +32,7 @@ test('vars fill a journey, and --var overrules them as plain text', async (t) =>
   await run(0, 'journey', 'search');
   await run(0, 'journey', 'search', '--var', `word=${ODD}`);
   assert.deepEqual(words(), ['tea', ODD]);
+  assert.match((await run(2, 'journey', 'search', '--var', `word=${ODD}`, '--save-journey', 'odd')).stderr, /cannot keep --var word/);
   assert.match((await run(2, 'journey', 'search', '--var', 'wort=jug')).stderr, /no journey here has \{\{wort\}\}; did you mean word/);
 });
 

@@ -6,6 +6,7 @@
 #include "features/export/playwright_reset.h"
 #include "features/export/playwright_steps.h"
 #include "features/export/playwright_surroundings.h"
+#include "features/export/spec.h"
 #include "flow/action.h"
 #include "flow/device.h"
 #include "flow/policy.h"
@@ -17,159 +18,48 @@
 
 #define BASE_TIMEOUT_MS 120000
 #define SETTLE_MS 5000
-#define TOTP_PERIOD_MS 30000
-#define VAR_DEPTH_LIMIT 32
 
-typedef struct {
-    const WtProject *project;
-    const WtFlow *flow;
-    const WtPolicy *policy;
-    const cJSON *surroundings;
-    WtTimeouts limits;
-    WtScope scope;
-    GString *code;
-    GString *refused;
-    int depth;
-    const char *account; /* whose credentials the placeholders mean */
-    GHashTable *captures;
-    GHashTable *replies;
-    const WtFlow *current;  /* the flow whose steps are being written: its own, or a login */
-    const cJSON *use_scope; /* of the current step; see flow/vars.h */
-    int var_depth;
-    GHashTable *people; /* those that have a tab */
-    double waits_ms;
-    bool acted; /* since the page last settled */
-} Spec;
-
-static void add_line(Spec *spec, const char *format, ...) G_GNUC_PRINTF(2, 3);
-static void add_line(Spec *spec, const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    g_autofree char *text = g_strdup_vprintf(format, values);
-    va_end(values);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
-    for (char **line = lines; *line; line++) {
-        spec->depth -= **line == '}';
-        g_string_append_printf(spec->code, "%*s%s\n", **line ? 2 * spec->depth : 0, "", *line);
-        spec->depth += g_str_has_suffix(*line, "{");
-    }
-}
-
-/* A typed value may be a password, so only the start of the text is shown. */
-static void refuse(Spec *spec, const char *text, const char *reason)
-{
-    bool types = g_regex_match_simple("^(try:)?(fill|react-fill|type):", text, 0, 0);
-    g_autofree char *head = g_strndup(text, types ? strcspn(text, "=") : strlen(text));
-    g_autofree char *line = wt_text_line(head, 80);
-    g_string_append_printf(spec->refused, "\n  %s: %s", line, reason);
-}
-
-static char *call_with(const char *function, const char *text)
-{
-    g_autofree char *quoted = wt_ts_quote(text);
-    return g_strdup_printf("%s(%s)", function, quoted);
-}
-
-/* NULL if neither a `use:`, a capture, a reply nor the flow's values define the name. */
-static char *resolve_own(Spec *spec, const char *name)
-{
-    const char *use = wt_vars_find_argument(spec->use_scope, name, NULL);
-    g_autofree char *key = use ? wt_vars_name_argument(use, name) : g_strdup(name);
-    if (use || g_hash_table_contains(spec->captures, name))
-        return call_with("kept", key);
-    g_autofree char *head = g_strndup(name, strcspn(name, "."));
-    if (g_hash_table_contains(spec->replies, head))
-        return call_with("replied", name);
-    WtVar var = wt_vars_find(spec->current, spec->use_scope, name);
-    if (!var.text)
-        return NULL;
-    if (spec->refused->len || spec->var_depth == VAR_DEPTH_LIMIT) {
-        if (!spec->refused->len)
-            refuse(spec, name, "it is made from itself");
-        return NULL;
-    }
-    const cJSON *scope = spec->use_scope;
-    spec->use_scope = var.scope;
-    spec->var_depth++;
-    char *code = wt_ts_string(&spec->scope, var.text, WT_PLACE_TEXT, NULL);
-    spec->var_depth--;
-    spec->use_scope = scope;
-    return code;
-}
-
-static char *resolve(const char *name, void *data)
-{
-    Spec *spec = data;
-    const char *email = wt_credentials_email(spec->project, spec->account);
-    g_autofree char *variable = wt_credentials_variable(spec->account, name);
-    char *own = resolve_own(spec, name);
-    if (own)
-        return own;
-    if (g_str_has_prefix(name, "env.") || g_str_has_prefix(name, "secret."))
-        return call_with("env", strchr(name, '.') + 1);
-    if (g_str_has_prefix(name, "totp.")) {
-        const char *key_name = strchr(name, '.') + 1;
-        g_autofree char *key =
-            call_with(g_hash_table_contains(spec->captures, key_name) ? "kept" : "env", key_name);
-        spec->waits_ms += TOTP_PERIOD_MS;
-        return g_strdup_printf("(await totp(%s))", key);
-    }
-    if (email && g_str_equal(name, "login_email"))
-        return wt_ts_quote(email);
-    if (variable)
-        return call_with("env", variable);
-    if (wt_action_blank(name))
-        return wt_ts_quote(wt_action_blank(name));
-    if (wt_action_inbox_number(name))
-        return g_strdup_printf("`wt${unique}-%d@example.test`", wt_action_inbox_number(name));
-    if (g_str_equal(name, "created_password"))
-        return g_strdup("`Wt7!${unique}`");
-    if (g_str_equal(name, "mailbox_address"))
-        return call_with("env", "MAILBOX_ADDRESS");
-    return g_str_equal(name, "unique") ? g_strdup(name) : NULL;
-}
-
-static void add_flow(Spec *spec, const WtFlow *flow);
+static void add_flow(WtSpec *spec, const WtFlow *flow);
 
 /* No saved login leaves this machine, so the spec signs in as the account's journey does. */
-static void add_sign_in(Spec *spec, const char *name)
+static void add_sign_in(WtSpec *spec, const char *name)
 {
     g_autoptr(GError) error = NULL;
     const cJSON *account = wt_project_get_account(spec->project, name, &error);
     g_autoptr(WtJourney) login =
         account ? wt_journey_load(spec->project, wt_json_text(account, "login"), &error) : NULL;
     if (!login) {
-        refuse(spec, name, account ? error->message : "it has no login journey in the config");
+        wt_spec_refuse(spec, name,
+                       account ? error->message : "it has no login journey in the config");
         return;
     }
     g_autofree char *title = g_strconcat("sign in as ", name, NULL);
     g_autofree char *quoted = wt_ts_quote(title);
-    add_line(spec, "await test.step(%s, async () => {", quoted);
+    wt_spec_add(spec, "await test.step(%s, async () => {", quoted);
     const cJSON *scope = g_steal_pointer(&spec->use_scope);
     spec->current = login->flow;
     add_flow(spec, login->flow);
     spec->current = spec->flow;
     spec->use_scope = scope;
-    add_line(spec, "});");
+    wt_spec_add(spec, "});");
 }
 
 /* Leaving the page at once could cut off the request of the step before. */
-static void add_settle(Spec *spec)
+static void add_settle(WtSpec *spec)
 {
     if (spec->acted)
-        add_line(spec, "await settle(page);");
+        wt_spec_add(spec, "await settle(page);");
     spec->acted = false;
 }
 
-static void add_page_set_up(Spec *spec)
+static void add_page_set_up(WtSpec *spec)
 {
     g_autofree char *code = wt_playwright_set_up_page(spec->flow, spec->surroundings);
     if (*code)
-        add_line(spec, "%s", code);
+        wt_spec_add(spec, "%s", code);
 }
 
-static void add_switch(Spec *spec, const char *name)
+static void add_switch(WtSpec *spec, const char *name)
 {
     add_settle(spec);
     bool is_start = wt_json_is(spec->flow->extra, "account", name) || g_str_equal(name, "start");
@@ -177,31 +67,31 @@ static void add_switch(Spec *spec, const char *name)
     spec->account = is_account ? name : wt_credentials_account(spec->project, spec->flow);
     g_autofree char *key = wt_ts_quote(is_start ? "start" : name);
     if (is_start || !g_hash_table_add(spec->people, g_strdup(name))) {
-        add_line(spec, "page = people[%s];", key);
+        wt_spec_add(spec, "page = people[%s];", key);
         return;
     }
-    add_line(spec, "page = people[%s] = await newPerson(page);", key);
+    wt_spec_add(spec, "page = people[%s] = await newPerson(page);", key);
     add_page_set_up(spec);
     if (is_account)
         add_sign_in(spec, name);
 }
 
 /* The used journey's steps follow. Its values are filled here, as in a run. */
-static void add_use(Spec *spec, const WtStep *step)
+static void add_use(WtSpec *spec, const WtStep *step)
 {
     g_autofree char *id = wt_ts_quote(wt_step_get(step, "id"));
-    add_line(spec, "captured.set(%s, 'begun');", id);
+    wt_spec_add(spec, "captured.set(%s, 'begun');", id);
     WT_JSON_EACH(argument, wt_json_get(step->fields, "args")) {
         g_autofree char *name =
             wt_vars_name_argument(wt_step_get(step, "id"), wt_json_text(argument, "name"));
         g_autofree char *key = wt_ts_quote(name);
         g_autofree char *value =
             wt_ts_string(&spec->scope, wt_json_text(argument, "value"), WT_PLACE_TEXT, NULL);
-        add_line(spec, "captured.set(%s, %s);", key, value);
+        wt_spec_add(spec, "captured.set(%s, %s);", key, value);
     }
 }
 
-static void add_step(Spec *spec, const WtStep *step, bool in_login)
+static void add_step(WtSpec *spec, const WtStep *step, bool in_login)
 {
     const char *verb = step->kind->grammar.name;
     if (g_str_equal(verb, "sign-in-as") && !in_login) {
@@ -218,11 +108,11 @@ static void add_step(Spec *spec, const WtStep *step, bool in_login)
     g_autoptr(GError) error = NULL;
     g_autofree char *code = wt_playwright_step(&spec->scope, step, &error);
     if (!code)
-        refuse(spec, step->text, error->message);
+        wt_spec_refuse(spec, step->text, error->message);
     else if (step->optional)
-        add_line(spec, "await attempt(async () => {\n%s\n});", code);
+        wt_spec_add(spec, "await attempt(async () => {\n%s\n});", code);
     else
-        add_line(spec, "%s", code);
+        wt_spec_add(spec, "%s", code);
     if (g_str_equal(verb, "api"))
         g_hash_table_add(spec->replies, g_strdup(wt_step_get(step, "name")));
     if (g_str_has_prefix(verb, "capture"))
@@ -231,13 +121,13 @@ static void add_step(Spec *spec, const WtStep *step, bool in_login)
                       wt_json_number(step->fields, "target.ms");
 }
 
-static void add_goto(Spec *spec, const WtFlow *flow)
+static void add_goto(WtSpec *spec, const WtFlow *flow)
 {
     g_autofree char *url = wt_ts_string(&spec->scope, flow->url, WT_PLACE_URL, NULL);
-    add_line(spec, "await page.goto(%s);", url);
+    wt_spec_add(spec, "await page.goto(%s);", url);
 }
 
-static void add_phase(Spec *spec, const WtFlow *flow, WtPhase phase)
+static void add_phase(WtSpec *spec, const WtFlow *flow, WtPhase phase)
 {
     if (phase == WT_PHASE_BEFORE && !wt_flow_has_own_start(flow))
         add_goto(spec, flow);
@@ -247,17 +137,17 @@ static void add_phase(Spec *spec, const WtFlow *flow, WtPhase phase)
         spec->use_scope = wt_step_get_scope(step);
         /* A used journey that never began has nothing to clean up. */
         const char *use = phase == WT_PHASE_AFTER ? wt_json_string(spec->use_scope, "id") : NULL;
-        g_autofree char *begun = use ? call_with("captured.has", use) : NULL;
+        g_autofree char *begun = use ? wt_ts_call("captured.has", use) : NULL;
         if (begun)
-            add_line(spec, "if (%s) {", begun);
+            wt_spec_add(spec, "if (%s) {", begun);
         add_step(spec, step, flow != spec->flow);
         if (begun)
-            add_line(spec, "}");
+            wt_spec_add(spec, "}");
     }
     spec->use_scope = NULL;
 }
 
-static void add_flow(Spec *spec, const WtFlow *flow)
+static void add_flow(WtSpec *spec, const WtFlow *flow)
 {
     add_phase(spec, flow, WT_PHASE_BEFORE);
     add_settle(spec);
@@ -267,22 +157,22 @@ static void add_flow(Spec *spec, const WtFlow *flow)
     add_settle(spec);
     bool persists = flow->persist_ms && flow->expectations->len;
     if (persists)
-        add_line(spec, "await persist(page, %d, async (expect) => {", flow->persist_ms);
+        wt_spec_add(spec, "await persist(page, %d, async (expect) => {", flow->persist_ms);
     WT_EACH(const WtExpectation, expectation, flow->expectations) {
         g_autoptr(GError) error = NULL;
         g_autofree char *code = wt_playwright_expectation(&spec->scope, expectation, &error);
         if (code)
-            add_line(spec, "%s", code);
+            wt_spec_add(spec, "%s", code);
         else
-            refuse(spec, expectation->text, error->message);
+            wt_spec_refuse(spec, expectation->text, error->message);
     }
     if (persists)
-        add_line(spec, "});");
+        wt_spec_add(spec, "});");
     spec->waits_ms += flow->persist_ms;
 }
 
 /* The journey's, else the config's "default"; NULL for one that starts signed out. */
-static const char *choose_account(const Spec *spec)
+static const char *choose_account(const WtSpec *spec)
 {
     const WtFlow *flow = spec->flow;
     const char *named = wt_json_string(flow->extra, "account");
@@ -294,15 +184,15 @@ static const char *choose_account(const Spec *spec)
                : named;
 }
 
-static void add_tests(Spec *spec)
+static void add_tests(WtSpec *spec)
 {
     const WtFlow *flow = spec->flow;
     g_autofree char *title = wt_ts_quote(flow->name);
     g_autofree char *reset = wt_playwright_print_reset(spec->project, &spec->scope);
     if (reset)
-        add_line(spec, "\n%s", reset);
-    add_line(spec, "\ntest.beforeEach(({ context }) => watch(context));\n");
-    add_line(spec, "test(%s, async ({ page }) => {", title);
+        wt_spec_add(spec, "\n%s", reset);
+    wt_spec_add(spec, "\ntest.beforeEach(({ context }) => watch(context));\n");
+    wt_spec_add(spec, "test(%s, async ({ page }) => {", title);
     bool cleans_up = false;
     bool switches = false;
     WT_EACH(const WtStep, step, flow->steps) {
@@ -311,31 +201,31 @@ static void add_tests(Spec *spec)
     }
     add_page_set_up(spec);
     if (switches)
-        add_line(spec, "people['start'] = page;");
+        wt_spec_add(spec, "people['start'] = page;");
     const char *account = choose_account(spec);
     if (account)
         add_sign_in(spec, account);
     add_flow(spec, flow);
     if (wt_policy_fails(spec->policy, WT_KIND_OVERFLOW))
-        add_line(spec, "await checkWidth(page);");
-    add_line(spec, "});\n\ntest.afterEach(async (%s) => {", cleans_up ? "{ page }" : "");
+        wt_spec_add(spec, "await checkWidth(page);");
+    wt_spec_add(spec, "});\n\ntest.afterEach(async (%s) => {", cleans_up ? "{ page }" : "");
     spec->account = wt_credentials_account(spec->project, flow);
     add_phase(spec, flow, WT_PHASE_AFTER);
     add_settle(spec);
-    add_line(spec, "expect(problems).toEqual([]);\n});");
+    wt_spec_add(spec, "expect(problems).toEqual([]);\n});");
 }
 
-static void add_list(Spec *spec, const char *name, const cJSON *items)
+static void add_list(WtSpec *spec, const char *name, const cJSON *items)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     WT_JSON_EACH(item, items) {
         g_autofree char *quoted = wt_ts_quote(item->valuestring);
         g_string_append_printf(list, "%s%s", list->len ? ", " : "", quoted);
     }
-    add_line(spec, "const %s: string[] = [%s];", name, list->str);
+    wt_spec_add(spec, "const %s: string[] = [%s];", name, list->str);
 }
 
-static void add_policy(Spec *spec)
+static void add_policy(WtSpec *spec)
 {
     g_autoptr(cJSON) watched = cJSON_CreateArray();
     for (WtKind kind = 0; kind < WT_KIND_COUNT; kind++) {
@@ -346,7 +236,7 @@ static void add_policy(Spec *spec)
             continue;
         if (kind == WT_KIND_ERROR_BODIES || kind == WT_KIND_UNRUN_CHANGES ||
             kind == WT_KIND_LEAKED_VALUES)
-            refuse(spec, wt_kinds[kind].name, "Playwright cannot fail on it");
+            wt_spec_refuse(spec, wt_kinds[kind].name, "Playwright cannot fail on it");
         wt_json_push(watched, "%s", wt_kinds[kind].name);
     }
     add_list(spec, "failOn", watched);
@@ -358,14 +248,14 @@ static void add_policy(Spec *spec)
     add_list(spec, "allow", rules);
 }
 
-static void add_text_option(Spec *spec, const char *name, const char *value)
+static void add_text_option(WtSpec *spec, const char *name, const char *value)
 {
     g_autofree char *quoted = value ? wt_ts_quote(value) : NULL;
     if (quoted)
-        add_line(spec, "%s: %s,", name, quoted);
+        wt_spec_add(spec, "%s: %s,", name, quoted);
 }
 
-static void add_device(Spec *spec)
+static void add_device(WtSpec *spec)
 {
     const char *name = spec->flow->device;
     name = name ? name : wt_project_get_setting(spec->project, "WEB_TESTER_DEVICE");
@@ -374,23 +264,23 @@ static void add_device(Spec *spec)
     g_autoptr(WtDevice) device =
         wt_device_new(name, wt_json_get(wt_project_get_config(spec->project), "devices"), &error);
     if (!device) {
-        refuse(spec, name, strchr(name, ',') ? "a spec has one device" : error->message);
+        wt_spec_refuse(spec, name, strchr(name, ',') ? "a spec has one device" : error->message);
         return;
     }
     if (wt_json_string(spec->surroundings, "viewport"))
         wt_viewport_parse(wt_json_text(spec->surroundings, "viewport"), &device->width,
                           &device->height, NULL);
-    add_line(spec, "viewport: { width: %d, height: %d },", device->width, device->height);
+    wt_spec_add(spec, "viewport: { width: %d, height: %d },", device->width, device->height);
     if (device->scale != 1)
-        add_line(spec, "deviceScaleFactor: %g,", device->scale);
+        wt_spec_add(spec, "deviceScaleFactor: %g,", device->scale);
     if (device->mobile || device->touch)
-        add_line(spec, "isMobile: %s,\nhasTouch: %s,", device->mobile ? "true" : "false",
-                 device->touch ? "true" : "false");
+        wt_spec_add(spec, "isMobile: %s,\nhasTouch: %s,", device->mobile ? "true" : "false",
+                    device->touch ? "true" : "false");
     if (device->mobile && !wt_json_get(spec->surroundings, "userAgent"))
         add_text_option(spec, "userAgent", device->user_agent);
     g_autofree char *options = wt_playwright_print_options(spec->flow, spec->surroundings);
     if (*options)
-        add_line(spec, "%s", options);
+        wt_spec_add(spec, "%s", options);
 }
 
 static bool mentions(const char *code, const char *name, const char *followed_by)
@@ -426,7 +316,7 @@ static char *print_comment(const char *text)
     return wt_text_line(joined, 400);
 }
 
-static void add_head(Spec *spec, const char *rest)
+static void add_head(WtSpec *spec, const char *rest)
 {
     static const char *const variables[][2] = {
         { "unique", "const unique = 'u' + Math.random().toString(36).slice(2, 12);" },
@@ -440,35 +330,36 @@ static void add_head(Spec *spec, const char *rest)
     g_autofree char *about = print_comment(wt_json_text(spec->flow->extra, "description"));
     g_string_append_printf(spec->code, "// Exported by web-tester from the journey \"%s\".\n%s%s%s",
                            name, *about ? "// " : "", about, *about ? "\n" : "");
-    add_line(spec,
-             "import { expect as baseExpect, test, type BrowserContext, %stype Page } from "
-             "'@playwright/test';\n",
-             mentions(rest, "Locator", "") ? "type Locator, " : "");
+    wt_spec_add(spec,
+                "import { expect as baseExpect, test, type BrowserContext, %stype Page } from "
+                "'@playwright/test';\n",
+                mentions(rest, "Locator", "") ? "type Locator, " : "");
     g_autoptr(GRegex) login = g_regex_new("(?<=//)[^/]*@", 0, 0, NULL);
     g_autofree char *bare =
         g_regex_replace_literal(login, wt_project_get_base_url(spec->project), -1, 0, "", 0, NULL);
     g_autofree char *base = wt_ts_quote(bare);
-    add_line(spec, "const baseURL = process.env.WEB_TESTER_BASE_URL ?? %s;\ntest.use({\nbaseURL,",
-             base);
-    add_line(spec, "actionTimeout: %d,\nnavigationTimeout: %d,", limits->step_ms, limits->goto_ms);
+    wt_spec_add(
+        spec, "const baseURL = process.env.WEB_TESTER_BASE_URL ?? %s;\ntest.use({\nbaseURL,", base);
+    wt_spec_add(spec, "actionTimeout: %d,\nnavigationTimeout: %d,", limits->step_ms,
+                limits->goto_ms);
     add_device(spec);
     add_text_option(spec, "testIdAttribute",
                     wt_json_string(wt_project_get_config(spec->project), "testIdAttribute"));
-    add_line(
+    wt_spec_add(
         spec, "});\ntest.describe.configure({ timeout: %.0f });\n",
         MAX(BASE_TIMEOUT_MS, 4.0 * MAX(limits->goto_ms, MAX(limits->step_ms, limits->expect_ms))) +
             spec->waits_ms);
-    add_line(spec, "const expect = baseExpect.configure({ timeout: %d });", limits->expect_ms);
+    wt_spec_add(spec, "const expect = baseExpect.configure({ timeout: %d });", limits->expect_ms);
     /* A spec cannot tell a long poll from a slow reply, so by default it waits less than a run. */
-    add_line(spec, "const settleMs = %d;",
-             wt_project_get_setting(spec->project, "SETTLE_TIMEOUT_MS") ? limits->settle_ms
-                                                                        : SETTLE_MS);
+    wt_spec_add(spec, "const settleMs = %d;",
+                wt_project_get_setting(spec->project, "SETTLE_TIMEOUT_MS") ? limits->settle_ms
+                                                                           : SETTLE_MS);
     add_policy(spec);
-    add_line(spec, "const problems: string[] = [];\n"
-                   "const requests: { method: string; url: string; status?: number }[] = [];");
+    wt_spec_add(spec, "const problems: string[] = [];\n"
+                      "const requests: { method: string; url: string; status?: number }[] = [];");
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
         if (mentions(rest, variables[i][0], ""))
-            add_line(spec, "%s", variables[i][1]);
+            wt_spec_add(spec, "%s", variables[i][1]);
 }
 
 char *wt_playwright_print(const WtProject *project, const WtFlow *flow, GError **error)
@@ -482,19 +373,19 @@ char *wt_playwright_print(const WtProject *project, const WtFlow *flow, GError *
     if (flow->fail_on)
         wt_policy_fail_on(policy, flow->fail_on, NULL);
     g_autoptr(cJSON) surroundings = wt_surroundings_choose(flow->extra, NULL, NULL);
-    Spec spec = { .project = project,
-                  .surroundings = surroundings,
-                  .flow = flow,
-                  .policy = policy,
-                  .code = tests,
-                  .refused = refused,
-                  .account = wt_credentials_account(project, flow),
-                  .captures = captures,
-                  .people = people };
+    WtSpec spec = { .project = project,
+                    .surroundings = surroundings,
+                    .flow = flow,
+                    .policy = policy,
+                    .code = tests,
+                    .refused = refused,
+                    .account = wt_credentials_account(project, flow),
+                    .captures = captures,
+                    .people = people };
     g_autoptr(GHashTable) replies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     spec.replies = replies;
     spec.current = flow;
-    spec.scope = (WtScope){ resolve, &spec };
+    spec.scope = (WtScope){ wt_spec_resolve, &spec };
     if (!wt_timeouts_read(project, &spec.limits, error))
         return NULL;
     add_tests(&spec);

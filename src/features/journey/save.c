@@ -289,6 +289,18 @@ static void warn_of_origin(WtRun *run)
                     origin);
 }
 
+/* In a file, a placeholder in a value is filled, so the replay would differ from this run. */
+static bool check_values(const WtFlow *flow, GError **error)
+{
+    WT_JSON_EACH(given, wt_json_get(flow->extra, "given"))
+        if (strstr(given->valuestring, "{{"))
+            return wt_fail(
+                error, WT_ERROR_USAGE,
+                "--save-journey cannot keep --var %s, whose \"{{\" would begin a placeholder",
+                given->string);
+    return true;
+}
+
 static bool save_journey(WtRun *run, GError **error)
 {
     Saving *saving = wt_engine_get_state(wt_run_get_engine(run), &wt_feature_save_journey);
@@ -300,7 +312,8 @@ static bool save_journey(WtRun *run, GError **error)
     g_string_printf(note, "%s journey %s", wt_json_first(old) ? "replaced" : "saved", name);
     g_autoptr(cJSON) flow = wt_flow_to_json(wt_run_get_replay(run));
     add_values(flow, wt_run_get_replay(run), old);
-    if (!old || !move_passwords(run, flow, name, note, error))
+    if (!old || !check_values(wt_run_get_replay(run), error) ||
+        !move_passwords(run, flow, name, note, error))
         return false;
 
     g_autoptr(cJSON) journey = cJSON_CreateObject();
