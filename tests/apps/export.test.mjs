@@ -80,7 +80,7 @@ const SURROUNDINGS = {
 
 // Its body has no height, and its answer comes later than Playwright's own limit of five seconds.
 const FLAT = `<div style="position:fixed"><input value=Old><p></p></div>
-  <script>onkeydown = ({ key }) => key === 'Escape' && setTimeout(() => (document.querySelector('p').textContent = 'Closed'), 5500)</script>`;
+  <script>addEventListener('keydown', ({ key }) => key === 'Escape' && setTimeout(() => (document.querySelector('p').textContent = 'Closed'), 5500))</script>`;
 
 test('exported journeys have the same verdict under @playwright/test', async (t) => {
   const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/flat': FLAT, '/throws': 'Fine<script>missing()</script>' });
