@@ -2,6 +2,9 @@
 
 #include "base/file.h"
 
+/* Flask 2.2 takes --debug only before `run`, where Flask 3.1 with Click 8.4 forgets it. */
+#define FLASK_COMMAND "FLASK_RUN_DEBUG=1 %s -m flask --app %s --debug run --port %d"
+
 static bool has(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -55,8 +58,7 @@ static WtGuess guess_python_module(const char *folder, const char *file)
     int port = find_port(folder, file, "\\.run\\([^)]*\\bport *= *(\\d+)", usual);
     char *command = fastapi ? g_strdup_printf("%s -m uvicorn %s:%s --reload --port %d", python,
                                               module, fastapi, port)
-                            : g_strdup_printf("%s -m flask --app %s --debug run --port %d", python,
-                                              module, port);
+                            : g_strdup_printf(FLASK_COMMAND, python, module, port);
     return (WtGuess){ .command = command, .port = port };
 }
 
