@@ -17,6 +17,7 @@ typedef enum {
     PREFIX,
     PLACE,
     FRAME,
+    COMPILER_WORDS,
     FUNCTION,
     JAVA_PACKAGE,
     HEADING,
@@ -44,6 +45,8 @@ static const char *const sources[PATTERN_COUNT] = {
               "(?:\", line |, error at line | on line |:line |:|\\()(\\d{1,7})(?::(\\d{1,7}))?",
     [FRAME] =
         "^\\s*(?:at |from |File \"|#\\d+ |In template |\\S+\\.\\w+:\\d+(?::in |:\\d+$|$| \\+0x))",
+    /* esbuild, and so tsx, has the place and the reason under a heading that tells neither. */
+    [COMPILER_WORDS] = "^\\S.*\\.\\w+:\\d+:\\d+: ERROR: (.+)",
     [FUNCTION] = "(?|^\\s*at (?:async |new )?(?:[^\\s(]*\\.)?([\\w$]+) ?(?:\\[as \\w+\\] )?\\(|"
                  ", in (\\w+)$|:in [`'](?:[^']*[ #.])?(\\w+[?!]?)')",
     [JAVA_PACKAGE] = "^\\s*at (?:\\S*/)?((?:[a-z_]\\w*\\.)+)[A-Z]\\S*\\(\\w+\\.(?:java|kt|scala):",
@@ -213,7 +216,11 @@ static void read_other_line(Reader *reader, const char *line)
     g_autofree char *path = fetch(FAILED_REQUEST, line, 2);
     const char *words = wt_text_after(line, "Exception Value: ");
     bool is_bare = !wt_json_first(wt_json_get(reader->open, "frames"));
-    if (matches(FRAME, line)) {
+    g_autofree char *reason = is_bare ? fetch(COMPILER_WORDS, line, 1) : NULL;
+    if (reason) {
+        add_words(reader, reason);
+        add_frame(reader, line);
+    } else if (matches(FRAME, line)) {
         /* EJS has its message between the template's place and the stack. */
         reader->lacks_words = false;
         add_frame(reader, line);

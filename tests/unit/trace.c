@@ -46,6 +46,10 @@ static const Row logs[] = {
       "file:///a/b.js:14\n  const const x;\n        ^^^^^\n\nSyntaxError: Unexpected token\n"
       "    at compile (node:internal/modules/esm/utils:1:1)\n\nNode.js v20.1.0",
       "uncaught|SyntaxError: Unexpected token|file:///a/b.js:14 " },
+    { "tsx, a syntax error",
+      "Error [TransformError]: Transform failed with 1 error:\n/a/b.ts:9:17: ERROR: Unexpected "
+      "x\n\nNode.js v20.1.0",
+      "uncaught|Error [TransformError]: Transform failed with 1 error: Unexpected x|/a/b.ts:9 " },
     { "rails",
       "Completed 500 Internal Server Error in 3ms\n\nNoMethodError (undefined method `strip' for "
       "nil):\n"

@@ -23,6 +23,7 @@
 #define START_MS 60000
 #define ANSWER_MS 30000
 #define RELOADER_MS 4000
+#define AFTER_CRASH_MS 1500
 #define LOOK_EVERY_MS 25
 #define LAST_LINES_BYTES 1000
 #define TRACE_BYTES 16384
@@ -30,6 +31,8 @@
 #define GAVE_UP                                                                                    \
     "(app crashed - waiting.*|Failed running '.*|django-main-thread:\\nTraceback.*\\n( "           \
     ".*\\n)+\\w.*)\\s*$"
+/* tsx adds nothing to Node's own last line. Another reloader may start a new process after it. */
+#define NODE_CRASHED "\\nNode\\.js v[\\d.]+\\s*$"
 
 /* The raw log may hold secrets, so it lies in the private folder, outside the project. */
 struct WtApp {
@@ -154,11 +157,18 @@ static int get_start_limit(const WtApp *app)
     return limit ? limit : START_MS;
 }
 
-static bool has_given_up(const WtApp *app)
+static bool log_ends_with(const WtApp *app, const char *pattern)
 {
     g_autofree char *lines =
         wt_app_log_read(app->log, app->restart_mark, wt_app_log_get_size(app->log), TRACE_BYTES);
-    return g_regex_match_simple(GAVE_UP, lines, 0, 0);
+    return g_regex_match_simple(pattern, lines, 0, 0);
+}
+
+static bool has_given_up(const WtApp *app)
+{
+    return log_ends_with(app, GAVE_UP) ||
+           (log_ends_with(app, NODE_CRASHED) &&
+            wt_now_ms() - wt_file_get_time(app->log_path) > AFTER_CRASH_MS);
 }
 
 static bool await_answer(WtApp *app, GError **error)
