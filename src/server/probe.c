@@ -105,9 +105,10 @@ cJSON *wt_probe_list_exceptions(const char *folder, gint64 from, gint64 to)
             known = wt_json_push(exceptions, "{message:%s}", wt_json_text(entry, "message"));
             g_hash_table_insert(by_id, g_strdup(id), known);
         }
-        wt_json_set(known, "{how:%s,handled:%b,request?:%s,frames:%j}", wt_json_text(entry, "how"),
+        wt_json_set(known, "{time:%f,how:%s,handled:%b,request?:%s,during?:%j,frames:%j}",
+                    wt_json_number(entry, "time"), wt_json_text(entry, "how"),
                     wt_json_true(entry, "handled"), wt_json_string(entry, "request"),
-                    wt_json_get(entry, "frames"));
+                    wt_json_get(entry, "during"), wt_json_get(entry, "frames"));
     }
     return exceptions;
 }

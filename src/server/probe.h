@@ -22,13 +22,14 @@ gint64 wt_probe_mark(const char *folder);
 
 /* The exceptions between two marks, oldest first, also of processes that have since ended:
  *
- *   [{message, how, handled, request?, frames[{file, line, column, function}]}]
+ *   [{message, time, how, handled, request?, during[], frames[{file, line, column, function}]}]
  *
  * message is such as "TypeError: x is null", and is not masked. how is "uncaught", "rejection"
  * (nobody awaited it), "response" (its request, such as "POST /cart", got a status of 500 or more)
  * or "logged". handled says that the app's own code caught and logged it, and nothing worse came of
- * it. frames are the app's own, innermost first, with files from the repository's root and lines
- * from 1; there may be none. The caller frees. */
+ * it. during has the requests that may have caused it, and is empty if none was under way. frames
+ * are the app's own, innermost first, with files from the repository's root and lines from 1; there
+ * may be none. The caller frees. */
 cJSON *wt_probe_list_exceptions(const char *folder, gint64 from, gint64 to);
 
 /* Whether an exception has ended the last process that had any of the app's code. */

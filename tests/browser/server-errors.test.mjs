@@ -29,7 +29,7 @@ async function setUp(t, buy, app = { log: 'server.log' }) {
   const config = { baseUrl: origin, app: { ...app, env: { KEY: '{{secret.KEY}}' } } };
   const repo = new Repository(t, { '.web-tester/config.json': config, '.gitignore': '*.log', 'app/cart.rb': CART, 'cart.go': 'package main\n', 'vendor/gem.rb': 'x\n' }, { KEY: 'pay-key-77' });
   log("RuntimeError (from before the run):\napp/cart.rb:1:in `add'");
-  return (...flags) => repo.run(['inspect', '/', '--quick', '--step', 'click:button', ...flags]);
+  return Object.assign((...flags) => repo.run(['inspect', '/', '--quick', '--step', 'click:button', ...flags]), { repo });
 }
 
 const TRACE = "NoMethodError (no pay):\nvendor/gem.rb:1:in `call'\n/srv/shop/app/cart.rb:2:in `add'";
@@ -37,7 +37,17 @@ const found = (run) => [...run.result.problems, ...run.result.warnings].map(({ k
 
 test("a 500 gets its line from app.log, masked, and the page's JSON error is folded into it", async (t) => {
   const run = await (await setUp(t, { status: 500, body: '', logged: TRACE }))();
-  assert.match(run.stdout, /^FAIL \/: 1 problem .*\n1. step 1 click:button: 500 from POST \/buy\n {3}the server threw NoMethodError \(no pay\)\n {3}app\/cart.rb:2 in add\n {3}> pay\(cart, '•••'\)\n\//);
+  assert.match(run.stdout, /^FAIL \/: 1 problem .*\n1. step 1 click:button: 500 from POST \/buy\n {3}the server threw NoMethodError \(no pay\)\n {3}app\/cart.rb:2 in add\n {3}> pay\(cart, '•••'\)\npicture: /);
+});
+
+test("the report's Server section has the exception as text, its frames and the masked log", async (t) => {
+  const inspect = await setUp(t, { status: 500, body: '', logged: TRACE.replace('no pay', '<i>no</i> pay-key-77') });
+  const run = await inspect();
+  const link = 'document.querySelector("a[href$=\'app.log\']")';
+  const seen = await inspect.repo.run(['inspect', `${run.dir}/report.html`, '--quick', '--no-changes', '--step', `eval:${link}.closest('section').textContent`]);
+  assert.equal(seen.status, 0, seen.output);
+  assert.match(seen.result.steps[0].evalResult, /^Server.*NoMethodError \(<i>no<\/i> •••\).*step 1.*app\/cart.rb:2 in add.*log during this run$/s);
+  assert.match(fs.readFileSync(`${run.dir}/app.log`, 'utf8'), /^NoMethodError \(<i>no<\/i> •••\)/);
 });
 
 test('a debug page names the line without a log', async (t) => {

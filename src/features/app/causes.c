@@ -12,7 +12,10 @@
 #define LOG_DELAY_MS 100
 
 /* What a server throws when the browser hangs up, as it does on leaving a page. */
-#define HANG_UP "aborted|ECONNRESET|EPIPE|BrokenPipe|ConnectionReset|ResponseAborted"
+#define HANG_UP                                                                                    \
+    "^Error: aborted$|AbortError|ECONNRESET|EPIPE|BrokenPipe|ConnectionReset|ResponseAborted"
+
+#define ASSET "^(image|script|stylesheet|font|media|manifest)$"
 
 /* What a page throws or logs because a reply was an error, or never came. */
 #define SYMPTOM                                                                                    \
@@ -52,12 +55,21 @@ static bool is_request_of(const char *request, const cJSON *entry)
     return g_str_equal(ours, theirs) || (strlen(theirs) > 1 && g_str_has_suffix(ours, theirs));
 }
 
+static bool came_during(const cJSON *exception, const cJSON *entry)
+{
+    WT_JSON_EACH(request, wt_json_get(exception, "during"))
+        if (cJSON_IsString(request) && is_request_of(request->valuestring, entry))
+            return true;
+    return false;
+}
+
 /* How well an exception explains the failed request of entry; 0 if it does not. */
 static int rate(const cJSON *exception, const cJSON *entry, bool shared)
 {
     const char *request = wt_json_string(exception, "request");
     int delay = wt_json_int(exception, "step") - wt_json_int(entry, "step");
-    if (request ? !is_request_of(request, entry) : shared || delay < 0)
+    bool may_be_anothers = shared && !came_during(exception, entry);
+    if (request ? !is_request_of(request, entry) : may_be_anothers || delay < 0)
         return 0;
     return 1 + (get_place(exception) ? 16 : 0) + (request ? 8 : 0) +
            (wt_json_true(exception, "used") ? 0 : 4) + (delay ? 0 : 2) +
@@ -134,9 +146,11 @@ static void explain_reply(WtRun *run, const WtWitness *witness, const cJSON *exc
             wt_json_set(exception, "{used:true}");
 }
 
+/* A missing picture or script is not the app's answer to anything. */
 static bool is_refusal(const cJSON *entry)
 {
-    return wt_json_int(entry, "status") / 100 == 4;
+    return wt_json_int(entry, "status") / 100 == 4 &&
+           !g_regex_match_simple(ASSET, wt_json_text(entry, "resourceType"), 0, 0);
 }
 
 static bool is_dropped(const cJSON *entry)
@@ -165,6 +179,17 @@ static bool made_request(WtRun *run, const char *request)
     return false;
 }
 
+/* Of runs that overlap, each answers for an exception unless it is known to be another's. A log
+ * alone does not tell that from the cause of another run's 500. */
+static bool may_have_caused(WtRun *run, const cJSON *exception)
+{
+    const cJSON *during = wt_json_get(exception, "during");
+    WT_JSON_EACH(entry, list_requests(run))
+        if (came_during(exception, entry))
+            return true;
+    return during && !wt_json_first(during);
+}
+
 static bool is_unhandled(const cJSON *exception)
 {
     return wt_json_is(exception, "how", "uncaught") || wt_json_is(exception, "how", "rejection");
@@ -174,7 +199,8 @@ static bool is_unhandled(const cJSON *exception)
 static WtKind classify(WtRun *run, const cJSON *exception, bool shared)
 {
     const char *request = wt_json_string(exception, "request");
-    bool is_ours = request ? made_request(run, request) : !shared;
+    bool is_ours =
+        request ? made_request(run, request) : !shared || may_have_caused(run, exception);
     if (!get_place(exception) &&
         (!is_unhandled(exception) ||
          g_regex_match_simple(HANG_UP, wt_json_text(exception, "message"), 0, 0)))

@@ -2,6 +2,7 @@
  *
  * Every request is answered with the server's state, {pid?, ready, stays, startedAt, settings}:
  *   {start: {command, folder, environment[], log, settings}}   unless it has been started
+ *   {restart: PID}  if that is still the server's process
  *   {ready: true}   it has answered once
  *   {stay: true}    it is to outlive its commands */
 #pragma once

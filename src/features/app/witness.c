@@ -189,7 +189,8 @@ cJSON *wt_witness_list_exceptions(const WtWitness *witness)
         g_autoptr(cJSON) so_far =
             wt_probe_list_exceptions(witness->probes, first->probe, mark->probe);
         for (; next && count < cJSON_GetArraySize(so_far); next = next->next, count++) {
-            wt_json_set(next, "{step:%d,after:%f}", mark->step, mark[-1].time);
+            wt_json_set(next, "{step:%d,after:%f}", mark->step,
+                        MAX(mark[-1].time, wt_json_number(next, "time")));
             take_place_from_message(witness->run, next);
         }
     }

@@ -21,8 +21,8 @@ char *wt_witness_read_log(const WtWitness *witness, int step);
 
 /* These give exceptions as server/probe.h does, with the app's own frames. The caller frees. */
 
-/* Those of the probes, then the others of the log, each with its `step`, and `after`, the time at
- * which that began. */
+/* Those of the probes, then the others of the log, each with its `step`, and `after`, the earliest
+ * time at which it can have been thrown. */
 cJSON *wt_witness_list_exceptions(const WtWitness *witness);
 
 /* The one that the error reply from url showed, or NULL. */

@@ -56,6 +56,11 @@ function take() {
   if (!hasServed && startUp.length < TAKES_KEPT) startUp.push(taken);
 }
 
+/** Runs that follow no changed lines take nothing, and still need the places of exceptions. */
+function resumeThrows() {
+  if (throws.length >= THROW_LIMIT) take();
+}
+
 /** The first request ends the start-up. A process that serves none, such as a worker, has none. */
 function noteRequest() {
   if (hasServed) return;
@@ -86,4 +91,4 @@ function report({ since = 0, files, known = [] }) {
   };
 }
 
-module.exports = { take, addThrow, followThrows, noteRequest, report, latestNumber: () => number };
+module.exports = { take, addThrow, followThrows, resumeThrows, noteRequest, report, latestNumber: () => number };

@@ -11,17 +11,23 @@ const RECENT_KEPT = 20;
 const RECENT_MS = 5000;
 const FRAME_LIMIT = 10;
 const MESSAGE_LIMIT = 1000;
+const REQUEST_LIMIT = 50;
+// Express logs an error just after its reply.
+const LOG_DELAY_MS = 100;
 // What came of an exception, from the least to the worst.
 const OUTCOMES = ['logged', 'response', 'rejection', 'uncaught'];
 
 /**
  * @typedef {{file: string, line: number, column: number, function: string}} Place
- * @typedef {{id: string, stack: string, message: string, time: number, places: () => Place[], template?: Place, how?: string, handled?: boolean, request?: string}} Exception
+ * @typedef {{id: string, stack: string, message: string, time: number, places: () => Place[], during: string[], template?: Place, how?: string, handled?: boolean, request?: string}} Exception
  */
 
 /** @type {Exception[]} */
 const recent = [];
 let count = 0;
+/** @type {Set<{name: string}>} */
+const openRequests = new Set();
+let lastFailure = { name: '', time: 0 };
 
 /** @param {string} stack */
 function messageOf(stack) {
@@ -33,8 +39,9 @@ function messageOf(stack) {
  * @param {() => Place[]} places called only if the exception comes to something
  */
 function remember(stack, places) {
+  const during = [...openRequests].slice(-REQUEST_LIMIT).map(({ name }) => name);
   /** @type {Exception} */
-  const exception = { id: `${PROCESS}-${++count}`, stack, message: messageOf(stack), time: Date.now(), places };
+  const exception = { id: `${PROCESS}-${++count}`, stack, message: messageOf(stack), time: Date.now(), places, during };
   if (recent.unshift(exception) > RECENT_KEPT) recent.pop();
   return exception;
 }
@@ -98,7 +105,11 @@ function noteThrow(callFrames, thrown) {
 function identify(value) {
   const stack = isNativeError(value) ? String(value.stack) : String(value);
   const message = messageOf(stack);
-  return findRecent((known) => known.message === message) ?? remember(stack, () => readStack(stack));
+  const known = findRecent((exception) => exception.message === message);
+  if (known) return known;
+  const exception = remember(stack, () => readStack(stack));
+  if (exception.time - lastFailure.time < LOG_DELAY_MS) exception.during = [lastFailure.name];
+  return exception;
 }
 
 /**
@@ -114,9 +125,9 @@ function record(exception, how, handled) {
 }
 
 /** @param {Exception} exception */
-function write({ id, message, how, handled, request, template, places }) {
+function write({ id, message, time, how, handled, request, during, template, places }) {
   const frames = [...(template ? [template] : []), ...places()].slice(0, FRAME_LIMIT);
-  fs.appendFileSync(path.join(FOLDER, 'exceptions.jsonl'), `${JSON.stringify({ id, message, how, handled, request, frames })}\n`, { mode: 0o600 });
+  fs.appendFileSync(path.join(FOLDER, 'exceptions.jsonl'), `${JSON.stringify({ id, message, time, how, handled, request, during, frames })}\n`, { mode: 0o600 });
 }
 
 function isCalledByApp() {
@@ -152,14 +163,39 @@ function noteLog(values) {
 }
 
 /**
- * @param {string} request such as "POST /cart"
+ * A request that got an error status is the likeliest cause of what was thrown while it was open.
+ * @param {string} name such as "POST /cart"
+ * @param {number} status
  * @param {number} began when it came in
  */
-function noteFailedRequest(request, began) {
-  const exception = recent.find((known) => known.time >= began && !known.request && known.places().length > 0);
-  if (!exception) return;
-  exception.request = request;
-  record(exception, 'response', false);
+function noteFailedRequest(name, status, began) {
+  lastFailure = { name, time: Date.now() };
+  const suspects = recent.filter((known) => known.time >= began && !known.request);
+  const cause = status >= 500 && suspects.find((known) => known.places().length > 0);
+  if (cause) {
+    cause.request = name;
+    record(cause, 'response', false);
+  }
+  for (const exception of suspects.filter((known) => known !== cause)) {
+    exception.during = [name];
+    if (exception.how) write(exception);
+  }
+}
+
+/**
+ * @param {import('http').IncomingMessage} request
+ * @param {import('http').ServerResponse} response
+ */
+function noteRequest({ method, url, headers }, response) {
+  const open = { name: `${method} ${url}` };
+  const began = Date.now();
+  // A missing picture or script has nothing to do with an exception.
+  const isAsset = /^(image|script|style|font)$/.test(String(headers['sec-fetch-dest']));
+  openRequests.add(open);
+  response.once('close', () => openRequests.delete(open));
+  response.once('finish', guarded(() => {
+    if (response.statusCode >= (isAsset ? 500 : 400)) noteFailedRequest(open.name, response.statusCode, began);
+  }));
 }
 
 function start() {
@@ -182,4 +218,4 @@ function start() {
   process.on('uncaughtExceptionMonitor', guarded((error, origin) => record(identify(error), origin === 'unhandledRejection' ? 'rejection' : 'uncaught', false)));
 }
 
-module.exports = { start, noteThrow, noteFailedRequest };
+module.exports = { start, noteThrow, noteRequest };

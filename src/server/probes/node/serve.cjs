@@ -22,6 +22,7 @@ let hot = false;
 /** @param {{ask: string} & Parameters<typeof counts.report>[0]} request */
 function answer(request) {
   if (request.ask === 'state') {
+    counts.resumeThrows();
     const { user, system } = process.cpuUsage();
     const listens = process.getActiveResourcesInfo?.().includes('TCPServerWrap');
     const outdatedAt = findLatestEdit((script) => !hot || isFixed(script));
@@ -80,16 +81,10 @@ function onPause({ reason, data, callFrames }) {
   exceptions.noteThrow(callFrames, data);
 }
 
-function watchRequests() {
-  /** @type {WeakMap<object, number>} */
-  const began = new WeakMap();
-  channels.subscribe('http.server.request.start', guarded((/** @type {any} */ { request }) => {
-    counts.noteRequest();
-    began.set(request, Date.now());
-  }));
-  channels.subscribe('http.server.response.finish', guarded((/** @type {any} */ { request, response }) => {
-    if (response.statusCode >= 500) exceptions.noteFailedRequest(`${request.method} ${request.originalUrl ?? request.url}`, began.get(request) ?? Date.now());
-  }));
+/** @param {any} message */
+function onRequest({ request, response }) {
+  counts.noteRequest();
+  exceptions.noteRequest(request, response);
 }
 
 function start() {
@@ -102,7 +97,7 @@ function start() {
   call('Debugger.setBlackboxPatterns', { patterns: LIBRARIES });
   process.on('exit', guarded(leaveCounts));
   exceptions.start();
-  watchRequests();
+  channels.subscribe('http.server.request.start', guarded(onRequest));
 }
 
 module.exports = { start };

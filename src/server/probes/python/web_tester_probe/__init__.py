@@ -37,13 +37,8 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     if request["ask"] == "state":
         restarts = _has_reloader()
         # A reloader's parent process loads some of the app's files too, but never serves them.
-        outdated = tracer.find_latest_edit() if restarts or tracer.has_served else 0
-        return {
-            "restarts": restarts,
-            "polls": restarts,
-            "listens": _listens,
-            "outdatedAt": outdated,
-        }
+        outdated = tracer.find_latest_edit(not restarts) if restarts or tracer.has_served else 0
+        return {"restarts": restarts, "polls": restarts, "listens": _listens, "outdatedAt": outdated}
     number = tracer.now
     tracer.now += 1
     if request["ask"] == "begin":
@@ -102,4 +97,6 @@ def start() -> None:
     exceptions.observe(socket.socket, "accept", _note_connection)
     exceptions.observe(socket.socket, "listen", _note_listening)
     exceptions.start()
+    if not _has_reloader():
+        tracer.follow_templates()
     tracer.start()

@@ -44,6 +44,17 @@ def _list_frames(error: BaseException) -> list[dict[str, Any]]:
     ][:_FRAME_LIMIT]
 
 
+def _list_requests(error: BaseException) -> list[str]:
+    """The request that it came through, if any, by the names that WSGI and ASGI give to one."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        environ, scope = frame.f_locals.get("environ"), frame.f_locals.get("scope")
+        if isinstance(environ, dict) and "REQUEST_METHOD" in environ:
+            return [f"{environ['REQUEST_METHOD']} {environ.get('PATH_INFO') or '/'}"]
+        if isinstance(scope, dict) and scope.get("type") == "http":
+            return [f"{scope.get('method')} {scope.get('path')}"]
+    return []
+
+
 def _is_caught_by_app(error: BaseException) -> bool:
     """A traceback starts at the frame that caught it, if that frame is still running."""
     catcher = error.__traceback__.tb_frame if error.__traceback__ else None
@@ -72,9 +83,11 @@ def _record(error: BaseException, how: str, request: str | None = None) -> None:
     entry = {
         "id": f"{os.getpid()}-{time.monotonic_ns()}",
         "message": f"{type(error).__name__}: {error}"[:_MESSAGE_LIMIT],
+        "time": time.time() * 1000,
         "how": how,
         "handled": how == "logged" and _is_caught_by_app(error),
         "request": request,
+        "during": _list_requests(error),
         "frames": frames,
     }
     flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT

@@ -22,6 +22,7 @@ from .shared import ROOT, own_path
 
 # Only on lines that may branch within themselves is each instruction followed.
 _BRANCHES = re.compile(r"\b(else|and)\b.*\w|^\s*(el)?if\b.*:\s*[^\s#]")
+_TEMPLATE = re.compile(r"(^|/)templates/|\.(jinja2?|j2)$")
 
 # The time of lines that ran while a module was imported, or before the first connection.
 IMPORT = -2
@@ -84,6 +85,7 @@ class Source:
 
 _by_filename: dict[str, Source] = {}
 _libraries: set[str] = set()
+_templates: dict[str, float] = {}  # when each had been written, as of its last reading
 
 
 def _drop_doubtful_bytecode(filename: str, source: Source) -> None:
@@ -109,6 +111,10 @@ def _load(filename: str) -> Source | None:
 
 
 def _on_call(frame: FrameType, _event: str, _argument: object) -> Any:
+    global has_served
+    # uvloop accepts connections without the socket module, so Uvicorn's own call must tell.
+    if not has_served and frame.f_code.co_name == "run_asgi":
+        has_served = True
     # This runs for every call in the process, so libraries must leave at once.
     if frame.f_code.co_filename in _libraries:
         return None
@@ -125,15 +131,31 @@ def _on_call(frame: FrameType, _event: str, _argument: object) -> Any:
         return None
 
 
-def find_latest_edit() -> float:
+def _note_template(event: str, arguments: tuple[Any, ...]) -> None:
+    if event != "open":
+        return
+    with contextlib.suppress(Exception):
+        name, mode = os.fsdecode(arguments[0]), arguments[1]
+        path = own_path(name) if mode == "r" and _TEMPLATE.search(name) else None
+        if path:
+            _templates[path] = os.stat(ROOT + path).st_mtime
+
+
+def follow_templates() -> None:
+    """Outside their debug modes, Flask and Django read each template only once."""
+    sys.addaudithook(_note_template)
+
+
+def find_latest_edit(with_templates: bool) -> float:
     """When a file was last written after it had been loaded, in milliseconds; 0 if none was."""
     latest = 0.0
-    for source in list(_by_filename.values()):
+    loaded = [(source.path, source.written) for source in list(_by_filename.values())]
+    for path, written_then in loaded + (list(_templates.items()) if with_templates else []):
         try:
-            written = os.stat(ROOT + source.path).st_mtime
+            written = os.stat(ROOT + path).st_mtime
         except OSError:
             continue
-        if written != source.written:
+        if written != written_then:
             latest = max(latest, written * 1000)
     return latest
 

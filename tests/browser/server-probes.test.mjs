@@ -1,0 +1,103 @@
+// What a server's exceptions and old files mean for the verdict, when its probes tell of them.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Repository } from '../support/git.mjs';
+import { freePort } from '../support/server.mjs';
+
+// Each stands in for a framework, which logs what a handler throws and answers 200 all the same.
+const NODE = {
+  command: 'node server.cjs',
+  files: {
+    'node_modules/frame.cjs': `exports.serve = (routes) => require('http').createServer(async (request, response) => {
+  try { await routes[request.url]?.(response); } catch (error) { console.error(error); }
+  response.setHeader('content-type', 'text/html').end('<title>Shop</title><p>Done');
+}).listen(process.env.PORT, '127.0.0.1');
+exports.query = () => setImmediate(() => Promise.reject(new Error('current transaction is aborted')));
+process.on('unhandledRejection', () => {});
+`,
+    'server.cjs': `const { query, serve } = require('./node_modules/frame.cjs');
+let waiting;
+serve({
+  '/meet': () => (waiting ? waiting() : new Promise((resolve) => (waiting = resolve))),
+  '/buy': () => null.total,
+  '/nobody': (response) => (response.statusCode = 404),
+  '/query': query,
+});
+`,
+  },
+  place: 'server.cjs:5',
+};
+
+const PYTHON = {
+  command: 'python3 server.py',
+  files: {
+    'site-packages/frame.py': `import logging, os, socketserver
+from wsgiref.simple_server import WSGIServer, make_server
+class Server(socketserver.ThreadingMixIn, WSGIServer): pass
+def serve(routes):
+    def app(environ, start):
+        text = "Done"
+        try:
+            text = routes.get(environ["PATH_INFO"], str)()
+        except Exception:
+            logging.exception("in the app")
+        start("200 OK", [("content-type", "text/html")])
+        return [f"<title>Shop</title><p>{text}".encode()]
+    make_server("127.0.0.1", int(os.environ["PORT"]), app, Server).serve_forever()
+`,
+    'server.py': `import functools, sys, threading
+sys.path.append("site-packages")
+from frame import serve
+serve({
+    "/meet": threading.Barrier(2).wait,
+    "/buy": lambda: None.total,
+    "/page": functools.lru_cache(lambda: open("templates/page.html").read()),
+})
+`,
+    'templates/page.html': 'Old words',
+  },
+  place: 'server.py:6',
+};
+
+async function makeApp(t, { command, files }) {
+  const port = await freePort();
+  t.after(() => repo.run(['app', 'stop']));
+  const repo = new Repository(t, {
+    ...files,
+    '.gitignore': '__pycache__\n.web-tester/runs\n',
+    '.web-tester/config.json': { baseUrl: `http://127.0.0.1:${port}`, app: { command, env: { PORT: String(port) } } },
+    // Neither gets past /meet until both have asked for it.
+    '.web-tester/journeys/buy.json': { url: '/buy', steps: ['goto:/meet'] },
+    '.web-tester/journeys/look.json': { url: '/meet' },
+  });
+  return repo;
+}
+
+for (const [language, server] of Object.entries({ Node: NODE, Python: PYTHON })) {
+  test(`in a suite, what a ${language} handler throws behind a 200 fails its journey`, async (t) => {
+    const repo = await makeApp(t, server);
+    const run = await repo.run(['journey', '--all', '--quick', '--concurrency', '2']);
+    assert.equal(run.status, 1, run.output);
+    assert.match(run.stdout, new RegExp(`the server threw .*${server.place}`, 's'));
+    // Node cannot tell which of two open requests threw.
+    if (server === PYTHON) assert.match(run.stdout, /1 of 2 journeys failed/);
+  });
+}
+
+test('with probes, neither an earlier 404 nor the word "aborted" excuses an exception', async (t) => {
+  const repo = await makeApp(t, NODE);
+  await repo.run(['app', 'start']);
+  const late = await repo.run(['inspect', '/', '--quick', '--step', "eval:fetch('/nobody').then((reply) => reply.text()).then(() => new Promise((done) => setTimeout(done, 600))).then(() => fetch('/buy'))"]);
+  assert.deepEqual(late.result.problems.map(({ kind }) => kind), ['server-errors'], late.output);
+  const aborted = await repo.run(['inspect', '/query', '--quick']);
+  assert.match(aborted.stdout, /^FAIL.*the server threw Error: current transaction is aborted/s);
+});
+
+test('a Python server with no reloader is restarted for a template that it has read', async (t) => {
+  const repo = await makeApp(t, PYTHON);
+  await repo.run(['app', 'start']);
+  await repo.run(['inspect', '/page', '--quick']);
+  repo.write({ 'templates/page.html': 'New words' });
+  const run = await repo.run(['inspect', '/page', '--quick', '--expect', 'text=New words']);
+  assert.equal(run.status, 0, run.output);
+});
