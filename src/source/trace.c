@@ -44,10 +44,10 @@ static const char *const sources[PATTERN_COUNT] = {
               "slim|php|twig|go|java|kt|scala|cs|exs?|rs))(?:\\?[^\\s:]*)?"
               "(?:\", line |, error at line | on line |:line |:|\\()(\\d{1,7})(?::(\\d{1,7}))?",
     [FRAME] =
-        "^\\s*(?:at |from |File \"|#\\d+ |In template |\\S+\\.\\w+:\\d+(?::in |:\\d+$|$| \\+0x))",
+        "^\\s*(?:at |⁃ at |from |File \"|#\\d+ |In template |\\S+\\.\\w+:\\d+(?::in |:\\d+$|$| \\+0x))",
     /* esbuild, and so tsx, has the place and the reason under a heading that tells neither. */
     [COMPILER_WORDS] = "^\\S.*\\.\\w+:\\d+:\\d+: ERROR: (.+)",
-    [FUNCTION] = "(?|^\\s*at (?:async |new )?(?:[^\\s(]*\\.)?([\\w$]+) ?(?:\\[as \\w+\\] )?\\(|"
+    [FUNCTION] = "(?|^[\\s⁃]*at (?:async |new )?(?:[^\\s(]*\\.)?([\\w$]+) ?(?:\\[as \\w+\\] )?\\(|"
                  ", in (\\w+)$|:in [`'](?:[^']*[ #.])?(\\w+[?!]?)')",
     [JAVA_PACKAGE] = "^\\s*at (?:\\S*/)?((?:[a-z_]\\w*\\.)+)[A-Z]\\S*\\(\\w+\\.(?:java|kt|scala):",
     [HEADING] =
@@ -57,7 +57,7 @@ static const char *const sources[PATTERN_COUNT] = {
         "(?<!Fatal )error: ).*",
     [RUBY_HEADING] = "^\\S+\\.rb:\\d+:in [`'][^']*': (.*) \\(([A-Z][\\w:]*)\\)$",
     [PYTHON_HEADING] = "^(?|Exception Type: (\\S+)|(?:\\w+\\.)*([A-Z]\\w*(?:: .*)?)$)",
-    [EXCERPT] = "^\\s*>*\\s*\\d*\\s*\\|",
+    [EXCERPT] = "^\\s*[>❯]*\\s*\\d*\\s*[|┃]",
     /* What follows a message on its line: PHP's and EJS's place, and the start of Node's fields. */
     [TRAILER] =
         "(?: in)? /\\S+\\.\\w+(?::| on line )\\d+(?: Stack trace:.*)?$| in \\S+#\\w+$| \\{$|:$",

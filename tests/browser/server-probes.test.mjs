@@ -1,7 +1,7 @@
 // What a server's exceptions and old files mean for the verdict, when its probes tell of them.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Repository } from '../support/git.mjs';
+import { Repository, changedFiles } from '../support/git.mjs';
 import { freePort } from '../support/server.mjs';
 
 // Each stands in for a framework, which logs what a handler throws and answers 200 all the same.
@@ -91,6 +91,22 @@ test('with probes, neither an earlier 404 nor the word "aborted" excuses an exce
   assert.deepEqual(late.result.problems.map(({ kind }) => kind), ['server-errors'], late.output);
   const aborted = await repo.run(['inspect', '/query', '--quick']);
   assert.match(aborted.stdout, /^FAIL.*the server threw Error: current transaction is aborted/s);
+});
+
+test('a thread that serves HTTP is probed, and one that only works for its owner is left alone', async (t) => {
+  const repo = await makeApp(t, {
+    command: 'node main.cjs',
+    files: {
+      ...NODE.files,
+      'main.cjs': "for (const name of ['server', 'idle', 'broken']) new (require('worker_threads').Worker)(`./${name}.cjs`).on('error', () => {});",
+      'idle.cjs': 'setTimeout(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4))), 20);',
+      'broken.cjs': 'setTimeout(() => null.total, 20);',
+    },
+  });
+  const line = repo.edit('server.cjs', "'/query': query", "'/query': () => query()");
+  const run = await repo.run(['inspect', '/query', '--quick']);
+  assert.deepEqual(run.result.serverErrors.map(({ message }) => message), ['Error: current transaction is aborted'], run.output);
+  assert.deepEqual(changedFiles(run.result)['server.cjs'].ran, [line]);
 });
 
 test('a Python server with no reloader is restarted for a template that it has read', async (t) => {

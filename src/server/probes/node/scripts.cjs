@@ -3,6 +3,7 @@
 const fs = require('fs');
 const { SourceMap } = require('module');
 const path = require('path');
+const { isMainThread } = require('worker_threads');
 const { FOLDER, ROOT, call } = require('./shared.cjs');
 
 const VERSIONS_KEPT = 4;
@@ -50,11 +51,12 @@ function isHidden(script) {
 }
 
 /**
- * Whether Node itself loaded it from the project, so that no hot update replaces it.
+ * Whether Node itself loaded it from the project, so that no hot update replaces it. A thread keeps
+ * what was built for it too: Nuxt starts a new thread for each build.
  * @param {Script} script
  */
 function isFixed(script) {
-  return script.url.startsWith('file:') && !script.url.includes('?') && !isHidden(script);
+  return script.url.startsWith('file:') && !script.url.includes('?') && !(isMainThread && isHidden(script));
 }
 
 /**

@@ -5,6 +5,7 @@ const channels = require('diagnostics_channel');
 const fs = require('fs');
 const net = require('net');
 const path = require('path');
+const { isMainThread } = require('worker_threads');
 const counts = require('./counts.cjs');
 const exceptions = require('./exceptions.cjs');
 const { add, findLatestEdit, isFixed, scripts } = require('./scripts.cjs');
@@ -12,12 +13,15 @@ const { FOLDER, PROCESS, call, guarded, session } = require('./shared.cjs');
 
 const FRAME_LIMIT = 24;
 const LIBRARIES = ['node_modules', '^node:', 'turbopack.*runtime', '/probes/node/'];
-const HOT_RELOADER = /node_modules\/(vite\/|rolldown-vite\/|next\/dist\/server\/dev\/hot-reloader|webpack-dev-middleware\/)/;
+const HOT_RELOADER = /node_modules\/(vite\/|vite-node\/|rolldown-vite\/|next\/dist\/server\/dev\/hot-reloader|webpack-dev-middleware\/)/;
 
-const RESTARTS = Boolean(process.env.WATCH_REPORT_DEPENDENCIES) || /nodemon|node-dev|\bwatch\b/.test(process.env.npm_lifecycle_script ?? '');
+const RESTARTS = !isMainThread || Boolean(process.env.WATCH_REPORT_DEPENDENCIES) || /nodemon|node-dev|\bwatch\b/.test(process.env.npm_lifecycle_script ?? '');
 
 // Whether this process replaces modules in place.
 let hot = false;
+// A thread counts only once it serves HTTP, as Nuxt's does. Another may block for good between its
+// tasks, and its errors are its owner's to handle.
+let isServer = false;
 
 /** @param {{ask: string} & Parameters<typeof counts.report>[0]} request */
 function answer(request) {
@@ -60,14 +64,23 @@ function leaveCounts() {
   fs.rmSync(`${file}.sock`, { force: true });
 }
 
+function followApp() {
+  counts.followThrows(true);
+  setImmediate(guarded(listen)).unref();
+}
+
+function becomeServer() {
+  isServer = true;
+  process.on('exit', guarded(leaveCounts));
+  exceptions.start();
+  if (scripts.size > 0) followApp();
+}
+
 /** @param {import('inspector').Debugger.ScriptParsedEventDataType} parsed */
 function onScript(parsed) {
   if (HOT_RELOADER.test(parsed.url)) hot = true;
   // A process with none of the app's code, such as npm, is never asked anything.
-  if (add(parsed) && scripts.size === 1) {
-    counts.followThrows(true);
-    setImmediate(guarded(listen)).unref();
-  }
+  if (add(parsed) && scripts.size === 1 && isServer) followApp();
 }
 
 /**
@@ -83,6 +96,7 @@ function onPause({ reason, data, callFrames }) {
 
 /** @param {any} message */
 function onRequest({ request, response }) {
+  if (!isServer) becomeServer();
   counts.noteRequest();
   exceptions.noteRequest(request, response);
 }
@@ -95,8 +109,7 @@ function start() {
   call('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
   call('Debugger.enable', { maxScriptsCacheSize: 10e6 });
   call('Debugger.setBlackboxPatterns', { patterns: LIBRARIES });
-  process.on('exit', guarded(leaveCounts));
-  exceptions.start();
+  if (isMainThread) becomeServer();
   channels.subscribe('http.server.request.start', guarded(onRequest));
 }
 

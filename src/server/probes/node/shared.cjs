@@ -3,12 +3,13 @@
 const fs = require('fs');
 const inspector = require('inspector');
 const path = require('path');
+const { threadId } = require('worker_threads');
 
 const FOLDER = path.dirname(__dirname);
 const ROOT = path.join(fs.readFileSync(path.join(FOLDER, 'root'), 'utf8'), '/');
 
 // A process can have an earlier one's id, so its name has its time of birth too.
-const PROCESS = `${process.pid}-${Date.now().toString(36).slice(-5)}`;
+const PROCESS = `${process.pid}-${threadId}-${Date.now().toString(36).slice(-5)}`;
 
 // This session is inside the process, and opens no port.
 const session = new inspector.Session();
