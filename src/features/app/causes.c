@@ -21,7 +21,7 @@
 #define SYMPTOM                                                                                    \
     "Unexpected end of JSON input|is not valid JSON|Failed to fetch|unexpected response was "      \
     "received|Internal (Server )?Error|status(?: code)?:? 5\\d\\d|HTTP 5\\d\\d|"                   \
-    "error occurred in the Server Components|WebSocket connection to"
+    "5\\d\\d Server Error|error occurred in the Server Components|WebSocket connection to"
 
 static bool is_kind(const WtFinding *finding, WtKind kind)
 {

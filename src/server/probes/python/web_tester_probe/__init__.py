@@ -33,6 +33,13 @@ def _has_reloader() -> bool:
     return "RUN_MAIN" in os.environ or "WERKZEUG_RUN_MAIN" in os.environ or "--reload" in sys.argv
 
 
+def _is_leftover(source: tracer.Source) -> bool:
+    """A reloader's parent keeps the files that it first loaded, which says nothing of the app."""
+    if _has_reloader() or tracer.has_served:
+        return False
+    return tracer.find_edit(source.path, source.written) > 0
+
+
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
     if request["ask"] == "state":
         restarts = _has_reloader()
@@ -48,7 +55,9 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     for source in {source.path: source for source in list(tracer.sources)}.values():
         if wanted is None or source.path in wanted:
             with contextlib.suppress(SyntaxError, ValueError):
-                files.append(lines.describe(source, request.get("since", 0)))
+                file = lines.describe(source, request.get("since", 0))
+                if file["active"] or not _is_leftover(source):
+                    files.append(file)
     return {"number": number, "files": files}
 
 

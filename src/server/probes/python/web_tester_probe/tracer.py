@@ -146,18 +146,21 @@ def follow_templates() -> None:
     sys.addaudithook(_note_template)
 
 
+def find_edit(path: str, written_then: float) -> float:
+    """When a file was last written, in milliseconds; 0 if it is as it was then, or gone."""
+    try:
+        written = os.stat(ROOT + path).st_mtime
+    except OSError:
+        return 0
+    return 0 if written == written_then else written * 1000
+
+
 def find_latest_edit(with_templates: bool) -> float:
-    """When a file was last written after it had been loaded, in milliseconds; 0 if none was."""
-    latest = 0.0
+    """The latest such edit of a file that had been loaded."""
     loaded = [(source.path, source.written) for source in list(_by_filename.values())]
-    for path, written_then in loaded + (list(_templates.items()) if with_templates else []):
-        try:
-            written = os.stat(ROOT + path).st_mtime
-        except OSError:
-            continue
-        if written != written_then:
-            latest = max(latest, written * 1000)
-    return latest
+    if with_templates:
+        loaded += list(_templates.items())
+    return max((find_edit(*file) for file in loaded), default=0)
 
 
 def start() -> None:
