@@ -43,8 +43,8 @@ static const char *const sources[PATTERN_COUNT] = {
               "\\.(?:[cm]?[jt]sx?|svelte|vue|astro|ejs|pug|hbs|njk|py|html|jinja2?|j2|rb|erb|haml|"
               "slim|php|twig|go|java|kt|scala|cs|exs?|rs))(?:\\?[^\\s:]*)?"
               "(?:\", line |, error at line | on line |:line |:|\\()(\\d{1,7})(?::(\\d{1,7}))?",
-    [FRAME] =
-        "^\\s*(?:at |⁃ at |from |File \"|#\\d+ |In template |\\S+\\.\\w+:\\d+(?::in |:\\d+$|$| \\+0x))",
+    [FRAME] = "^\\s*(?:at |⁃ at |from |File \"|#\\d+ |In template |\\S+\\.\\w+:\\d+(?::in "
+              "|:\\d+$|$| \\+0x))",
     /* esbuild, and so tsx, has the place and the reason under a heading that tells neither. */
     [COMPILER_WORDS] = "^\\S.*\\.\\w+:\\d+:\\d+: ERROR: (.+)",
     [FUNCTION] = "(?|^[\\s⁃]*at (?:async |new )?(?:[^\\s(]*\\.)?([\\w$]+) ?(?:\\[as \\w+\\] )?\\(|"

@@ -87,7 +87,7 @@ for (const [language, server] of Object.entries({ Node: NODE, Python: PYTHON }))
 test('with probes, neither an earlier 404 nor the word "aborted" excuses an exception', async (t) => {
   const repo = await makeApp(t, NODE);
   await repo.run(['app', 'start']);
-  const late = await repo.run(['inspect', '/', '--quick', '--step', "eval:fetch('/nobody').then((reply) => reply.text()).then(() => new Promise((done) => setTimeout(done, 600))).then(() => fetch('/buy'))"]);
+  const late = await repo.run(['inspect', '/', '--quick', '--step', "eval:fetch('/nobody').then((reply) => reply.text()).then(() => fetch('/buy'))"]);
   assert.deepEqual(late.result.problems.map(({ kind }) => kind), ['server-errors'], late.output);
   const aborted = await repo.run(['inspect', '/query', '--quick']);
   assert.match(aborted.stdout, /^FAIL.*the server threw Error: current transaction is aborted/s);

@@ -50,8 +50,7 @@ static const Row logs[] = {
       "Error [TransformError]: Transform failed with 1 error:\n/a/b.ts:9:17: ERROR: Unexpected "
       "x\n\nNode.js v20.1.0",
       "uncaught|Error [TransformError]: Transform failed with 1 error: Unexpected x|/a/b.ts:9 " },
-    { "nuxt",
-      "ℹ Error: x is null\n ⁃ at total (server/a.ts:9:24)\n ❯  9 ┃  throw Error (x)",
+    { "nuxt", "ℹ Error: x is null\n ⁃ at total (server/a.ts:9:24)\n ❯  9 ┃  throw Error (x)",
       "logged|Error: x is null|server/a.ts:9 total" },
     { "rails",
       "Completed 500 Internal Server Error in 3ms\n\nNoMethodError (undefined method `strip' for "

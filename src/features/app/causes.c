@@ -171,6 +171,17 @@ static bool came_with(WtRun *run, const cJSON *exception, bool (*matches)(const 
     return false;
 }
 
+/* Where the probe names this run's requests, a 4xx of any other is chance. */
+static bool led_to_refusal(WtRun *run, const cJSON *exception)
+{
+    bool is_named = false, was_refused = false;
+    WT_JSON_EACH(entry, list_requests(run)) {
+        is_named |= came_during(exception, entry);
+        was_refused |= came_during(exception, entry) && is_refusal(entry);
+    }
+    return (was_refused || !is_named) && came_with(run, exception, is_refusal);
+}
+
 static bool made_request(WtRun *run, const char *request)
 {
     WT_JSON_EACH(entry, list_requests(run))
@@ -210,7 +221,7 @@ static WtKind classify(WtRun *run, const cJSON *exception, bool shared)
     if (!is_ours)
         return shared ? WT_KIND_COUNT : WT_KIND_LOGGED_ERRORS;
     /* Frameworks also log what an app throws on purpose, to answer 403 or 404. */
-    if (wt_json_true(exception, "handled") || came_with(run, exception, is_refusal))
+    if (wt_json_true(exception, "handled") || led_to_refusal(run, exception))
         return WT_KIND_LOGGED_ERRORS;
     return WT_KIND_SERVER_ERRORS;
 }

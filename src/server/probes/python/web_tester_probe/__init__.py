@@ -45,7 +45,12 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
         restarts = _has_reloader()
         # A reloader's parent process loads some of the app's files too, but never serves them.
         outdated = tracer.find_latest_edit(not restarts) if restarts or tracer.has_served else 0
-        return {"restarts": restarts, "polls": restarts, "listens": _listens, "outdatedAt": outdated}
+        return {
+            "restarts": restarts,
+            "polls": restarts,
+            "listens": _listens,
+            "outdatedAt": outdated,
+        }
     number = tracer.now
     tracer.now += 1
     if request["ask"] == "begin":
