@@ -118,6 +118,22 @@ test('a strict hook blocks a push whose fix is not committed, but minds no other
   assert.equal(push('origin', 'feature').status, 0);
 });
 
+test('a strict hook blocks a push that needs a file which was never added', async (t) => {
+  const { repo, push } = await hooked(t, '--strict');
+  repo.commit({
+    'web/a.js': "import './price.js';\nimport '@/cart';\nimport './b';\n// See the notes.",
+    'shop/views.py': 'from shop import (\n    forms,\n    tax as t,\n)\nrender("shop/new.html")',
+  });
+  repo.write({ 'notes.txt': '', 'scratch/price.js': '', 'scratch/b.js': '', 'tax.txt': '' });
+  for (const file of ['web/price.ts', 'src/cart/index.tsx', 'shop/tax.py', 'templates/shop/new.html']) {
+    repo.write({ [file]: '1' });
+    const { status, output } = push('origin', 'feature');
+    assert.deepEqual([status, / names (\S+), which is not in the pushed/.exec(output)?.[1]], [1, file], output);
+    fs.rmSync(repo.path(file));
+  }
+  assert.equal(push('origin', 'feature').status, 0);
+});
+
 test('an advisory hook says that it cannot check a branch that is not checked out', async (t) => {
   const { repo, push } = await hooked(t);
   repo.git('checkout', '--quiet', 'main');

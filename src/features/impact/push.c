@@ -2,7 +2,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
-#include "source/changes.h"
+#include "features/impact/needs.h"
 
 #include <stdio.h>
 
@@ -43,6 +43,24 @@ static char *list_pushed_files(const WtGit *git, const cJSON *update, const char
                : wt_git_run(git, error, "ls-tree", "-rz", "--name-only", commit, NULL);
 }
 
+static bool check_needs(const WtGit *git, const cJSON *update, const char *pushed,
+                        const WtChanges *drift, GError **error)
+{
+    const char *commit = wt_json_text(update, "commit");
+    g_autofree char *all = wt_git_run(git, error, "ls-tree", "-rz", "--name-only", commit, NULL);
+    const char *user = NULL;
+    const char *needed = all ? wt_push_find_uncommitted(git, pushed, all, drift, &user) : NULL;
+    if (!needed)
+        return all != NULL;
+    g_autofree char *ref = wt_text_line(wt_json_text(update, "ref"), 200);
+    g_autofree char *shown_user = wt_text_line(user, 200);
+    g_autofree char *shown_needed = wt_text_line(needed, 200);
+    return wt_fail(error, WT_ERROR_USAGE,
+                   "cannot check the push to %s: %s names %s, which is not in the pushed commit "
+                   "%.7s; commit that file, or have git ignore it",
+                   ref, shown_user, shown_needed, commit);
+}
+
 static bool check_update(const WtGit *git, const cJSON *update, const char *base, GError **error)
 {
     g_autofree char *pushed = list_pushed_files(git, update, base, error);
@@ -67,7 +85,7 @@ static bool check_update(const WtGit *git, const cJSON *update, const char *base
                        "commit %.7s; commit or stash your edits, or check that commit out",
                        ref, file, wt_json_text(update, "commit"));
     }
-    return true;
+    return check_needs(git, update, pushed, drift, error);
 }
 
 bool wt_push_check_work_tree(const WtGit *git, const cJSON *push, const char *base, GError **error)

@@ -9,7 +9,8 @@
 cJSON *wt_push_read(const WtGit *git, bool *only_deletes);
 
 /* Checks run on the work tree, so this fails if that differs from a pushed commit in a file that
- * the push changes. base, which may be NULL, stands in for the remote's side of a new branch. */
+ * the push changes, or has a file that one of those names and the commit lacks. base, which may be
+ * NULL, stands in for the remote's side of a new branch. */
 bool wt_push_check_work_tree(const WtGit *git, const cJSON *push, const char *base, GError **error);
 
 /* The remote's commit, if base is NULL or would hide a part of the push, as origin/main does for a
