@@ -205,9 +205,11 @@ static void record(Recorder *recorder, WtRun *run)
     wt_context_hand_over(recorder->context, scripts, &observer, recorder);
     g_autoptr(GError) error = NULL;
     WtDeadline deadline = wt_deadline_in(wt_run_get_timeouts(run)->goto_ms);
+    /* The navigation could overtake the set-up, and the first page would go unrecorded. */
+    bool is_set_up = wt_page_ping(page, &deadline, &error);
     /* A slow page, or one that asks for a password as it loads, is still the person's to use. */
-    bool opened =
-        wt_page_goto(page, wt_run_get_url(run), &deadline, &error) || wt_deadline_passed(&deadline);
+    bool opened = is_set_up && (wt_page_goto(page, wt_run_get_url(run), &deadline, &error) ||
+                                wt_deadline_passed(&deadline));
     if (opened) {
         wt_progress_note("recording; F8 expects the selected text, and closing the window saves");
         watch(recorder);
