@@ -90,3 +90,19 @@ test('a hint names a server component or template, and shows none of its lines',
   assert.match(run.output, /"Checkout" was at page\.tsx:1[^]*"Basket" was at base\.html:1/);
   assertKept('h0rse', run, repo);
 });
+
+test("a report shows the faulty line of a server's file, and none beside it", async (t) => {
+  const port = await freePort();
+  const repo = new Repository(t, {
+    'server.cjs': `require('http').createServer((request, response) => {
+      const letter = \`Dear Ada,
+        the safe opens with a h0rse\`;
+      if (request.url === '/pay') Promise.resolve().then(() => letter.total.toFixed());
+      response.end('Page');
+    }).listen(${port}, '127.0.0.1')`,
+    '.web-tester/config.json': { app: { command: `'${process.execPath}' server.cjs`, url: `http://127.0.0.1:${port}/` } },
+  }, { WEB_TESTER_BASE_URL: `http://127.0.0.1:${port}` });
+  const run = await mustExit(1, repo, ['inspect', '/pay', '--quick']);
+  assert.match(run.output, /server\.cjs:4[^]*letter\.total/);
+  assertKept('h0rse', run, repo);
+});

@@ -1,4 +1,6 @@
-/* Gives each finding that names a line the source around it, so that a report needs no checkout. */
+/* Gives each finding that names a line the source around it, so that a report needs no checkout.
+ * Only code that a browser got is shown so. No pattern can tell which words of a server's file are
+ * private, so there the finding's quote of the faulty line is all. */
 #include "run/feature.h"
 #include "base/list.h"
 #include "base/mask.h"
@@ -15,12 +17,15 @@
  * its server threw, and a template holds more than the page that was made from it. */
 static bool is_public(const WtFinding *finding, const WtLines *text)
 {
-    WtFileKind kind = wt_file_kind(finding->source.file);
+    const char *file = finding->source.file;
+    WtFileKind kind = wt_file_kind(file);
     g_autofree char *origin = finding->origin ? wt_json_print(finding->origin) : NULL;
-    bool thrown_in_page =
-        origin && wt_json_get(finding->origin, "sourceFrames") && !strstr(origin, "//React/");
-    return kind == WT_FILE_STYLE ||
-           (thrown_in_page && kind != WT_FILE_PAGE && !wt_lines_have_server_code(text));
+    bool thrown_in_page = origin && wt_json_get(finding->origin, "sourceFrames") &&
+                          wt_json_is(finding->origin, "source.file", file) &&
+                          !strstr(origin, "//React/");
+    bool stays_on_server =
+        kind == WT_FILE_PAGE || g_str_has_suffix(file, ".astro") || wt_lines_have_server_code(text);
+    return kind == WT_FILE_STYLE || (thrown_in_page && !stays_on_server);
 }
 
 /* Whoever made the finding has decided whether its line may be shown, and may have quoted what the
@@ -48,8 +53,8 @@ static bool add_excerpts(WtRun *run, GError **error G_GNUC_UNUSED)
             continue;
         g_autofree char *path = g_build_filename(top ? top : root, file, NULL);
         g_autoptr(WtLines) text = wt_lines_read(path);
-        if (text && quotes_line(finding, text))
-            finding->excerpt = wt_excerpt_new(text, finding->source.line, is_public(finding, text));
+        if (text && is_public(finding, text) && quotes_line(finding, text))
+            finding->excerpt = wt_excerpt_new(text, finding->source.line);
     }
     return true;
 }
