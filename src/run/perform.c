@@ -82,7 +82,10 @@ void wt_run_load(WtRun *run)
     int document = page->main->document;
     WtDeadline deadline = wt_deadline_in(run->engine->timeouts.goto_ms);
     run->url_changes = page->url_changes;
-    if (!wt_run_await_writes(run, &error) || !wt_page_goto(page, run->url, &deadline, &error) ||
+    bool may_go = wt_run_await_writes(run, &error);
+    /* What the page does from here on belongs to the load, and not to the last `before` step. */
+    run->step_number = run->acting_step = 0;
+    if (!may_go || !wt_page_goto(page, run->url, &deadline, &error) ||
         !wt_run_await_effects(run, document, &error) || !check_arrival(run, &error))
         fail_load(run, &error);
     WT_TELL_FEATURES(step_done, run, NULL, NULL, error);

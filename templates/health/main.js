@@ -5,6 +5,7 @@ import { closeUp, findingsByKey, outlinedScreens, screenButton, sizes, toneOf } 
 
 const CATEGORIES = ['layout', 'accessibility', 'performance', 'content'];
 const PAGES_OPEN = 5;
+const PROBLEMS_SHOWN = 10;
 
 /** @param {string} word */
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
@@ -98,7 +99,10 @@ function sideBySide(page) {
   })));
 }
 
-const others = (/** @type {any[]} */ list) => list.filter(({ message }) => !findingsByKey.has(message.split(' ')[0]));
+// A finding's own row has its details, and is enough for one that only warns.
+const checks = new Set([...findingsByKey.values()].map(({ check }) => check));
+const problems = /** @type {any[]} */ (data.problems).map((problem) => (checks.has(problem.kind) ? { ...problem, details: [] } : problem));
+const warnings = /** @type {any[]} */ (data.warnings).filter(({ kind }) => !checks.has(kind));
 const counted = ['high', 'medium', 'low', 'intended'].filter((name) => data.totals[name]).map((name) => `${data.totals[name]} ${name}`);
 
 showPage({
@@ -112,8 +116,9 @@ showPage({
     ...runFacts(data),
   ],
 },
-others(data.problems).length > 0 && section('Why it failed', findings(others(data.problems), 'fail')),
-others(data.warnings).length > 0 && section('Warnings', findings(others(data.warnings), 'warn')),
+problems.length > 0 && section('Why it failed', findings(problems.slice(0, PROBLEMS_SHOWN), 'fail'),
+  problems.length > PROBLEMS_SHOWN && el('p', 'muted', `and ${problems.length - PROBLEMS_SHOWN} more`)),
+warnings.length > 0 && section('Warnings', findings(warnings, 'warn')),
 section('Grades', gradeTable()),
 section('Findings', findingList()),
 data.rerun && section('Run it again', command(data.rerun)),

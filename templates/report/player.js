@@ -2,7 +2,7 @@
 import { el, fileUrl, nodes } from '../shared/dom.js';
 import { openLightbox } from '../shared/lightbox.js';
 import { choices } from '../shared/widgets.js';
-import { picturesOf, targetMarks } from './steps.js';
+import { picturesOf, showsWindow, targetMarks } from './steps.js';
 
 const HOLD_MS = 900;
 const SPEEDS = [0.25, 0.5, 1, 2];
@@ -83,9 +83,10 @@ export class Player {
     return index < 0 ? this.lastRun : Math.min(index, this.lastRun);
   }
 
-  /** The newest picture at or before the current step. */
+  /** The current step if it has a picture, or else the latest before it that shows the window. */
   picturedStep() {
-    return this.steps.slice(0, this.index + 1).reverse().find((step) => step.screenshot);
+    const step = this.steps[this.index];
+    return step.screenshot ? step : this.steps.slice(0, this.index).reverse().find(showsWindow);
   }
 
   /** @param {number} index */
@@ -110,7 +111,8 @@ export class Player {
     this.screen.style.setProperty('--shape', String(width / height));
     this.image.hidden = !picture;
     if (picture) this.image.src = fileUrl(picture.screenshot);
-    this.mark.replaceChildren(nodes(this.showsBefore && targetMarks(step.before)));
+    this.mark.replaceChildren(nodes(this.showsBefore && targetMarks(step.before),
+      !picture && !this.video && el('p', 'muted unpictured', 'No picture was kept of this moment.')));
     this.sides[0].disabled = !step.before;
     this.sides.forEach((button, side) => button.setAttribute('aria-pressed', String(this.showsBefore === (side === 0))));
   }

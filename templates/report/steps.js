@@ -22,7 +22,8 @@ const firstLoad = {
   text: `Open ${data.target ?? data.requestedUrl}`,
   ok: true,
   url: data.landedUrl ?? data.requestedUrl,
-  screenshot: data.initial?.screenshot,
+  // A swept page has one picture. With no step to change the page, that shows the load too.
+  screenshot: data.initial?.screenshot ?? (main.length === 0 ? data.final?.screenshot : undefined),
   videoEndTime: [...main, ...cleanUp][0]?.videoTime,
   pageErrors: ofFirstLoad(data.pageErrors),
   console: ofFirstLoad(data.console?.entries),
@@ -62,6 +63,13 @@ function toneOf(step, problems) {
   return step.ok ? 'pass' : 'fail';
 }
 
+/** Whether a row has a picture of the window, and not of one element or of the whole page. @param {any} row */
+export function showsWindow({ screenshot, step, error }) {
+  const isOtherShape = (step?.kind === 'look' && step.selector) || (step?.kind === 'screenshot' && step.fullPage);
+  // A step that failed has the usual picture in place of its own.
+  return Boolean(screenshot && (error || !isOtherShape));
+}
+
 /**
  * Each row has its `tone`, its `problems`, the `viewport` that it had and, for a step, `before`. That
  * is the picture on which the run saw its target, or else the newest one before it.
@@ -76,7 +84,7 @@ for (const [position, step] of ordered.entries()) {
   const before = step.before?.screenshot ? { viewport: step.viewport ?? data.viewport, ...step.before } : earlier;
   const row = { viewport: data.viewport, ...step, before, problems, tone: toneOf(step, problems) };
   rows.push(row);
-  if (row.screenshot) newestPicture = { screenshot: row.screenshot, viewport: row.viewport };
+  if (showsWindow(row)) newestPicture = { screenshot: row.screenshot, viewport: row.viewport };
 }
 
 /** What a row is called in a link or a caption. @param {any} row */

@@ -11,6 +11,7 @@ const PHONE = ['--viewport', '390x800'];
 const texts = (selector) => `eval:[...document.querySelectorAll(${JSON.stringify(selector)})].map((each) => each.textContent.trim())`;
 const key = (name) => `press::focus=${name}`;
 const CURRENT = texts('.step-line[aria-expanded=true] .step-text');
+const shows = (path) => `eval:import('shared/dom.js').then(({ fileUrl }) => document.querySelector('.screen img:not([hidden])')?.src === fileUrl('${path}'))`;
 const HEADER_HEIGHT = 'eval:document.querySelector("header").offsetHeight';
 
 /** Moves the run's folder, as an upload would, and opens a page of it. Returns the values of the eval steps. */
@@ -43,13 +44,24 @@ test('each step has a before with its target, and a failed expectation opens on 
   assert.deepEqual(log.before.point, log.point);
 
   const marks = 'eval:[".screen", "figure:first-child .step-picture", "figure:last-child .step-picture"].map((part) => document.querySelectorAll(`${part} :is(.target, .point)`).length)';
-  const shows = (path) => `eval:import('shared/dom.js').then(({ fileUrl }) => document.querySelector('.screen img:not([hidden])')?.src === fileUrl('${path}'))`;
   const seen = await visit(project, run, 'report.html', [
     CURRENT, texts('.step.fail .step-text'), shows('final.png'),
     'click:.step-line >> text=click:#next', marks, key('b'), marks, shows('steps/03.before.jpg'),
     'click:label=Hold on each step', key('ArrowLeft'), CURRENT, 'expect:text=1 error', texts('.step-details .row:has(.badge.fail) code'),
   ]);
   assert.deepEqual(seen, [['The page that was judged'], ['The page that was judged'], true, [0, 2, 0], [2, 2, 0], true, ['click:#log'], ['the last line']]);
+});
+
+test('errors of the load after `before` steps are on its row, and a cut-out is no picture of the page', async (t) => {
+  const site = await serve(t, { '/in': '<!doctype html><button onclick="this.append(1)">In</button>', '/': '<!doctype html><h1>Tea</h1><img src=/lost.png><script>early()</script>' });
+  const journey = { url: '/', before: ['goto:/in', 'click:button'], steps: ['look:h1', 'screenshot-full', 'wait:1', 'eval:1'] };
+  const project = new Project(t, { '.web-tester/journeys/tea.json': journey }, { WEB_TESTER_BASE_URL: site.origin });
+  const run = await project.run(['journey', 'tea', '--quick']);
+  assert.match(run.stdout, /^1\. the page threw ReferenceError[^]*^warning: 404 from/m);
+  const seen = await visit(project, run, 'report.html', [
+    texts('.step.fail .step-text'), 'click:.step-line >> text=wait:1', shows('initial.png'), key('b'), shows('initial.png'),
+  ]);
+  assert.deepEqual(seen, [['Open /'], true, true]);
 });
 
 test('a target in a frame or in a scrolled pane is marked where the picture shows it', async (t) => {
@@ -158,8 +170,8 @@ test('a merge gives a report to a failed page that has only its JSON, as 0.1.0 l
   const { dir } = await project.run(['sweep', '/gone']);
   fs.rmSync(join(dir, '001-gone.html'));
   const run = await project.run(['runs', 'merge', dir]);
-  const seen = await visit(project, run, 'sweep.html', [texts('#run-it-again pre'), 'click:.entry-name a', 'eval:document.title']);
-  assert.deepEqual(seen, [['web-tester sweep /gone'], 'FAIL /gone']);
+  const seen = await visit(project, run, 'sweep.html', [texts('#run-it-again pre'), 'click:.entry-name a', 'eval:document.title', shows('001-gone.png')]);
+  assert.deepEqual(seen, [['web-tester sweep /gone'], 'FAIL /gone', true]);
 });
 
 test('a suite\'s counts add up, and a flaky journey leads to the attempt that failed', async (t) => {
@@ -183,10 +195,12 @@ test('a health finding lists and outlines all of its elements', async (t) => {
   const run = await project.run(['health', '/', '--viewport', 'desktop']);
   const links = project.json(join(run.dir, 'health.json')).findings.find(({ check }) => check === 'broken-link');
   assert.deepEqual([links.count, links.selectors], [2, ['#one', '#two']]);
-  const [selectors, outlines, command] = await visit(project, run, 'health.html', [
+  const [selectors, outlines, command, causes] = await visit(project, run, 'health.html', [
     'press:summary:has-text("All 20 elements")=Enter', 'wait:.elements', texts('.elements li'), 'eval:document.querySelectorAll(".element-screens .outline").length', texts('#run-it-again pre'),
+    texts('#why-it-failed'),
   ], PHONE);
   assert.deepEqual([new Set(selectors).size, selectors.at(-1), outlines, command], [20, '.faint >> nth=19', 20, ['web-tester health / --viewport desktop']]);
+  assert.match(causes[0], /contrast-\w+ \(high\)[^]*broken-link/);
 });
 
 test('the map fits a long error, and gives the command for a broken page', async (t) => {

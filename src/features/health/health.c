@@ -14,6 +14,7 @@
 #include "features/health/visit.h"
 #include "project/folders.h"
 #include "report/document.h"
+#include "report/summary.h"
 #include "suite/jobs.h"
 #include "suite/pages.h"
 
@@ -237,6 +238,9 @@ static bool write_files(const WtResult *result, const char *folder, GError **err
     g_autofree char *title = g_strconcat(wt_json_true(health, "ok") ? "PASS " : "FAIL ",
                                          wt_json_text(health, "headline"), NULL);
     g_autoptr(WtDocument) document = wt_document_new("health", title, health);
+    g_autoptr(GString) verdict = g_string_new(NULL);
+    wt_summary_append_terminal(verdict, result, NULL);
+    wt_document_set_plain_text(document, verdict->str);
     WT_JSON_EACH(page, wt_json_get(health, "pages"))
         WT_JSON_EACH(view, wt_json_get(page, "views"))
             WT_JSON_EACH(screen, wt_json_get(view, "screens"))
