@@ -24,10 +24,11 @@ test('the password and token of a URL stay out of a saved journey, which still r
   assertKept('h0rse', await mustExit(0, project, ['journey', 'in', '--quick']), project);
 });
 
-test('a token that a redirect adds stays out of a map and its list of pages', async (t) => {
+test('a token in a link or a redirect stays out of a map, its list of pages and its drafts', async (t) => {
   const site = await serve(t, {
     '/': '<!doctype html><h1>Home</h1><a href="/files">Files</a> <a href="/inbox?token=h0rse-1">Inbox</a>',
     '/files': (request, response) => response.writeHead(302, { location: '/lab?token=h0rse-2#access_token=h0rse-3' }).end(),
+    '/inbox': '<!doctype html><h1>Inbox</h1><form><input name="reply"><button>Send</button></form>',
     '/lab': '<!doctype html><h1>Lab</h1><form><input name="title"><input name="body"><button>Add</button></form>',
   });
   const project = new Project(t, {}, { WEB_TESTER_BASE_URL: site.origin });
@@ -105,4 +106,12 @@ test("a report shows the faulty line of a server's file, and none beside it", as
   const run = await mustExit(1, repo, ['inspect', '/pay', '--quick']);
   assert.match(run.output, /server\.cjs:4[^]*letter\.total/);
   assertKept('h0rse', run, repo);
+});
+
+test('a password that only an `after` step types stays out of the text kept for comparisons', async (t) => {
+  const site = await serve(t, { '/': '<!doctype html><p>Your new password is h0rse-1</p><input id=confirm type=password>' });
+  const project = new Project(t, { '.web-tester/journeys/leave.json': { url: '/', after: ['fill:#confirm=h0rse-1'] } }, { WEB_TESTER_BASE_URL: site.origin });
+  const run = await mustExit(0, project, ['journey', 'leave', '--quick']);
+  assert.match(project.read(`${run.dir}/page.json`), /Your new password is •••/);
+  assertKept('h0rse', run, project, '.web-tester/runs');
 });

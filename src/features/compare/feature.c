@@ -1,6 +1,7 @@
 /* --compare, and the page.json that every run keeps so that a later one can be compared with it. */
 #include "run/feature.h"
 
+#include "base/mask.h"
 #include "features/compare/comparison.h"
 #include "features/compare/inventory.h"
 
@@ -23,7 +24,7 @@ static bool engine_start(WtEngine *engine, void **state, GError **error)
     return *state != NULL;
 }
 
-static void engine_free(void *state)
+static void free_json(void *state)
 {
     cJSON_Delete(state);
 }
@@ -33,16 +34,32 @@ static bool is_comparable(const WtRun *run)
     return !wt_run_is_errand(run) && wt_run_get_options(run)->evidence & WT_EVIDENCE_FILES;
 }
 
-/* A page that is frozen or gone leaves no file, and a comparison then says so. */
+/* The state is {page}: the inventory of the page that was judged, until it is written. */
+static bool run_start(WtRun *run G_GNUC_UNUSED, void **state, GError **error G_GNUC_UNUSED)
+{
+    *state = cJSON_CreateObject();
+    return true;
+}
+
 static void flow_done(WtRun *run)
 {
     if (!is_comparable(run) || !wt_run_get_page(run))
         return;
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     bool whole_page = wt_run_get_options(run)->evidence & WT_EVIDENCE_FULL_PAGES;
-    g_autoptr(cJSON) inventory = wt_inventory_take(run, true, whole_page, &deadline, NULL);
+    wt_json_set(wt_run_get_state(run, &wt_feature_compare), "{page?:%J}",
+                wt_inventory_take(run, true, whole_page, &deadline, NULL));
+}
+
+/* It is masked again, since the `after` steps and the last replies may have shown more secrets. A
+ * page that is frozen or gone leaves no file, and a comparison then says so. */
+static void save_inventory(WtRun *run)
+{
+    g_autoptr(cJSON) inventory =
+        cJSON_DetachItemFromObjectCaseSensitive(wt_run_get_state(run, &wt_feature_compare), "page");
     if (!inventory)
         return;
+    wt_mask_json(inventory, NULL);
     char *text = wt_json_print(inventory);
     g_autoptr(GBytes) bytes = g_bytes_new_take(text, strlen(text));
     wt_run_save(run, WT_INVENTORY_FILE, bytes, NULL);
@@ -50,6 +67,7 @@ static void flow_done(WtRun *run)
 
 static bool run_judged(WtRun *run, GError **error)
 {
+    save_inventory(run);
     WtEngine *engine = wt_run_get_engine(run);
     if (!wt_args_has(wt_engine_get_args(engine), "compare") || wt_run_is_errand(run))
         return true;
@@ -79,7 +97,9 @@ static bool run_judged(WtRun *run, GError **error)
 const WtFeature wt_feature_compare = {
     .options = options,
     .engine_start = engine_start,
-    .engine_free = engine_free,
+    .engine_free = free_json,
+    .run_start = run_start,
     .flow_done = flow_done,
     .run_judged = run_judged,
+    .run_free = free_json,
 };

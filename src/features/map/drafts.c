@@ -1,6 +1,7 @@
 #include "features/map/kit.h"
 
 #include "base/file.h"
+#include "base/mask.h"
 #include "base/text.h"
 #include "flow/route.h"
 #include "project/journey.h"
@@ -141,15 +142,26 @@ static bool changes_password(const cJSON *page, const cJSON *form)
                                  WT_ROUTE_SIGN_IN "|" WT_ROUTE_SIGN_UP);
 }
 
-static bool deserves_draft(const cJSON *page, const cJSON *form)
+/* A journey is committed, so it must not hold the token of a page's or a form's address. */
+static bool has_token(const char *address)
 {
+    g_autofree char *masked = wt_mask_tokens(address);
+    return !g_str_equal(masked, address);
+}
+
+static bool deserves_draft(WtEngine *engine, const cJSON *page, const cJSON *form)
+{
+    /* A selector names the form by its action only where that has no query. */
+    const char *action = wt_json_text(form, "action");
+    if (has_token(wt_pages_target(engine, wt_json_text(page, "url"))) ||
+        (!strchr(action, '?') && has_token(action)))
+        return false;
     WT_JSON_EACH(step, wt_json_get(form, "steps"))
         if (g_str_has_prefix(step->valuestring, "select:") &&
             wt_route_is_risky(strrchr(step->valuestring, '=')))
             return false;
     return wt_json_first(wt_json_get(form, "steps")) && !changes_password(page, form) &&
-           !wt_route_is_risky(wt_json_text(form, "action")) &&
-           !wt_route_label_is_risky(wt_json_text(form, "submitText"));
+           !wt_route_is_risky(action) && !wt_route_label_is_risky(wt_json_text(form, "submitText"));
 }
 
 /* Search boxes are many and alike, so they get the room that other forms leave. A page that
@@ -164,7 +176,7 @@ static int turn_of(const cJSON *page, const cJSON *form)
 static bool draft_page(Drafts *drafts, const cJSON *page, int turn, GError **error)
 {
     WT_JSON_EACH(form, wt_json_get(page, "forms")) {
-        if (turn_of(page, form) != turn || !deserves_draft(page, form) ||
+        if (turn_of(page, form) != turn || !deserves_draft(drafts->engine, page, form) ||
             !g_hash_table_add(drafts->forms, key_of(page, form)))
             continue;
         if (!drafts->room)
