@@ -106,3 +106,11 @@ test('page.json holds no secret', async (t) => {
   assert.match(project.read(`${run.dir}/page.json`), /typed •••/);
   assert.deepEqual(project.grep('hunter2-long'), []);
 });
+
+test('a missing script is a new error, and does not fix what that script threw', async (t) => {
+  const { app, inspect } = await setUp(t, page({ more: '<script>null.x</script>' }));
+  await inspect();
+  app.html = page({ more: '<script src=/moved.js></script>' });
+  const { errors } = (await inspect('--compare', 'last')).result.comparison;
+  assert.deepEqual([errors.new.map(({ kind }) => kind), errors.fixed], [['missing-code'], []]);
+});

@@ -52,7 +52,9 @@ static char *file_name(const WtRun *run, const char *name, bool whole_page)
     const WtDevice *device = wt_run_get_device(run);
     const cJSON *surroundings = wt_run_get_surroundings(run);
     GString *file = g_string_new(name);
-    if (wt_run_get_options(run)->picture) {
+    WtPurpose purpose = wt_run_get_options(run)->purpose;
+    /* A crawl tries out the expectations that it will choose for the sweep. */
+    if (purpose == WT_PURPOSE_SWEEP_PAGE || purpose == WT_PURPOSE_CRAWL_PAGE) {
         const char *url = wt_url_shorten(wt_run_get_flow(run)->url,
                                          wt_engine_get_base_url(wt_run_get_engine(run)));
         g_autofree char *page = wt_text_slug(url, "", 60);

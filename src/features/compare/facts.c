@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "features/compare/inventory.h"
+#include "flow/policy.h"
 #include "result/finding.h"
 
 #define LIST_LIMIT 200
@@ -67,11 +68,40 @@ static void add_failed_checks(Errors *errors, const char *list, const char *kind
     }
 }
 
+static bool is_kind(const cJSON *problem, WtKind kind)
+{
+    return wt_json_is(problem, "kind", wt_kinds[kind].name);
+}
+
+/* Whether the logs, the failed checks or the requests tell of this problem already. */
+static bool is_compared_elsewhere(const cJSON *problem)
+{
+    static const WtKind logged[] = {
+        WT_KIND_PAGE_ERRORS,  WT_KIND_CAUGHT_ERRORS, WT_KIND_LATE_ERRORS, WT_KIND_CONSOLE_ERRORS,
+        WT_KIND_DOCUMENT_4XX, WT_KIND_HTTP_4XX,      WT_KIND_HTTP_5XX,    WT_KIND_FAILED_REQUESTS,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(logged); i++)
+        if (is_kind(problem, logged[i]))
+            return true;
+    WtCause cause = wt_json_finding_cause(problem);
+    return cause == WT_CAUSE_STEP || cause == WT_CAUSE_EXPECTATION;
+}
+
+/* Whether a run with this problem never ran the app's page to its end. */
+static bool kept_page_from_running(const cJSON *problem)
+{
+    WtCause cause = wt_json_finding_cause(problem);
+    return cause == WT_CAUSE_TOOL || cause == WT_CAUSE_CRASH || cause == WT_CAUSE_UNREACHABLE ||
+           cause == WT_CAUSE_SETUP || is_kind(problem, WT_KIND_BUILD_ERRORS) ||
+           is_kind(problem, WT_KIND_DOCUMENT_4XX) || is_kind(problem, WT_KIND_WRONG_PAGE) ||
+           is_kind(problem, WT_KIND_MISSING_CODE);
+}
+
 static Errors list_errors(const cJSON *result)
 {
     Errors errors = { result, cJSON_CreateArray(), string_set_new() };
     WT_JSON_EACH(error, wt_json_get(result, "pageErrors"))
-        add_error(&errors, "page-errors", wt_json_text(error, "message"),
+        add_error(&errors, wt_kinds[WT_KIND_PAGE_ERRORS].name, wt_json_text(error, "message"),
                   wt_json_int(error, "step"), NULL);
     add_failed_checks(&errors, "steps", "step", "error");
     add_failed_checks(&errors, "expectations", "expectation", "detail");
@@ -79,12 +109,11 @@ static Errors list_errors(const cJSON *result)
         /* The browser's echo of a failed request is among the requests. */
         if (wt_json_is(entry, "type", "error") &&
             !g_str_has_prefix(wt_json_text(entry, "text"), "Failed to load resource"))
-            add_error(&errors, "console-errors", wt_json_text(entry, "text"),
+            add_error(&errors, wt_kinds[WT_KIND_CONSOLE_ERRORS].name, wt_json_text(entry, "text"),
                       wt_json_int(entry, "step"), NULL);
     }
     WT_JSON_EACH(problem, wt_json_findings(result, WT_PROBLEM))
-        if (wt_json_is(problem, "kind", "build-errors") ||
-            wt_json_is(problem, "kind", "unreachable"))
+        if (!is_compared_elsewhere(problem))
             add_error(&errors, wt_json_text(problem, "kind"), wt_json_text(problem, "message"),
                       wt_json_int(problem, "step"), NULL);
     return errors;
@@ -103,9 +132,7 @@ static bool passed(const cJSON *checks, const char *text)
 static bool tried_again(const cJSON *error, const cJSON *before, const cJSON *after)
 {
     WT_JSON_EACH(problem, wt_json_findings(after, WT_PROBLEM))
-        if (wt_json_is(problem, "kind", "build-errors") ||
-            wt_json_is(problem, "kind", "document-4xx") ||
-            wt_json_is(problem, "kind", "unreachable") || wt_json_is(problem, "kind", "setup"))
+        if (kept_page_from_running(problem))
             return false;
     const char *check = wt_json_string(error, "check");
     if (check)
