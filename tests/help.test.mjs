@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
-import { Project } from './support/project.mjs';
+import { BIN, Project } from './support/project.mjs';
 import { listCommands } from './support/reference.mjs';
 
 test('--version names the release', async (t) => {
@@ -34,6 +34,15 @@ test('a wrong call names its cause and exits with 2', async (t) => {
     assert.deepEqual([run.status, run.stdout], [2, ''], args.join(' '));
     assert.match(run.stderr, message);
   }
+});
+
+test('output that cannot be written is exit 3, unless its reader only stopped early', { skip: process.platform !== 'linux' }, (t) => {
+  const { env } = new Project(t);
+  const shell = (line) => spawnSync('bash', ['-c', line, BIN], { encoding: 'utf8', env });
+  const full = shell('"$0" help > /dev/full');
+  assert.deepEqual([full.status, full.stderr], [3, 'web-tester: cannot write the output: No space left on device\n']);
+  const cut = shell('set -o pipefail; "$0" man | true');
+  assert.deepEqual([cut.status, cut.stderr], [0, '']);
 });
 
 test('the man page is clean roff, with every command and flag of the help', async (t) => {

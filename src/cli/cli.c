@@ -5,7 +5,9 @@
 #include "cmd/command.h"
 #include "project/ask.h"
 #include "project/project.h"
+#include "result/verdict.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -68,6 +70,16 @@ static void print_outcome(WtOutcome *outcome, const GError *error, bool as_json)
     fputs(text, stdout);
 }
 
+/* A reader that stops early, as `head` does, has had what it wanted. A full disk has lost it. */
+static WtExit finish_output(void)
+{
+    bool written = fflush(stdout) == 0 && !ferror(stdout);
+    if (written || errno == EPIPE)
+        return WT_EXIT_PASS;
+    fprintf(stderr, "web-tester: cannot write the output: %s\n", g_strerror(errno));
+    return WT_EXIT_TOOL;
+}
+
 static bool asks_for_help(const char *const *words)
 {
     return g_strv_contains(words, "--help") || g_strv_contains(words, "-h");
@@ -108,7 +120,8 @@ int wt_cli_main(const char *const *words)
     wt_command_call(command, words + used, &outcome, &error);
     print_outcome(&outcome, error,
                   command->flags & WT_CMD_JSON && g_strv_contains(words, "--json"));
+    WtExit status = wt_exit_status_join(outcome.status, finish_output());
     if (error)
         print_error(error);
-    return outcome.status;
+    return status;
 }
