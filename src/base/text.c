@@ -130,6 +130,13 @@ const char *wt_text_after(const char *text, const char *prefix)
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+bool wt_text_contains_caseless(const char *text, const char *part)
+{
+    g_autofree char *folded_text = g_utf8_casefold(text, -1);
+    g_autofree char *folded_part = g_utf8_casefold(part, -1);
+    return strstr(folded_text, folded_part) != NULL;
+}
+
 void wt_text_set(char **slot, const char *text)
 {
     char *copy = g_strdup(text);

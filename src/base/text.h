@@ -33,6 +33,9 @@ bool wt_text_to_int(const char *text, int min, int max, int *number);
 /* What follows prefix in text, or NULL. Borrowed from text. */
 const char *wt_text_after(const char *text, const char *prefix);
 
+/* Whether text contains part, whatever the case of their letters. */
+bool wt_text_contains_caseless(const char *text, const char *part);
+
 /* Frees *slot and stores a copy of text, which may be NULL. */
 void wt_text_set(char **slot, const char *text);
 

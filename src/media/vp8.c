@@ -12,8 +12,8 @@ struct WtVp8 {
     WtWebm *output;
     vpx_codec_ctx_t codec;
     vpx_image_t planes;
-    vpx_active_map_t
-        changed; /* the blocks that differ from the last frame; the rest cost nothing */
+    /* The blocks that differ from the last frame. The others cost nothing to encode. */
+    vpx_active_map_t changed;
     WtImage *last;
     guint8 luma[256], chroma[256]; /* from full to limited range, the only one all players obey */
     guint frames;

@@ -24,7 +24,7 @@ WtLoop *wt_loop_new(struct lws_context_creation_info *info, GError **error)
     /* The default sizes its tables by the open-file limit, which can cost 16 MB. */
     info->fd_limit_per_thread = 512;
     info->max_http_header_data = 32768;
-    /* Else http_proxy applies, even to loopback. */
+    /* Without this, libwebsockets sends even loopback traffic to $http_proxy. */
     info->http_proxy_address = "";
 
     struct lws_context *context = lws_create_context(info);

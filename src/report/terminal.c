@@ -109,9 +109,12 @@ static void print_items(GString *text, const GPtrArray *items, bool numbered)
 {
     int shown = 0;
     WT_EACH(const Item, item, items) {
-        if (item->shown && numbered)
-            g_string_append_printf(text, "%d. %s\n", ++shown, item->text);
-        else if (item->shown && ++shown)
+        if (!item->shown)
+            continue;
+        shown++;
+        if (numbered)
+            g_string_append_printf(text, "%d. %s\n", shown, item->text);
+        else
             g_string_append_printf(text, "warning: %s\n", item->text);
     }
     int left = (int)items->len - shown;
@@ -145,8 +148,9 @@ static void print_verdict(GString *text, const cJSON *result)
     WT_JSON_EACH(step, wt_json_get(result, "steps")) {
         steps++;
         judged += wt_json_true(step, "model.judgment");
-        stopped = skipped || wt_json_true(step, "skipped") ? stopped : steps;
         skipped |= wt_json_true(step, "skipped");
+        if (!skipped)
+            stopped = steps;
     }
     int problems = cJSON_GetArraySize(wt_json_findings(result, WT_PROBLEM));
     int expectations = cJSON_GetArraySize(wt_json_get(result, "expectations"));

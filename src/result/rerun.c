@@ -17,10 +17,15 @@ struct WtRerun {
     GPtrArray *words;
 };
 
-/* The flags of flow/surroundings.h count too. */
-static const char *const setting_flags[] = {
-    "base-url",   "env",    "serve",   "spa",   "insecure", "device", "account", "session",
-    "no-session", "header", "fail-on", "allow", "persist",  "var",    "mask",    NULL,
+/* These say where a page is opened, and as whom. */
+static const char *const site_flags[] = {
+    "base-url", "env",     "serve",      "spa",    "insecure",
+    "account",  "session", "no-session", "header", NULL,
+};
+
+/* These, with those of flow/surroundings.h, say how it is shown and judged. */
+static const char *const judging_flags[] = {
+    "device", "fail-on", "allow", "persist", "var", "mask", NULL,
 };
 
 static void word_free(void *data)
@@ -102,10 +107,16 @@ void wt_rerun_add_flags(WtRerun *rerun, const WtArgs *args, const char *const *n
             add_flag(rerun, flag);
 }
 
+void wt_rerun_add_site(WtRerun *rerun, const WtArgs *args)
+{
+    wt_rerun_add_flags(rerun, args, site_flags);
+}
+
 void wt_rerun_add_settings(WtRerun *rerun, const WtArgs *args)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)setting_flags);
+    g_strv_builder_addv(builder, (const char **)site_flags);
+    g_strv_builder_addv(builder, (const char **)judging_flags);
     for (const WtSurrounding *row = wt_surroundings; row->flag; row++)
         g_strv_builder_add(builder, row->flag);
     g_auto(GStrv) names = g_strv_builder_end(builder);

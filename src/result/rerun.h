@@ -32,7 +32,10 @@ void wt_rerun_add_name(WtRerun *rerun, const char *name);
 /* The call's flags that have one of these names, in the order typed. names ends with NULL. */
 void wt_rerun_add_flags(WtRerun *rerun, const WtArgs *args, const char *const *names);
 
-/* The call's flags that say where and as whom a page is opened, and how it is judged. */
+/* The call's flags that say where and as whom a page is opened. */
+void wt_rerun_add_site(WtRerun *rerun, const WtArgs *args);
+
+/* Those, and the ones that say how it is shown and judged. */
 void wt_rerun_add_settings(WtRerun *rerun, const WtArgs *args);
 
 /* Masked, and quoted for a POSIX shell. The caller frees. */

@@ -5,7 +5,6 @@
 #include <glib/gstdio.h>
 
 #define FOLDER "downloads"
-#define BROKE_OFF "broke off"
 
 struct WtDownloads {
     WtRun *run;
@@ -35,7 +34,9 @@ static void finish(const struct WtDownloads *downloads, cJSON *entry, const char
     const char *elsewhere = "cannot be kept: the browser runs on another machine";
     if (!completed || !downloads->folder) {
         bool local = wt_browser_is_local(wt_context_get_browser(downloads->run->context));
-        wt_json_set(entry, "{ok:false,error:%s}", local ? BROKE_OFF : elsewhere);
+        wt_json_set(entry, "{ok:false,error:%s}", local ? "broke off" : elsewhere);
+        if (local)
+            wt_json_set(entry, "{brokeOff:true}");
         return;
     }
     g_autofree char *name = find_free_name(downloads->folder, wt_json_text(entry, "name"));
@@ -95,7 +96,7 @@ void wt_downloads_finish(struct WtDownloads *downloads, const WtDeadline *deadli
     if (!downloads->folder || wt_json_int(run->result, "failedSteps"))
         return;
     WT_JSON_EACH(entry, wt_json_get(run->result, "downloads")) {
-        if (!wt_json_is(entry, "error", BROKE_OFF))
+        if (!wt_json_true(entry, "brokeOff"))
             continue;
         g_autofree char *message = g_strdup_printf("the download of %s was refused or broke off",
                                                    wt_json_text(entry, "name"));

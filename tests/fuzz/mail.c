@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *html = fuzz_text(data, size);
     g_autoptr(cJSON) links = cJSON_CreateArray();
-    g_autofree char *words = wt_html_read(html, links);
+    g_autofree char *words = wt_message_read_html(html, links);
     g_assert_true(g_utf8_validate(words, -1, NULL));
 
     g_autoptr(GBytes) raw = g_bytes_new(data, size);

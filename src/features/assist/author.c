@@ -18,9 +18,7 @@ static bool contains(const char *text, const char *part)
 {
     g_autofree char *line = wt_text_line(text, G_MAXSIZE);
     g_autofree char *words = wt_text_line(part, G_MAXSIZE);
-    g_autofree char *folded_line = g_utf8_casefold(line, -1);
-    g_autofree char *folded_words = g_utf8_casefold(words, -1);
-    return strstr(folded_line, folded_words);
+    return wt_text_contains_caseless(line, words);
 }
 
 static bool held_at_first(const WtView *first, const WtScope *scope, const cJSON *check,

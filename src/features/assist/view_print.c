@@ -65,13 +65,6 @@ void wt_view_print_item(GString *out, const cJSON *item)
     print_member(out, item, "within", " in ");
 }
 
-static bool mentions(const char *line, const char *words)
-{
-    g_autofree char *folded_line = g_utf8_casefold(line, -1);
-    g_autofree char *folded_words = g_utf8_casefold(words, -1);
-    return strstr(folded_line, folded_words);
-}
-
 static GPtrArray *list_item_lines(const WtView *view)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
@@ -123,9 +116,9 @@ static void print_numbered(const cJSON *item, bool is_folded, int folded, void *
     ItemPrinter *printer = data;
     const char *line = printer->lines->pdata[printer->number++];
     const char *words = printer->view->words;
-    bool wanted = words
-                      ? mentions(line, words) || wt_json_is(item, "role", WT_VIEW_PANE)
-                      : !printer->folds || !is_folded || g_hash_table_contains(printer->news, line);
+    bool wanted =
+        words ? wt_text_contains_caseless(line, words) || wt_json_is(item, "role", WT_VIEW_PANE)
+              : !printer->folds || !is_folded || g_hash_table_contains(printer->news, line);
     if (wanted && printer->out->len < printer->limit)
         g_string_append_printf(printer->out, "[%d] %s\n", printer->number, line);
     else if (wanted)
@@ -186,7 +179,8 @@ static void print_text(WtView *view, GString *out, bool folds, const WtView *bef
     /* The text ends with an empty line, which ends any fold. */
     WT_EACH(const char, line, lines) {
         if (folds && g_hash_table_contains(view->middle_rows, line) &&
-            !g_hash_table_contains(news, line) && !(view->words && mentions(line, view->words))) {
+            !g_hash_table_contains(news, line) &&
+            !(view->words && wt_text_contains_caseless(line, view->words))) {
             folded++;
             continue;
         }

@@ -43,7 +43,8 @@ static void offer_point(const WtImage *saved, bool *seen, GArray *waiting, Point
 }
 
 /* A masked element, such as a clock, is seldom the same size twice, so each of the saved picture's
- * masks that meets one of view's is painted on view too. One that was given up hides nothing. */
+ * masks that meets one of view's is painted on view too. A saved mask that meets none is no longer
+ * asked for, and hides nothing. */
 static void follow_saved_masks(const WtImage *saved, WtView view, bool whole_page)
 {
     g_autofree bool *seen = g_new0(bool, (gsize)saved->width * saved->height);

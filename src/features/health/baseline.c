@@ -22,7 +22,7 @@ static cJSON *load(const WtProject *project)
     return wt_json_read(path, NULL);
 }
 
-void wt_baseline_compare(const WtProject *project, cJSON *health)
+void wt_health_baseline_compare(const WtProject *project, cJSON *health)
 {
     g_autoptr(cJSON) baseline = load(project);
     g_autoptr(GHashTable) worst = g_hash_table_new(g_str_hash, g_str_equal);
@@ -58,7 +58,7 @@ static void keep_unchecked_rows(const cJSON *baseline, const cJSON *health, cJSO
     }
 }
 
-bool wt_baseline_save(const WtProject *project, const cJSON *health, GError **error)
+bool wt_health_baseline_save(const WtProject *project, const cJSON *health, GError **error)
 {
     g_autoptr(WtLock) lock = wt_project_lock(project, "health", error);
     g_autofree char *name = file_name(project);

@@ -33,7 +33,7 @@ const char *wt_health_finding_place(const WtEngine *engine, const char *url);
 /* Whether the array at key in object has that string. */
 bool wt_health_finding_lists(const cJSON *object, const char *key, const char *text);
 
-/* A finding as a result's problem or warning. Its sizes
- * are named unless it has all size_count of them. The terminal shows no details of a warning, so
- * there its place is in the message. The caller frees. */
+/* A finding as a result's problem or warning. Its sizes are named unless it has all size_count of
+ * them. The terminal shows no details of a warning, so a warning has its place in its message. The
+ * caller frees. */
 WtFinding *wt_health_finding_describe(const cJSON *finding, int size_count, WtLevel level);

@@ -46,7 +46,6 @@ static void job_free(void *data)
     g_free(job->stem);
     g_free(job->url);
     cJSON_Delete(job->seen);
-
     g_free(job);
 }
 
@@ -131,7 +130,6 @@ static bool run_jobs(Check *check, int concurrency, GError **error)
         return false;
     bool quiet = true;
     WT_EACH(Job, job, check->jobs) {
-
         if (quiet && !wt_interrupted() && wt_visit_needs_timing(&job->visit, job->seen))
             quiet = wt_visit_time_again(&job->visit, job->seen);
         wt_visit_judge_speed(&job->visit, job->seen);
@@ -194,7 +192,6 @@ static bool collect(Check *check, cJSON *health, GError **error)
     cJSON *page = NULL;
     WT_EACH(Job, job, check->jobs) {
         if (job->visit.device == check->sizes->pdata[0]) {
-
             page = wt_json_push(pages, "{url:%s,title:%s,views:[]}", job->visit.target,
                                 wt_json_text(job->seen, "title"));
         }
@@ -214,13 +211,11 @@ static bool collect(Check *check, cJSON *health, GError **error)
 static WtDraft *describe_call(const Check *check, const WtHealthRequest *request)
 {
     g_autofree char *id = g_path_get_basename(check->folder);
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *time = g_date_time_format_iso8601(now);
-
+    g_autofree char *now = wt_now_iso();
     cJSON *health = wt_json_new(
         "{schemaVersion:1,kind:'health',runId:%s,runDir:%s,startedAt:%s,ok:false,baseUrl:%s,"
         "failOn:%s,newOnly:%b,budgets:%J,viewports:[],problems:[],warnings:[]}",
-        id, check->folder, time, wt_engine_get_base_url(check->engine),
+        id, check->folder, now, wt_engine_get_base_url(check->engine),
         request->fail_on ? request->fail_on : "high", request->new_only,
         wt_visit_list_budgets(wt_engine_get_project(check->engine)));
     WT_EACH(const WtDevice, size, check->sizes)
@@ -261,12 +256,13 @@ WtResult *wt_health_run(WtEngine *engine, const WtHealthRequest *request, GError
     cJSON *health = wt_draft_get_json(draft);
     if (!run_jobs(&check, request->concurrency, error) || !collect(&check, health, error))
         return NULL;
-    wt_baseline_compare(project, health);
+    wt_health_baseline_compare(project, health);
     wt_health_judge(draft);
     wt_json_set(health, "{durationMs:%d}", (int)((g_get_monotonic_time() - started) / 1000));
     g_autoptr(WtResult) result = wt_draft_seal(g_steal_pointer(&draft), request->rerun);
     if (!write_files(result, check.folder, error) ||
-        (wt_result_is_ok(result) && !wt_baseline_save(project, wt_result_get_json(result), error)))
+        (wt_result_is_ok(result) &&
+         !wt_health_baseline_save(project, wt_result_get_json(result), error)))
         return NULL;
     return g_steal_pointer(&result);
 }
@@ -309,9 +305,7 @@ static WtRerun *rerun_of_rule(const WtEngine *engine, const cJSON *rule)
     if (wt_json_true(rule, "newOnly"))
         wt_rerun_add_name(rerun, "--new-only");
     /* The call's other settings, such as --fail-on, would mean another thing to `health`. */
-    static const char *const where[] = { "base-url", "env",     "serve",      "spa",    "insecure",
-                                         "account",  "session", "no-session", "header", NULL };
-    wt_rerun_add_flags(rerun, wt_engine_get_args(engine), where);
+    wt_rerun_add_site(rerun, wt_engine_get_args(engine));
     return rerun;
 }
 

@@ -68,7 +68,6 @@ void wt_site_free(WtSite *site)
     g_hash_table_unref(site->by_url);
     g_ptr_array_unref(site->links);
     g_ptr_array_unref(site->queue);
-
     g_free(site);
 }
 
@@ -195,8 +194,8 @@ static void check_files(WtSite *site, WtRun *run, const char *origin)
     if (!named)
         g_ptr_array_add(sitemaps, g_strdup("/sitemap.xml"));
     for (guint i = 0; i < MIN(sitemaps->len, SITEMAPS_READ); i++) {
-        /* One on another host, such as the live site's, is looked for here, and may not be built.
-         */
+        /* A sitemap on another host, such as the live site's, is looked for on this one. It may be
+         * missing here only because it is not built in development. */
         const char *written = sitemaps->pdata[i];
         bool absolute = strstr(written, "://") != NULL;
         const char *path = absolute ? wt_route_path(written) : written;
@@ -242,7 +241,7 @@ static WtJobStatus work_in_tab(int index, void *data, GError **error)
     return WT_JOB_PASSED;
 }
 
-/* The others may only be the server's answer to a stranger, to a GET or to haste. */
+/* Other errors, such as 401, 405 and 429, may only mean that the server refused our request. */
 static bool is_broken(int status)
 {
     return status == 404 || status == 410 || status == 500;

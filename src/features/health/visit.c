@@ -102,7 +102,7 @@ static double blocking_time(const cJSON *long_tasks, double share)
 
 /* The least that the times could have been on an idle machine. Chromium tells how long the page's
  * tasks took by the clock, and how much of that they had a core. */
-static cJSON *surest_times(WtRun *run, const cJSON *figures)
+static cJSON *estimate_idle_times(WtRun *run, const cJSON *figures)
 {
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
     WtTaskTimes times = wt_timing_read(wt_run_get_page(run), &deadline);
@@ -136,7 +136,7 @@ static bool audit_loaded_page(WtRun *run, Load *load, GError **error)
                 wt_json_get(figures, "asksPassword"), wt_json_get(figures, "lcpMs"),
                 wt_json_get(figures, "cls"), blocking_time(wt_json_get(figures, "longTasks"), 1),
                 load->bytes, wt_json_get(figures, "devServer"));
-    wt_json_set(load->seen, "{surest:%J}", surest_times(run, figures));
+    wt_json_set(load->seen, "{idle:%J}", estimate_idle_times(run, figures));
     if (load->only_timing)
         return true;
     g_autofree char *robots_header = g_strdup(load->robots_header ? load->robots_header : "");
@@ -259,7 +259,7 @@ cJSON *wt_visit_run(const WtVisit *visit, GError **error)
     return g_steal_pointer(&seen);
 }
 
-/* figures is "metrics", as measured, or "surest". */
+/* figures is "metrics", as measured, or "idle", as estimated for an idle machine. */
 static bool is_over(const WtVisit *visit, const cJSON *seen, const char *figures,
                     const Budget *budget)
 {
@@ -269,7 +269,7 @@ static bool is_over(const WtVisit *visit, const cJSON *seen, const char *figures
 static bool is_doubtful(const WtVisit *visit, const cJSON *seen, const Budget *budget)
 {
     return budget->timed && is_over(visit, seen, "metrics", budget) &&
-           !is_over(visit, seen, "surest", budget);
+           !is_over(visit, seen, "idle", budget);
 }
 
 bool wt_visit_needs_timing(const WtVisit *visit, const cJSON *seen)
@@ -285,9 +285,9 @@ bool wt_visit_time_again(const WtVisit *visit, cJSON *seen)
     g_autoptr(cJSON) again = cJSON_CreateObject();
     g_autoptr(WtResult) result = load_page(visit, true, again, NULL);
     if (wt_json_get(again, "metrics"))
-        wt_json_set(seen, "{metrics:%j,surest:%j}", wt_json_get(again, "metrics"),
-                    wt_json_get(again, "surest"));
-    return wt_json_number(again, "surest.share") >= QUIET_SHARE;
+        wt_json_set(seen, "{metrics:%j,idle:%j}", wt_json_get(again, "metrics"),
+                    wt_json_get(again, "idle"));
+    return wt_json_number(again, "idle.share") >= QUIET_SHARE;
 }
 
 void wt_visit_judge_speed(const WtVisit *visit, cJSON *seen)

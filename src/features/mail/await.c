@@ -8,22 +8,16 @@
 #define DEFAULT_SECONDS 30
 #define LINES_SHOWN 3
 
-static bool contains(const char *text, const char *part)
-{
-    g_autofree char *whole = g_utf8_casefold(text, -1);
-    g_autofree char *piece = g_utf8_casefold(part, -1);
-    return strstr(whole, piece);
-}
-
 /* Why the letter will not do; or NULL, and then *value is set. */
 static const char *judge(const WtLetter *letter, const cJSON *wanted, char **value)
 {
     const cJSON *message = letter->message;
     if (letter->read_by)
         return "an earlier step has read it";
-    if (!contains(wt_json_text(message, "subject"), wt_json_text(wanted, "subject")))
+    if (!wt_text_contains_caseless(wt_json_text(message, "subject"),
+                                   wt_json_text(wanted, "subject")))
         return "it has another subject";
-    if (!contains(wt_json_text(message, "from"), wt_json_text(wanted, "from")))
+    if (!wt_text_contains_caseless(wt_json_text(message, "from"), wt_json_text(wanted, "from")))
         return "it has another sender";
     if (wt_json_is(wanted, "extract", "code"))
         return (*value = wt_extract_code(message)) ? NULL : "it holds no code";

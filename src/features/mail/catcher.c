@@ -114,7 +114,8 @@ static void *serve(void *data)
                 accept_client(catcher, catcher->listeners[i], clients);
     }
     g_cancellable_release_fd(catcher->stop);
-    /* In this order, so that the commands that wait on a connection wake to a free port. */
+    /* The listeners close before the clients, so a command that waits for the port finds it free.
+     */
     g_clear_object(&catcher->listeners[1]);
     g_clear_object(&catcher->listeners[0]);
     return NULL;
@@ -143,9 +144,9 @@ static void cancel(void *cancellable)
     g_cancellable_cancel(cancellable);
 }
 
-/* If a web-tester has the port, stays connected to it until it lets go, and returns true. So
- * turns need no lock file, and work between users and projects. A stranger's greeting ends the
- * wait for one. */
+/* If a web-tester has the port, stays connected to it until it lets go, and returns true. Taking
+ * turns so needs no lock file, and works between users and projects. If another program greets us,
+ * `greeting` is made to expire at once. */
 static bool await_holder(int port, WtDeadline *greeting, const WtDeadline *turn)
 {
     g_autoptr(GSocketAddress) address = loopback(G_SOCKET_FAMILY_IPV4, port);

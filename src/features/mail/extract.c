@@ -1,5 +1,7 @@
 #include "features/mail/extract.h"
 
+#include "base/text.h"
+
 #define SEARCH_LIMIT 65536
 #define CONTEXT 80
 
@@ -43,13 +45,6 @@ static const Sign label_signs[] = {
     { 0 },
 };
 
-static bool contains(const char *text, const char *part)
-{
-    g_autofree char *whole = g_utf8_casefold(text, -1);
-    g_autofree char *piece = g_utf8_casefold(part, -1);
-    return strstr(whole, piece);
-}
-
 const char *wt_extract_link(const cJSON *message, const char *part)
 {
     const char *best = NULL;
@@ -57,7 +52,8 @@ const char *wt_extract_link(const cJSON *message, const char *part)
     WT_JSON_EACH(link, wt_json_get(message, "links")) {
         const char *url = wt_json_text(link, "url");
         const char *label = wt_json_text(link, "label");
-        if (part && !contains(url, part) && !contains(label, part))
+        if (part && !wt_text_contains_caseless(url, part) &&
+            !wt_text_contains_caseless(label, part))
             continue;
         g_autofree char *start = g_utf8_make_valid(url, (gssize)MIN(strlen(url), 2048));
         int points = score(url_signs, start) + score(label_signs, label);

@@ -46,8 +46,10 @@ static bool cites(const WtFlow *flow, const char *name)
 static const char *default_handle(const WtFlow *flow)
 {
     static const char *const handles[] = { "inbox_address", "mailbox_address", "login_email" };
+    if (wt_flow_has_step(flow, "create-account"))
+        return "inbox_address";
     for (size_t i = 0; i < G_N_ELEMENTS(handles); i++)
-        if (cites(flow, handles[i]) || wt_flow_has_step(flow, "create-account"))
+        if (cites(flow, handles[i]))
             return handles[i];
     return NULL;
 }

@@ -131,7 +131,7 @@ static const char *read_tag(Reader *reader, const char *at)
     return at;
 }
 
-char *wt_html_read(const char *html, cJSON *links)
+char *wt_message_read_html(const char *html, cJSON *links)
 {
     Reader reader = { .text = g_string_new(NULL), .links = links };
     for (const char *at = html; *at;) {

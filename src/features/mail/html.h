@@ -4,4 +4,4 @@
 
 /* The text, one block to a line; the caller frees. Appends {url, label} to links for each anchor.
  */
-char *wt_html_read(const char *html, cJSON *links);
+char *wt_message_read_html(const char *html, cJSON *links);

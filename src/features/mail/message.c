@@ -94,7 +94,7 @@ static cJSON *describe(GMimeMessage *mime)
     if (mime && g_mime_message_get_mime_part(mime))
         g_mime_message_foreach(mime, collect_part, &parts);
     g_autoptr(cJSON) found = cJSON_CreateArray();
-    g_autofree char *words = wt_html_read(html->str, found);
+    g_autofree char *words = wt_message_read_html(html->str, found);
     find_text_links(plain->str, found);
     find_text_links(words, found);
 

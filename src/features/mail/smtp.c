@@ -134,7 +134,7 @@ static const char *take_command(WtSmtp *smtp, const char *line)
         { "VRFY", .reply = "252 Any address will do" },
         { "STARTTLS", .reply = "502 web-tester's mail catcher has no TLS; turn it off in the app" },
         { "QUIT", .reply = "221 Bye", .closes = true },
-        /* Else any web page could post mail here, as the body of a request. */
+        /* Any web page could send SMTP commands here as the body of an HTTP request. */
         { "Host:", .reply = "421 This is SMTP, not HTTP", .closes = true },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {

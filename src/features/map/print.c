@@ -8,7 +8,6 @@
 
 static void append_warning(GString *text, const char *message)
 {
-
     g_autofree char *line = wt_text_line(message, LINE_BYTES);
     g_string_append_printf(text, "warning: %s\n", line);
 }

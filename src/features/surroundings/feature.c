@@ -70,13 +70,6 @@ static bool step_connection(WtRun *run, const WtStep *step, const WtDeadline *de
     return wt_page_set_offline(wt_run_get_page(run), offline, &own, error);
 }
 
-static bool contains(const char *text, const char *part)
-{
-    g_autofree char *have = g_utf8_casefold(text, -1);
-    g_autofree char *want = g_utf8_casefold(part, -1);
-    return strstr(have, want) != NULL;
-}
-
 static bool fail_showing(GError **error, const char *text)
 {
     g_autofree char *masked = wt_mask_clip(text, SHOWN_LIMIT);
@@ -93,7 +86,7 @@ static bool check_dialog(WtRun *run, const cJSON *fields, const WtDeadline *dead
     const char *last = NULL;
     WT_JSON_EACH(dialog, wt_json_get(wt_run_get_result(run), "dialogs")) {
         last = wt_json_text(dialog, "message");
-        if (contains(last, wanted) || contains(last, masked))
+        if (wt_text_contains_caseless(last, wanted) || wt_text_contains_caseless(last, masked))
             return true;
     }
     return last ? fail_showing(error, last)
@@ -107,7 +100,7 @@ static bool check_clipboard(WtRun *run, const cJSON *fields,
     const Watch *watch = wt_run_get_state(run, &wt_feature_surroundings);
     if (!watch || !watch->copied)
         return wt_fail(error, WT_ERROR_FAILED, "saw the page copy nothing");
-    return contains(watch->copied, wt_json_text(fields, "text")) ||
+    return wt_text_contains_caseless(watch->copied, wt_json_text(fields, "text")) ||
            fail_showing(error, watch->copied);
 }
 
