@@ -56,11 +56,24 @@ static const WtOption map_options[] = {
 
 static bool run_map(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
+    const WtMapRequest request = {
+        .base = wt_args_operands(args)[0],
+        .sitemap = wt_args_string(args, "sitemap"),
+        .no_sitemap = wt_args_has(args, "no-sitemap"),
+        .no_screenshots = wt_args_has(args, "no-screenshots"),
+        .max_journeys = wt_args_int(args, "max-journeys", WT_MAP_JOURNEYS),
+        .force = wt_args_has(args, "force"),
+        .no_session = wt_args_has(args, "no-session"),
+        .account = wt_args_string(args, "account"),
+        .devices = wt_args_string(args, "device"),
+    };
+    if (request.sitemap && request.no_sitemap)
+        return wt_fail(error, WT_ERROR_USAGE, "give --sitemap or --no-sitemap, not both");
     g_autoptr(WtEngine) engine = wt_engine_new(args, error);
     if (!engine)
         return false;
     WtResult *result = NULL;
-    bool done = wt_map_run(engine, &result, error);
+    bool done = wt_map_run(engine, &request, &result, error);
     if (result) {
         wt_map_print(outcome->text, result, wt_engine_get_project(engine));
         wt_outcome_take(outcome, result);

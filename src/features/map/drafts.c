@@ -7,10 +7,11 @@
 #include "project/journey.h"
 #include "suite/pages.h"
 
-#define TURNS 4 /* see turn_of */
+#define RANKS 4 /* see rank_of */
 
 typedef struct {
     WtEngine *engine;
+    const WtMapRequest *request;
     WtDraft *map;
     GHashTable *forms; /* the keys of those that have been met */
     GHashTable *names;
@@ -62,32 +63,34 @@ static char *choose_name(Drafts *drafts, const cJSON *page, const char *purpose)
     return name;
 }
 
-static cJSON *make_draft(WtEngine *engine, const cJSON *page, const cJSON *form, bool signed_out)
+static cJSON *make_journey(const Drafts *drafts, const cJSON *page, const cJSON *form,
+                           bool signed_out)
 {
-    const WtArgs *args = wt_engine_get_args(engine);
-    const char *target = wt_pages_target(engine, wt_json_text(page, "url"));
+    const WtMapRequest *request = drafts->request;
+    const char *target = wt_pages_target(drafts->engine, wt_json_text(page, "url"));
     g_autofree char *description = g_strdup_printf(
         "Draft from map: a form on %s. Check the values, and add expectations.", target);
-    cJSON *draft = wt_json_new("{description:%s,url:%s,steps:['wait:networkidle'],expectations:[],"
-                               "failOn:'http-5xx',groups:['draft']}",
-                               description, target);
+    cJSON *journey =
+        wt_json_new("{description:%s,url:%s,steps:['wait:networkidle'],expectations:[],"
+                    "failOn:'http-5xx',groups:['draft']}",
+                    description, target);
     WT_JSON_EACH(step, wt_json_get(form, "steps"))
-        wt_json_push(wt_json_get(draft, "steps"), "%j", step);
-    if (signed_out || wt_args_has(args, "no-session"))
-        wt_json_set(draft, "{session:false}");
+        wt_json_push(wt_json_get(journey, "steps"), "%j", step);
+    if (signed_out || request->no_session)
+        wt_json_set(journey, "{session:false}");
     else
-        wt_json_set(draft, "{account?:%s}", wt_args_string(args, "account"));
-    const char *devices = wt_args_string(args, "device");
+        wt_json_set(journey, "{account?:%s}", request->account);
+    const char *devices = request->devices;
     g_autofree char *device = devices ? g_strndup(devices, strcspn(devices, ",")) : NULL;
-    wt_json_set(draft, "{device?:%s}", device);
-    return draft;
+    wt_json_set(journey, "{device?:%s}", device);
+    return journey;
 }
 
 static bool may_write(Drafts *drafts, const char *path)
 {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
-    if (!wt_args_has(wt_engine_get_args(drafts->engine), "force"))
+    if (!drafts->request->force)
         return false;
     g_autoptr(GError) cause = NULL;
     g_autoptr(cJSON) earlier = wt_json_read(path, &cause);
@@ -107,8 +110,8 @@ static bool write_draft(Drafts *drafts, const cJSON *page, const cJSON *form, GE
     /* With a saved login, a sign-in page shows something else. */
     bool signed_out = purpose && wt_route_has_segment(wt_json_text(page, "finalUrl"),
                                                       WT_ROUTE_SIGN_IN "|" WT_ROUTE_SIGN_UP);
-    g_autoptr(cJSON) draft = make_draft(drafts->engine, page, form, signed_out);
-    g_autofree char *text = wt_json_print_pretty(draft);
+    g_autoptr(cJSON) journey = make_journey(drafts, page, form, signed_out);
+    g_autofree char *text = wt_json_print_pretty(journey);
 
     /* One journey that does not load would stop `journey --all`. */
     g_autoptr(GError) cause = NULL;
@@ -127,7 +130,7 @@ static bool write_draft(Drafts *drafts, const cJSON *page, const cJSON *form, GE
     return true;
 }
 
-/* Its draft would lock the account out. */
+/* The draft of a form that changes a password would lock the account out. */
 static bool changes_password(const cJSON *page, const cJSON *form)
 {
     int passwords = 0;
@@ -166,17 +169,17 @@ static bool deserves_draft(WtEngine *engine, const cJSON *page, const cJSON *for
 
 /* Search boxes are many and alike, so they get the room that other forms leave. A page that
  * redirects comes after the one that it leads to. */
-static int turn_of(const cJSON *page, const cJSON *form)
+static int rank_of(const cJSON *page, const cJSON *form)
 {
     bool only_asks =
         wt_json_is(form, "method", "get") && cJSON_GetArraySize(wt_json_get(form, "steps")) <= 2;
     return 2 * only_asks + !wt_json_is(page, "finalUrl", wt_json_text(page, "url"));
 }
 
-static bool draft_page(Drafts *drafts, const cJSON *page, int turn, GError **error)
+static bool draft_page(Drafts *drafts, const cJSON *page, int rank, GError **error)
 {
     WT_JSON_EACH(form, wt_json_get(page, "forms")) {
-        if (turn_of(page, form) != turn || !deserves_draft(drafts->engine, page, form) ||
+        if (rank_of(page, form) != rank || !deserves_draft(drafts->engine, page, form) ||
             !g_hash_table_add(drafts->forms, key_of(page, form)))
             continue;
         if (!drafts->room)
@@ -187,18 +190,22 @@ static bool draft_page(Drafts *drafts, const cJSON *page, int turn, GError **err
     return true;
 }
 
-bool wt_map_write_drafts(WtEngine *engine, WtDraft *draft, GError **error)
+bool wt_map_write_drafts(WtEngine *engine, const WtMapRequest *request, WtDraft *draft,
+                         GError **error)
 {
     cJSON *map = wt_draft_get_json(draft);
     g_autoptr(GHashTable) forms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    int limit = wt_args_int(wt_engine_get_args(engine), "max-journeys", WT_MAP_JOURNEYS);
-    Drafts drafts = {
-        .engine = engine, .map = draft, .forms = forms, .names = names, .room = limit
-    };
-    for (int turn = 0; turn < TURNS; turn++)
+    int limit = request->max_journeys;
+    Drafts drafts = { .engine = engine,
+                      .request = request,
+                      .map = draft,
+                      .forms = forms,
+                      .names = names,
+                      .room = limit };
+    for (int rank = 0; rank < RANKS; rank++)
         WT_JSON_EACH(page, wt_json_get(map, "pages"))
-            if (!wt_json_is(page, "type", "error") && !draft_page(&drafts, page, turn, error))
+            if (!wt_json_is(page, "type", "error") && !draft_page(&drafts, page, rank, error))
                 return false;
     if (drafts.left_out)
         wt_draft_add(draft, WT_WARNING, "limit", "--max-journeys %d left %d form%s without a draft",

@@ -1,10 +1,8 @@
 /* features/map/kit.h: the files that a map leaves in the project. Each takes the map's draft, and
  * adds to its `files` and its warnings. */
 #pragma once
+#include "features/map/map.h"
 #include "project/packs.h"
-#include "run/engine.h"
-
-#define WT_MAP_JOURNEYS 12
 
 /* Finds, with no browser, what would stop the writing. */
 bool wt_map_check_recipes(const WtProject *project, GError **error);
@@ -16,7 +14,8 @@ bool wt_map_write_preset(WtEngine *engine, WtDraft *draft, GError **error);
 bool wt_map_write_recipes(WtEngine *engine, const WtPacks *packs, WtDraft *draft, GError **error);
 
 /* A journey for each distinct form, as --max-journeys and --force allow. */
-bool wt_map_write_drafts(WtEngine *engine, WtDraft *draft, GError **error);
+bool wt_map_write_drafts(WtEngine *engine, const WtMapRequest *request, WtDraft *draft,
+                         GError **error);
 
 /* The command that sweeps the preset as the map was made. The caller frees. */
 char *wt_map_sweep_command(const WtArgs *args);

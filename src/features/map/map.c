@@ -16,7 +16,8 @@
 
 typedef struct {
     WtEngine *engine;
-    const WtArgs *args;
+    const WtMapRequest *request;
+    const WtArgs *args; /* for the commands that it prints */
     const WtPacks *packs;
     const WtPageFilter *filter;
     const char *start;
@@ -38,7 +39,7 @@ static bool pack_holds(WtRun *run, const WtPacks *packs, const char *name)
     return true;
 }
 
-static bool study(WtRun *run, cJSON *page, void *data, GError **error)
+static bool describe_page(WtRun *run, cJSON *page, void *data, GError **error)
 {
     const Map *map = data;
     WtDeadline deadline = wt_run_get_wrap_up_deadline(run);
@@ -79,9 +80,9 @@ static bool take_seed(const char *path, void *data)
 
 static bool load_seeds(Map *map, GError **error)
 {
-    if (wt_args_has(map->args, "no-sitemap"))
+    if (map->request->no_sitemap)
         return true;
-    const char *typed = wt_args_string(map->args, "sitemap");
+    const char *typed = map->request->sitemap;
     g_autofree char *url = wt_url_resolve(map->start, typed ? typed : map->start, error);
     if (!url)
         return false;
@@ -143,9 +144,8 @@ static bool crawl_site(Map *map, GError **error)
         .starts = starts,
         .seeds = map->seeds,
         .filter = map->filter,
-        .folder =
-            wt_args_has(map->args, "no-screenshots") ? NULL : wt_json_text(map->json, "runDir"),
-        .visit = study,
+        .folder = map->request->no_screenshots ? NULL : wt_json_text(map->json, "runDir"),
+        .visit = describe_page,
         .data = map,
     };
     g_autoptr(cJSON) crawl = wt_crawl(map->engine, &options, error);
@@ -184,7 +184,7 @@ static bool write_kit(Map *map, GError **error)
     }
     if (!wt_map_write_preset(map->engine, map->draft, error) ||
         !wt_map_write_recipes(map->engine, map->packs, map->draft, error) ||
-        !wt_map_write_drafts(map->engine, map->draft, error))
+        !wt_map_write_drafts(map->engine, map->request, map->draft, error))
         return false;
     g_autofree char *next = wt_map_sweep_command(map->args);
     wt_json_set(map->json, "{next:%s}", next);
@@ -213,25 +213,19 @@ static cJSON *begin_json(const Map *map, const char *folder)
                        id, id, folder, wt_engine_get_base_url(map->engine), map->start, now);
 }
 
-static char *choose_start(WtEngine *engine, GError **error)
+static char *choose_start(WtEngine *engine, const char *typed, GError **error)
 {
-    const WtArgs *args = wt_engine_get_args(engine);
-    if (wt_args_has(args, "sitemap") && wt_args_has(args, "no-sitemap")) {
-        wt_fail(error, WT_ERROR_USAGE, "give --sitemap or --no-sitemap, not both");
-        return NULL;
-    }
-    const char *typed = wt_args_operands(args)[0];
     g_autofree char *url =
         wt_engine_resolve(engine, typed ? typed : wt_engine_get_base_url(engine), error);
     return url ? wt_crawl_check_start(url, error) : NULL;
 }
 
-bool wt_map_run(WtEngine *engine, WtResult **result, GError **error)
+bool wt_map_run(WtEngine *engine, const WtMapRequest *request, WtResult **result, GError **error)
 {
     gint64 began = g_get_monotonic_time();
     const WtProject *project = wt_engine_get_project(engine);
     const WtArgs *args = wt_engine_get_args(engine);
-    g_autofree char *start = choose_start(engine, error);
+    g_autofree char *start = choose_start(engine, request->base, error);
     g_autoptr(WtPageFilter) filter = start ? wt_page_filter_new(args, error) : NULL;
     g_autoptr(WtPacks) packs = filter ? wt_packs_load(project, error) : NULL;
     if (!packs || !wt_map_check_recipes(project, error))
@@ -242,6 +236,7 @@ bool wt_map_run(WtEngine *engine, WtResult **result, GError **error)
 
     g_autoptr(GPtrArray) seeds = g_ptr_array_new_with_free_func(g_free);
     Map map = { .engine = engine,
+                .request = request,
                 .args = args,
                 .packs = packs,
                 .filter = filter,
