@@ -26,9 +26,9 @@ test('the password and token of a URL stay out of a saved journey, which still r
 
 test('a token in a link or a redirect stays out of a map, its list of pages and its drafts', async (t) => {
   const site = await serve(t, {
-    '/': '<!doctype html><h1>Home</h1><a href="/files">Files</a> <a href="/inbox?token=h0rse-1">Inbox</a>',
+    '/': '<!doctype html><h1>Home</h1><a href="/files">Files</a> <a href="/inbox?token=h0rse-1">Inbox</a> <a href="/magic/h0rse12345678901234567890">Notes</a>',
     '/files': (request, response) => response.writeHead(302, { location: '/lab?token=h0rse-2#access_token=h0rse-3' }).end(),
-    '/inbox': '<!doctype html><h1>Inbox</h1><form><input name="reply"><button>Send</button></form>',
+    '/magic/h0rse12345678901234567890': '<!doctype html><h1>Inbox</h1><form><input name="note"><button>Add</button></form>',
     '/lab': '<!doctype html><h1>Lab</h1><form><input name="title"><input name="body"><button>Add</button></form>',
   });
   const project = new Project(t, {}, { WEB_TESTER_BASE_URL: site.origin });
