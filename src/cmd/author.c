@@ -82,9 +82,7 @@ static GStrv write_replay(const WtArgs *args, const cJSON *draft)
         if (flag->option >= author_options &&
             flag->option < author_options + G_N_ELEMENTS(author_options))
             continue;
-        g_autofree char *word =
-            g_strconcat("--", flag->option->name, flag->option->type == WT_OPT_SWITCH ? NULL : "=",
-                        flag->value, NULL);
+        g_autofree char *word = wt_flag_to_word(flag);
         g_strv_builder_add(words, word);
     }
     WT_JSON_EACH(step, wt_json_get(draft, "steps"))

@@ -50,9 +50,7 @@ static WtArgs *args_for_engine(const WtArgs *args, GError **error)
         if (ours)
             continue;
         g_ptr_array_add(options, (void *)flag->option);
-        const char *value = flag->option->type == WT_OPT_SWITCH ? NULL : flag->value;
-        g_ptr_array_add(words,
-                        g_strconcat("--", flag->option->name, value ? "=" : NULL, value, NULL));
+        g_ptr_array_add(words, wt_flag_to_word(flag));
     }
     g_ptr_array_add(words, g_strdup("--"));
     for (const char *const *operand = wt_args_operands(args); *operand; operand++)
