@@ -2,7 +2,6 @@
 
 #include "project/schema.h"
 
-#define SPACE " \t\r\n"
 #define BOM "\xef\xbb\xbf"
 
 /* Past the string, or else the one byte, at `at`. */
@@ -33,9 +32,9 @@ static void blank_comments(char *text)
 static void blank_trailing_commas(char *text)
 {
     char previous = ',';
-    for (char *at = text; *(at += strspn(at, SPACE)); at += skip_item(at) - at) {
+    for (char *at = text; *(at += strspn(at, WT_JSON_SPACE)); at += skip_item(at) - at) {
         char current = *at;
-        const char *next = current == ',' ? at + 1 + strspn(at + 1, SPACE) : "";
+        const char *next = current == ',' ? at + 1 + strspn(at + 1, WT_JSON_SPACE) : "";
         if ((*next == '}' || *next == ']') && !strchr(",[{", previous))
             *at = ' ';
         previous = current;
@@ -54,7 +53,7 @@ static const char *find_close(const char *open)
 /* Where the white space before that offset starts. */
 static size_t back_over_space(const char *text, size_t offset)
 {
-    while (strchr(SPACE, text[offset - 1]))
+    while (strchr(WT_JSON_SPACE, text[offset - 1]))
         offset--;
     return offset;
 }
@@ -112,7 +111,7 @@ char *wt_jsonc_add(const char *text, const char *name, bool strict, const char *
         memset(bare, ' ', strlen(BOM));
     if (!strict)
         blank_comments(bare);
-    if (!bare[strspn(bare, SPACE)]) {
+    if (!bare[strspn(bare, WT_JSON_SPACE)]) {
         bool ends_line = !*text || g_str_has_suffix(text, "\n");
         g_autofree char *started = g_strconcat(text, ends_line ? "" : "\n", "{}\n", NULL);
         return wt_jsonc_add(started, name, strict, parent, key, value, error);

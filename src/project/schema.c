@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define JSON_SPACE " \t\r\n"
-
 const WtField wt_field_string = { .types = WT_FIELD_STRING };
 
 /* Counts the values that come before node, in the order of the text. */
@@ -26,7 +24,7 @@ static const char *skip_token(const char *at)
     if (*at == '[' || *at == '{')
         return at + 1;
     if (*at != '"')
-        return at + strcspn(at, JSON_SPACE ",]}");
+        return at + strcspn(at, WT_JSON_SPACE ",]}");
     for (at++; *at != '"'; at++)
         at += *at == '\\';
     return at + 1;
@@ -37,9 +35,9 @@ const char *wt_json_file_locate(const WtJsonFile *file, const cJSON *node)
     size_t before = 0;
     if (!count_before(file->json, node, &before))
         return NULL;
-    for (const char *at = file->text; *(at += strspn(at, JSON_SPACE ",:]}"));) {
+    for (const char *at = file->text; *(at += strspn(at, WT_JSON_SPACE ",:]}"));) {
         const char *end = skip_token(at);
-        bool is_key = end[strspn(end, JSON_SPACE)] == ':';
+        bool is_key = end[strspn(end, WT_JSON_SPACE)] == ':';
         if (!is_key && before-- == 0)
             return at;
         at = end;
@@ -118,7 +116,7 @@ static bool check_scalar(const WtJsonFile *file, const cJSON *node, const WtFiel
         return wt_json_file_fail(file, node, error, "%s must be from %.15g to %.15g", label,
                                  field->min, field->max);
     const char *text = cJSON_GetStringValue(node);
-    if (text && field->required && !text[strspn(text, JSON_SPACE)])
+    if (text && field->required && !text[strspn(text, WT_JSON_SPACE)])
         return wt_json_file_fail(file, node, error, "%s is empty", label);
     g_auto(GStrv) choices = text && field->choices ? g_strsplit(field->choices, "|", 0) : NULL;
     if (!choices || g_strv_contains((const char *const *)choices, text))

@@ -3,6 +3,10 @@
 #pragma once
 #include "base/json.h"
 
+/* What may stand between tokens. cJSON takes every control character for white space. */
+#define WT_JSON_SPACE                                                                              \
+    " \1\2\3\4\5\6\a\b\t\n\v\f\r\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37"
+
 /* May be combined. None means any value. */
 typedef enum {
     WT_FIELD_STRING = 1 << 0,
