@@ -18,6 +18,14 @@ test('help is the same however it is asked for, and leaves no file behind', asyn
   assert.ok(!project.exists('.web-tester'));
 });
 
+test('help lists each command once, under its task, with the daily ones first', async (t) => {
+  const project = new Project(t);
+  const tasks = [...(await project.run(['help'])).stdout.matchAll(/^(\S.*):\n((?:  .*\n)+)/gm)]
+    .map(([, title, rows]) => [title, rows.match(/(?<=^  )[a-z]+( [a-z-]+(?= ))?/gm)]);
+  assert.deepEqual(tasks[0], ['Check an edit', ['verify', 'inspect', 'do', 'close']]);
+  assert.deepEqual(tasks.flatMap(([, names]) => names), (await listCommands(project)).map(({ name }) => name));
+});
+
 test('a wrong call names its cause and exits with 2', async (t) => {
   const project = new Project(t);
   for (const [args, message] of [

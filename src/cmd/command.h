@@ -41,6 +41,13 @@ typedef struct WtCommand {
 extern const WtCommand *const wt_commands[];
 extern const struct WtFeature *const wt_features[];
 
+/* Help puts each title above its first command, and so above the rows that follow that one. */
+typedef struct {
+    const WtCommand *first;
+    const char *title;
+} WtCommandHeading;
+extern const WtCommandHeading wt_command_headings[]; /* ends with an empty row */
+
 /* The command that words start with; *used is how many of them name it. */
 const WtCommand *wt_command_find(const char *const *words, int *used, GError **error);
 

@@ -62,12 +62,13 @@ static const WtStyle plain = { write_heading, write_paragraph, write_command, wr
 static void write_overview(GString *out)
 {
     write_paragraph(out, "web-tester: " WT_TAGLINE ".");
-    write_command(out, "  web-tester inspect localhost:5173/cart --step 'click:text=Checkout' "
+    write_command(out, "  web-tester verify\n"
+                       "  web-tester inspect localhost:5173/cart --step 'click:text=Checkout' "
                        "--expect 'text=Thank you'");
-    write_heading(out, "Commands");
-    wt_reference_write_index(out, &plain, "");
+    wt_reference_write_tasks(out, &plain);
     write_paragraph(out, "web-tester help COMMAND lists a command's flags, web-tester help steps "
-                         "the steps and expectations, and web-tester --version the version.");
+                         "the steps and expectations, and web-tester --version the version. "
+                         "web-tester kb guide teaches the daily loop.");
 }
 
 /* words name a command, a group of them such as "runs", or both. */

@@ -12,15 +12,29 @@ GPtrArray *wt_reference_list_commands(void)
     return commands;
 }
 
-void wt_reference_write_index(GString *out, const WtStyle *style, const char *prefix)
+static void write_summary(GString *out, const WtStyle *style, const WtCommand *command)
+{
+    g_autofree char *term = g_strjoin(" ", command->name, command->operands, NULL);
+    style->row(out, term, command->summary);
+}
+
+void wt_reference_write_tasks(GString *out, const WtStyle *style)
 {
     g_autoptr(GPtrArray) commands = wt_reference_list_commands();
     WT_EACH(const WtCommand, command, commands) {
-        if (!g_str_has_prefix(command->name, prefix))
-            continue;
-        g_autofree char *term = g_strjoin(" ", command->name, command->operands, NULL);
-        style->row(out, term, command->summary);
+        for (const WtCommandHeading *heading = wt_command_headings; heading->first; heading++)
+            if (heading->first == command)
+                style->heading(out, heading->title);
+        write_summary(out, style, command);
     }
+}
+
+void wt_reference_write_index(GString *out, const WtStyle *style, const char *prefix)
+{
+    g_autoptr(GPtrArray) commands = wt_reference_list_commands();
+    WT_EACH(const WtCommand, command, commands)
+        if (g_str_has_prefix(command->name, prefix))
+            write_summary(out, style, command);
 }
 
 void wt_reference_write_option(GString *out, const WtStyle *style, const WtOption *option)
@@ -85,5 +99,6 @@ void wt_reference_write_exit_statuses(GString *out, const WtStyle *style)
     style->row(out, "1", "The app failed, or could not be reached");
     style->row(out, "2", "A wrong call, or a bad project file");
     style->row(out, "3", "web-tester could not do its work");
+    style->row(out, "4", "verify found no fault, but did not reach every change");
     style->row(out, "130", "Interrupted");
 }

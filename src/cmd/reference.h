@@ -15,6 +15,9 @@ typedef struct {
 /* Every `const WtCommand *` that help shows. The caller frees the array. */
 GPtrArray *wt_reference_list_commands(void);
 
+/* A row for each command, under the heading of its task. */
+void wt_reference_write_tasks(GString *out, const WtStyle *style);
+
 /* A row for each command whose name starts with prefix. */
 void wt_reference_write_index(GString *out, const WtStyle *style, const char *prefix);
 
