@@ -20,12 +20,17 @@ async function init(project, ...flags) {
 
 test('init sets up a project, and a second one changes nothing', async (t) => {
   const project = new Project(t, scripts('vite'));
-  await init(project, '-y', '--auto-use=on', '--device', 'mobile');
+  assert.match((await init(project, '-y', '--auto-use=on', '--device', 'mobile')).stdout, /^Next: edit your app, then: web-tester verify$/m);
   const app = { command: 'npm run dev', url: 'http://localhost:5173' };
   assert.deepEqual(project.json(CONFIG), { baseUrl: app.url, device: 'mobile', app });
   assert.match(project.read(SKILL), /^---\nname: web-tester\ndescription: .+\n[^]*# Edit, verify, fix/);
   assert.match(project.read('CLAUDE.md'), /^<!-- web-tester:start -->\n[^]*before you call the work done[^]*<!-- web-tester:end -->\n$/);
-  assert.ok(project.read('CLAUDE.md').length < 1000);
+  for (const [file, limit] of [['CLAUDE.md', 1000], [SKILL, 3000]]) {
+    const text = project.read(file);
+    assert.equal(text.match(/web-tester (?!init)([a-z]+)/)[1], 'verify');
+    // The limit holds for an npm dependency too, whose command is longer.
+    assert.ok(Buffer.byteLength(text.replace(/(?<=^ *|[`(])web-tester/gm, 'npx --no-install $&')) <= limit, file);
+  }
   assert.deepEqual(project.json(LOCAL), { env: { WEB_TESTER_AUTO_USE: 'on' } });
   assert.match((await project.run(['journey'])).stdout, /^example-signup +An example/);
   assert.match((await project.run(['journey', '--all'])).stderr, /no journeys in .* to run/);

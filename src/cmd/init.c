@@ -167,11 +167,8 @@ static bool say_next(WtOutcome *outcome, GError **error)
     if (command)
         g_string_append_printf(outcome->text, "When nothing answers there, web-tester runs: %s\n",
                                command);
-    const char *self = wt_self_get_command();
-    g_autofree char *start =
-        command ? g_strconcat(self, " app start", NULL) : g_strdup("start your dev server");
-    g_string_append_printf(outcome->text, "Next: %s, then: %s inspect / --step outline\n", start,
-                           self);
+    g_string_append_printf(outcome->text, "Next: %sedit your app, then: %s verify\n",
+                           command ? "" : "start your dev server, ", wt_self_get_command());
     return true;
 }
 

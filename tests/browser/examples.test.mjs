@@ -27,6 +27,10 @@ async function setUp(t, journeys = []) {
   return { project, routes };
 }
 
+function commitAll(project) {
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) project.git(...args);
+}
+
 async function shell(project, script, { status = 0, env, input = '' } = {}) {
   const child = spawn('sh', ['-ec', script], { cwd: project.dir, env: { ...project.env, ...env } });
   child.stdin.on('error', () => {}).end(input);
@@ -41,6 +45,7 @@ for (const page of [...list('instructions', '.md'), ...list('templates/init/inst
   test(`the examples in ${page} pass`, async (t) => {
     const { project } = await setUp(t);
     for (const folder of ['journeys', 'tests']) fs.symlinkSync(join(REPO, folder), project.path(folder));
+    if (read(page).includes('web-tester verify\n')) commitAll(project);
     const blocks = [...read(page).matchAll(/^( *)```(\w+) ?(.*)\n([^]*?)^\1```/gm)];
     assert.ok(blocks.length);
     for (const [, , language, path, text] of blocks) {
@@ -73,15 +78,49 @@ test("GitLab's jobs and the nightly check pass", async (t) => {
   assert.match(project.read('junit.xml'), /name="search"/);
 });
 
-test('the stop hook sends the agent back once, with the failure', async (t) => {
+async function setUpHook(t) {
   const { project, routes } = await setUp(t);
-  project.write({ '.claude/hooks/verify-on-stop.sh': read('recipes/hooks/verify-on-stop.sh') });
-  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']]) project.git(...args);
+  const script = routes['/js/catalogue.js'];
+  project.write({ '.claude/hooks/verify-on-stop.sh': read('recipes/hooks/verify-on-stop.sh'), 'js/catalogue.js': script, '.gitignore': 'node_modules\n' });
+  commitAll(project);
   const { command } = JSON.parse(read('recipes/hooks/claude-settings.json')).hooks.Stop[0].hooks[0];
-  const stop = (again, status) => shell(project, command, { status, env: { CLAUDE_PROJECT_DIR: project.dir }, input: JSON.stringify({ stop_hook_active: again }) });
+  return {
+    project,
+    routes,
+    stop: (again, status) => shell(project, command, { status, env: { CLAUDE_PROJECT_DIR: project.dir }, input: JSON.stringify({ stop_hook_active: again }) }),
+    addToScript: (line) => project.write({ 'js/catalogue.js': (routes['/js/catalogue.js'] = `${script}${line}\n`) }),
+  };
+}
+
+test('the stop hook sends the agent back once for a failure that is not pushed, and then tells the user', async (t) => {
+  const { project, stop, addToScript } = await setUpHook(t);
+  project.git('update-ref', 'refs/remotes/origin/HEAD', 'HEAD');
   await stop(false, 0);
-  routes['/js/catalogue.js'] = 'brokenEdit();';
-  project.write({ 'js/catalogue.js': routes['/js/catalogue.js'] });
+  addToScript('brokenEdit();');
+  project.git('commit', '-am', 'Break it');
   assert.match(await stop(false, 2), /brokenEdit is not defined/);
-  await stop(true, 0);
+  assert.match(await stop(true, 1), /brokenEdit is not defined/);
+});
+
+test('the stop hook asks only once about a change that cannot be proved', async (t) => {
+  const { project, routes, stop } = await setUpHook(t);
+  // With one page, each search ends at once.
+  for (const path of Object.keys(routes)) delete routes[path];
+  routes['/'] = '<h1>Shop</h1>';
+  project.write({ 'app/cart.rb': 'def total = 0\n' });
+  assert.match(await stop(false, 2), /^UNPROVEN [^]*app\/cart\.rb[^]*tell the user/m);
+  assert.match(await stop(false, 1), /^UNPROVEN /m);
+  project.write({ 'app/order.rb': 'def total = 1\n' });
+  assert.match(await stop(false, 2), /app\/order\.rb/);
+});
+
+test("the stop hook uses the project's npm dependency, and tells the user if there is no program", async (t) => {
+  const { project, stop } = await setUpHook(t);
+  project.write({ '../home/web-tester.missing': '#!/bin/sh\nexit 127\n' });
+  fs.chmodSync(join(project.home, 'web-tester.missing'), 0o755);
+  fs.renameSync(join(project.home, 'web-tester.missing'), join(project.home, 'web-tester'));
+  await stop(false, 1);
+  fs.mkdirSync(project.path('node_modules/.bin'), { recursive: true });
+  fs.symlinkSync(BIN, project.path('node_modules/.bin/web-tester'));
+  await stop(false, 0);
 });
