@@ -1,5 +1,5 @@
 # docs/contributing.md describes the targets. V=1 shows the commands.
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
