@@ -58,3 +58,9 @@ test('every step and expectation of an example parses', async (t) => {
   const run = await project.run(['inspect', origin, ...flags, '--expect', 'the-end']);
   assert.match(run.stderr, /unknown expectation "the-end"/);
 });
+
+test("the README's example is the tutorial's, which tests/apps/tutorial.test.mjs runs", () => {
+  const [readme, tutorial] = ['README.md', 'docs/tutorial.md'].map((name) => fs.readFileSync(join(REPO, name), 'utf8'));
+  const [failure] = readme.match(/^FAIL .*\n(?:[ \d].*\n)+/m);
+  assert.ok(tutorial.includes(failure), failure);
+});
