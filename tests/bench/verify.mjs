@@ -2,17 +2,19 @@
 //
 //   SEED=7 APPS='next django' PLANTS=15 RESULTS=build/verify.jsonl make bench PARTS=verify
 //
-// Each result is a line of RESULTS, and one that is there already is not run again. CHECKS picks
-// among `throw`, `harmless` (with --writes) and `read-only` (harmless, without), and LIMIT_SECONDS
-// ends the run early.
+// Each result is a line of RESULTS, and one that is there already is not run again. Each place gets
+// a `throw`, and a harmless edit: `read-only` at every third place, and `harmless` with --writes at
+// the others. CHECKS picks among those three, and LIMIT_SECONDS
+// ends each app's turn early. BUDGET is the --budget of each search, and HARMLESS_BUDGET that of the last two.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { printTable } from '../support/bench.mjs';
-import { APPS, draw, listPlants, loggedWrites, namesLine, startApp, verifyEdit } from '../support/plants.mjs';
+import { APPS, draw, listPlants, loggedWrites, namesLine, startApp, verifyEdit, warmUp } from '../support/plants.mjs';
 import { REPO } from '../support/project.mjs';
 
 const words = (text, usual) => text?.split(' ') ?? usual;
 const { SEED = '1', PLANTS = '15', RESULTS = join(REPO, 'build/verify.jsonl'), LIMIT_SECONDS = 'Infinity' } = process.env;
+const { BUDGET = '30', HARMLESS_BUDGET = BUDGET } = process.env;
 const NAMES = words(process.env.APPS, Object.keys(APPS));
 const CHECKS = words(process.env.CHECKS, ['throw', 'harmless', 'read-only']);
 const VERDICTS = { 0: 'PASS', 1: 'FAIL', 4: 'UNPROVEN' };
@@ -24,7 +26,7 @@ function readResults() {
 
 async function check(repo, plant, kind) {
   const before = kind === 'read-only' ? await loggedWrites(repo) : [];
-  const run = await verifyEdit(repo, plant.file, kind === 'throw' ? plant.broken : plant.harmless, kind === 'read-only' ? [] : ['--writes']);
+  const run = await verifyEdit(repo, plant.file, kind === 'throw' ? plant.broken : plant.harmless, [...(kind === 'read-only' ? [] : ['--writes']), '--budget', kind === 'throw' ? BUDGET : HARMLESS_BUDGET]);
   return {
     verdict: VERDICTS[run.status] ?? `exit ${run.status}`,
     named: kind === 'throw' ? namesLine(run, plant) : undefined,
@@ -36,15 +38,16 @@ async function check(repo, plant, kind) {
   };
 }
 
-async function runApp(t, app, end) {
+async function runApp(t, app) {
   const isDone = (index, kind) => readResults().some((each) => each.app === app && each.index === index && each.kind === kind);
-  const due = CHECKS.flatMap((kind) => Array.from({ length: Number(PLANTS) }, (_, index) => ({ index, kind }))).filter(({ index, kind }) => !isDone(index, kind));
-  if (!due.length || Date.now() > end) return;
+  const due = CHECKS.flatMap((kind) => Array.from({ length: Number(PLANTS) }, (_, index) => ({ index, kind })))
+    .filter(({ index, kind }) => !isDone(index, kind) && (kind === 'throw' || (kind === 'read-only') === (index % 3 === 0)));
+  if (!due.length) return;
   const repo = await startApp(t, app);
   const all = await listPlants(repo, app);
   const plants = draw(all, SEED, Number(PLANTS));
-  // The server is warm, as it is for someone at work on the app.
-  await repo.run(['sweep', '--crawl', '--no-learn', '--concurrency', '1', '--limit', app === 'django' ? '2' : '30', '--per-template', '1']);
+  await warmUp(repo);
+  const end = Date.now() + 1000 * Number(LIMIT_SECONDS);
   for (const { index, kind } of due) {
     const plant = plants[index];
     if (!plant || Date.now() > end) continue;
@@ -75,9 +78,8 @@ function summarise(app, results) {
 }
 
 export default async function (t) {
-  const end = Date.now() + 1000 * Number(LIMIT_SECONDS);
   fs.mkdirSync(dirname(RESULTS), { recursive: true });
-  for (const app of NAMES) await runApp(t, app, end);
+  for (const app of NAMES) await runApp(t, app);
 
   const results = readResults();
   printTable(`Planted throws and harmless edits, seed ${SEED}`, [...Object.keys(APPS).map((app) => summarise(app, results.filter((each) => each.app === app))), summarise('all', results)]);

@@ -90,6 +90,14 @@ export async function startApp(t, name) {
   return repo;
 }
 
+/** Has the server compile its pages, as it has for someone who is at work on the app. */
+export async function warmUp(repo) {
+  const { baseUrl } = repo.json('.web-tester/config.json');
+  const routes = repo.git('ls-files').match(/(?<=^app|^src\/routes)\/.*(?=\/\+?page\.)/gm) ?? [];
+  for (const route of new Set(routes)) await (await fetch(baseUrl + route.replace(/\[.*?\]/g, '1'))).text();
+  await repo.run(['inspect', '/', '--quick']);
+}
+
 const LIST_PYTHON = `
 import ast, json, sys
 found = []

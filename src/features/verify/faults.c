@@ -2,9 +2,13 @@
 
 #include "base/file.h"
 #include "base/list.h"
+#include "base/mask.h"
 #include "base/text.h"
+#include "base/url.h"
+#include "flow/route.h"
 #include "report/html.h"
 #include "report/picture.h"
+#include "suite/pages.h"
 
 #define MOST_SHORTENINGS 6
 #define MOST_WARNINGS 20
@@ -78,9 +82,27 @@ WtWalk *wt_walk_replay(const WtWalker *walker, const cJSON *way, const char *fol
                : NULL;
 }
 
-static bool is_on_changed_line(const WtGoals *goals, const WtFinding *finding)
+static bool has_changed_frame(const WtGoals *goals, const cJSON *frames)
 {
-    return finding->source.file && wt_goals_find(goals, finding->source.file, finding->source.line);
+    WT_JSON_EACH(frame, frames)
+        if (wt_goals_find(goals, wt_json_text(frame, "file"), wt_json_int(frame, "line")))
+            return true;
+    return false;
+}
+
+/* Whether the problem's place, or any of its callers, is a changed line. */
+static bool is_on_changed_line(const WtWalk *walk, const WtGoals *goals, const WtFinding *finding)
+{
+    static const char *const logs[][2] = { { "serverErrors", "frames" },
+                                           { "pageErrors", "sourceFrames" } };
+    const WtSource *source = &finding->source;
+    for (size_t i = 0; source->file && i < G_N_ELEMENTS(logs); i++)
+        WT_JSON_EACH(entry, wt_json_get(wt_result_get_json(walk->result), logs[i][0]))
+            if (wt_json_is(entry, "source.file", source->file) &&
+                wt_json_int(entry, "source.line") == source->line &&
+                has_changed_frame(goals, wt_json_get(entry, logs[i][1])))
+                return true;
+    return source->file && wt_goals_find(goals, source->file, source->line);
 }
 
 /* A name that the edit took away is missed by code that has not changed. */
@@ -201,17 +223,50 @@ static bool shorten(WtFaults *faults, const char *identity, Sighting *sighting, 
     return true;
 }
 
+static void add_way(cJSON *ways, const cJSON *way)
+{
+    WT_JSON_EACH(known, ways)
+        if (cJSON_Compare(wt_json_get(known, "url"), wt_json_get(way, "url"), true) &&
+            cJSON_Compare(wt_json_get(known, "steps"), wt_json_get(way, "steps"), true))
+            return;
+    wt_json_push(ways, "%j", way);
+}
+
+/* The page that the steps led to, if it came by a plain load that the search could make too. */
+static cJSON *find_landing(const WtFaults *faults, const WtWalk *walk)
+{
+    const cJSON *last = NULL;
+    WT_JSON_EACH(request, wt_json_get(wt_result_get_json(walk->result), "network.entries"))
+        last = wt_json_is(request, "resourceType", "document") ? request : last;
+    const char *url = wt_json_text(last, "url");
+    if (!wt_json_is(last, "method", "GET") || !wt_route_is_page_link(url, NULL) ||
+        strstr(url, WT_MASK) ||
+        !wt_url_same_origin(url, wt_json_text(wt_result_get_json(walk->result), "requestedUrl")))
+        return NULL;
+    cJSON *way = cJSON_Duplicate(walk->trail, true);
+    wt_json_set(way, "{url:%s,steps:[]}", wt_pages_target(faults->walker->engine, url));
+    return way;
+}
+
 static bool confirm(WtFaults *faults, const WtWalk *walk, const WtPartContext *context,
                     const char *identity, Sighting *sighting, GError **error)
 {
-    const cJSON *way = context->way;
-    if (way && !try_way(faults, way, identity, sighting, error))
-        return false;
-    if (sighting->way ||
-        (way && cJSON_Compare(wt_json_get(way, "steps"), wt_json_get(walk->trail, "steps"), true)))
-        return true;
-    return try_way(faults, walk->trail, identity, sighting, error) &&
-           (!sighting->way || shorten(faults, identity, sighting, error));
+    g_autoptr(cJSON) ways = cJSON_CreateArray();
+    g_autoptr(cJSON) landing = find_landing(faults, walk);
+    if (landing)
+        add_way(ways, landing);
+    if (context->way)
+        add_way(ways, context->way);
+    int short_ways = cJSON_GetArraySize(ways);
+    add_way(ways, walk->trail);
+    WT_JSON_EACH(way, ways) {
+        if (!try_way(faults, way, identity, sighting, error))
+            return false;
+        if (sighting->way)
+            return short_ways > 0 || shorten(faults, identity, sighting, error);
+        short_ways--;
+    }
+    return true;
 }
 
 /* The finding's message, as a sentence about its page. The caller frees. */
@@ -274,7 +329,7 @@ static bool judge_fault(WtFaults *faults, WtWalk *walk, const WtFinding *problem
         report(faults, &first, WT_PROBLEM, "");
     } else if (replayed.way && (replayed.is_related || context->is_named)) {
         report(faults, &replayed, WT_PROBLEM, "");
-    } else if (is_on_changed_line(reached, problem)) {
+    } else if (is_on_changed_line(walk, reached, problem)) {
         report(faults, &first, WT_PROBLEM, " (a replay did not show it again)");
     } else if (is_suspect && !replayed.way) {
         report(faults, &first, WT_WARNING, " (a replay did not show it again)");
@@ -308,7 +363,7 @@ bool wt_faults_judge(WtFaults *faults, WtWalk *walk, const WtPartContext *contex
         /* The likeliest cause comes first, and what has no line of its own mostly follows from it.
          */
         int found = faults->failures - earlier_failures;
-        bool is_echo = *state == WT_PART_FAILED && !is_on_changed_line(reached, problem);
+        bool is_echo = *state == WT_PART_FAILED && !is_on_changed_line(walk, reached, problem);
         if (meaning == MEANS_FAULT && !is_echo && found < MOST_OF_ONE_PART &&
             !judge_fault(faults, walk, problem, reached, context, state, error))
             return false;

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "features/verify/markup.h"
+#include "features/verify/statements.h"
 #include "source/tally.h"
 
 /* Code for the build, the database or the type checker, which no page is expected to run. */
@@ -9,10 +10,6 @@
     "(^|/)(migrations|scripts|\\.storybook)/|[./](config|stories|story)\\.\\w+$|(^|/"              \
     ")\\.\\w+rc\\.|"                                                                               \
     "(^|/)(setup|manage|[aw]sgi)\\.py$"
-/* A line that does something, unlike a type or an import. */
-#define STATEMENT                                                                                  \
-    "^\\s*(throw|return|await|raise|const|let|var|if|for|while)\\b|^\\s*[\\w$.?]+(\\(.*\\);?\\s*$" \
-    "| [-+]?= )"
 
 struct WtGoals {
     WtChanges *changes;
@@ -177,45 +174,6 @@ static bool shows_phrase(const WtGoals *goals, const WtGoal *goal, bool *has_phr
     return false;
 }
 
-static size_t measure_indent(const WtLines *lines, int line)
-{
-    return strspn(wt_lines_get(lines, line), " \t");
-}
-
-/* Whether a line that ran seems never to have been got past: it throws whatever happens, or it is a
- * plain statement and the next one did not run. The app may have caught the exception in silence.
- */
-static bool always_throws(const WtFileCoverage *file, const WtFunction *function, int line)
-{
-    const WtLines *lines = file->text;
-    const char *text = wt_lines_get(lines, line);
-    size_t indent = measure_indent(lines, line);
-    bool has_next = false;
-    for (guint i = 0; i < file->marks->len; i++) {
-        const WtMark *mark = &g_array_index(file->marks, WtMark, i);
-        bool is_later = mark->line > line && mark->line <= function->last &&
-                        measure_indent(lines, mark->line) >= indent;
-        if (is_later && mark->ran)
-            return false;
-        has_next = has_next || (is_later && mark->line == line + 1 &&
-                                measure_indent(lines, mark->line) == indent);
-    }
-    if (!matches("^\\s*(throw|raise)\\b", text))
-        return has_next && matches(STATEMENT, text) &&
-               (is_python(file->path) ? matches("[\\w)\\]]$", text) : matches("[;)]$", text)) &&
-               !matches("\\b(return|break|continue|yield|await|if|for|while|redirect|notFound|"
-                        "error|abort)\\b",
-                        text);
-    /* A throw inside a condition, or after one that returns, is how the function refuses. */
-    for (int above = line - 1; above > function->first; above--) {
-        const char *earlier = wt_lines_get(lines, above);
-        if (matches("^\\s*(\\}\\s*)?(if|else|elif|switch|for|while|try|catch|except|match)\\b",
-                    earlier))
-            return false;
-    }
-    return true;
-}
-
 static WtGoalState judge(const WtGoals *goals, const Gathering *gathered,
                          const WtFileCoverage *file)
 {
@@ -255,7 +213,7 @@ static void gather_line(Gathering *gathered, int line, Line state)
     WtGoal *goal = gathered->goal;
     /* A statement with no counts was left out of every copy that was loaded. */
     bool is_dropped = state == LINE_UNOBSERVED && !goal->is_style && !gathered->function &&
-                      matches(STATEMENT, wt_lines_get(goal->change->new, line));
+                      wt_line_is_statement(wt_lines_get(goal->change->new, line));
     bool is_idle = state == LINE_NOT_RUN || state == LINE_PARTLY || is_dropped;
     goal->last = line;
     goal->open_line = is_idle && !gathered->some_idle ? line : goal->open_line;
@@ -287,7 +245,7 @@ static void add_file(WtGoals *goals, const WtChange *change)
         Gathering *gathered = find_gathering(all, function, line);
         gather_line(gathered, line, lines[line]);
         if (function && lines[line] >= LINE_PARTLY && !gathered->goal->is_style &&
-            !gathered->goal->thrown_line && always_throws(file, function, line))
+            !gathered->goal->thrown_line && wt_line_always_throws(file, function, line))
             gathered->goal->thrown_line = line;
     }
     for (guint i = 0; i < all->len; i++) {

@@ -157,8 +157,10 @@ static void follow_name(WtLeads *leads, const char *name, const WtSourceFile *ho
     if (weight * FADING < LEAST_WEIGHT || leads->searches++ >= MOST_NAMES)
         return;
     g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Spot));
+    /* Only the framework calls into a route's file, by names such as GET that all routes share. */
     WT_EACH(const WtSourceFile, file, leads->sources)
-        list_uses(uses, file, name);
+        if (!home || !home->route || file == home)
+            list_uses(uses, file, name);
     g_autofree char *module = home ? name_module(home->path) : NULL;
     int left = MOST_USES;
     for (guint i = 0; i < uses->len && left; i++) {

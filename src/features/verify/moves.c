@@ -5,22 +5,21 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "features/verify/walk.h"
+#include "features/verify/worth.h"
 #include "flow/route.h"
 #include "suite/pages.h"
 
-#include <math.h>
-
 #define MOST_MOVES 20000
 #define DEEPEST 6
-#define PAGE_WORTH 22
 #define HOME_BONUS 25
 #define KNOWN_BONUS 70
 #define NAMED_BONUS 1000
-#define CLOSER_BONUS 18
-#define REVEALED_BONUS 8
-#define AT_HAND_BONUS 6
+#define CLOSER_BONUS 12
+#define REVEALED_BONUS 12
+#define STORING_BONUS 10
+#define AT_HAND_FACTOR 1.7 /* a load costs ten times as much as a click */
 #define RELEVANT 45
-#define LEAST_WORTH 1
+#define LEAST_WORTH 0.3
 #define HEIGHT 800
 
 struct WtMoves {
@@ -46,109 +45,6 @@ static void free_move(void *data)
     g_free(move->label);
     g_free(move);
 }
-
-/* Scores */
-
-static double score_control(const WtLeads *leads, const cJSON *offer)
-{
-    double by_label = wt_leads_score_label(leads, wt_json_text(offer, "label"));
-    WT_JSON_EACH(name, wt_json_get(offer, "names"))
-        by_label = MAX(by_label, 0.8 * wt_leads_score_label(leads, name->valuestring));
-    double by_maker = 0.55 * wt_leads_score_file(leads, wt_json_text(offer, "file"));
-    double share = 0.55;
-    WT_JSON_EACH(name, wt_json_get(offer, "components")) {
-        by_maker = MAX(by_maker, share * wt_leads_score_code(leads, name->valuestring));
-        share *= 0.6;
-    }
-    double by_code = wt_leads_score_code(leads, wt_json_text(offer, "code"));
-    double best = MAX(by_code, MAX(by_label, by_maker));
-    return best + 0.2 * (by_code + by_label + by_maker - best);
-}
-
-static double score_page(const WtLeads *leads, const char *url, const char *label)
-{
-    return wt_leads_score_address(leads, wt_route_path(url)) +
-           0.35 * wt_leads_score_label(leads, label);
-}
-
-static void score(const WtMoves *moves, WtMove *move)
-{
-    if (!moves->leads)
-        return;
-    const char *url = move->offer ? wt_json_string(move->offer, "url") : move->page;
-    move->relevance =
-        url ? score_page(moves->leads, url, move->label) : score_control(moves->leads, move->offer);
-    /* A link's address is a move too, and the better one unless a step came first. */
-    if (url && move->offer && !move->parent->offer)
-        move->relevance = 0.5 * MAX(move->relevance, score_control(moves->leads, move->offer));
-}
-
-/* What the moves have in common that are likely to do the same, from the closest likeness. */
-static char *name_likeness(const WtMove *move, int level)
-{
-    const char *key = wt_json_text(move->offer, "key");
-    if (move->offer)
-        return g_strjoin("\n", key, level ? "" : move->shape, level == 2 ? "" : "control", NULL);
-    g_autofree char *path = g_strndup(move->shape, strcspn(move->shape, "?"));
-    const char *slash = strrchr(path, '/');
-    return level == 0     ? g_strconcat("shape ", move->shape, NULL)
-           : level == 1   ? g_strconcat("path ", path, NULL)
-           : slash > path ? g_strdup_printf("folder %.*s", (int)(slash - path), path)
-                          : g_strconcat("top ", path, NULL);
-}
-
-static int count_tries(const WtMoves *moves, const WtMove *move, int level)
-{
-    g_autofree char *likeness = name_likeness(move, level);
-    return GPOINTER_TO_INT(g_hash_table_lookup(moves->tries, likeness));
-}
-
-static void note_try(WtMoves *moves, const WtMove *move)
-{
-    for (int level = 0; level < 3; level++)
-        g_hash_table_insert(moves->tries, name_likeness(move, level),
-                            GINT_TO_POINTER(count_tries(moves, move, level) + 1));
-}
-
-static double weigh_kind(const cJSON *offer)
-{
-    static const struct {
-        const char *kind;
-        double worth;
-    } rows[] = { { "style", 150 }, { "reveal", 16 }, { "form", 15 }, { "act", 12 } };
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-        if (wt_json_is(offer, "kind", rows[i].kind))
-            return rows[i].worth;
-    return 3;
-}
-
-/* The most that a move can be worth, before the moves like it are counted. */
-static double estimate(const WtMove *move)
-{
-    if (!move->offer)
-        return PAGE_WORTH + move->relevance + move->bonus - 1.5 * move->depth;
-    bool is_minor = wt_json_is(move->offer, "kind", "other");
-    double inherited = 0.3 * MIN(move->parent->relevance, 100);
-    double worth = weigh_kind(move->offer) + move->bonus +
-                   (move->relevance + inherited) * (is_minor ? 0.6 : 1);
-    /* What destroys data, or ends the login, may take the way to a goal with it. */
-    return worth * pow(0.8, MIN(wt_json_int(move->offer, "rank"), 4)) *
-           (wt_route_label_is_risky(move->label) ? 0.7 : 1);
-}
-
-static double discount(const WtMoves *moves, const WtMove *move)
-{
-    if (move->is_named)
-        return 1;
-    if (move->offer)
-        return pow(0.55, count_tries(moves, move, 0)) *
-               pow(wt_json_true(move->offer, "isSiteWide") ? 0.25 : 0.8,
-                   count_tries(moves, move, 1));
-    return pow(0.75, count_tries(moves, move, 0)) * pow(0.75, count_tries(moves, move, 1)) *
-           pow(0.85, MAX(count_tries(moves, move, 2) - 3, 0));
-}
-
-/* New moves */
 
 /* The route, with the names in its query. The caller frees. */
 static char *find_shape(const WtMoves *moves, const char *url)
@@ -207,7 +103,7 @@ static WtMove *add_page_in(WtMoves *moves, const char *url, const char *label, c
         g_autofree char *shape = move->shape;
         move->shape = g_strconcat(printed, shape, NULL);
     }
-    score(moves, move);
+    wt_move_score(move, moves->leads);
     return move;
 }
 
@@ -234,12 +130,15 @@ static bool may_follow(WtMoves *moves, const char *url, const cJSON *labels, boo
     const char *query = strpbrk(url, "?#");
     if (!is_in_scope(moves, url) || (query && wt_mask_finds(query)) || strstr(url, "{{"))
         return false;
-    bool is_page = !asks_first && wt_route_is_page_link(url, NULL);
-    WT_JSON_EACH(each, labels)
-        is_page = is_page && wt_route_is_page_link(url, each->valuestring);
-    if (is_page)
+    bool is_commanded = false;
+    bool is_named = false;
+    WT_JSON_EACH(each, labels) {
+        is_commanded |= !wt_route_is_page_link(url, each->valuestring);
+        is_named |= wt_route_is_named_by(url, each->valuestring);
+    }
+    if (!asks_first && wt_route_is_page_link(url, NULL) && (!is_commanded || is_named))
         return true;
-    double relevance = moves->leads ? score_page(moves->leads, url, label ? label : "") : 0;
+    double relevance = moves->leads ? wt_score_page(moves->leads, url, label ? label : "") : 0;
     if (moves->options.writes)
         return !wt_route_signs_out(url) && !(label && wt_route_signs_out(label));
     if (relevance > moves->avoided_relevance) {
@@ -255,6 +154,25 @@ static void add_target(WtMoves *moves, const char *target, double bonus)
     g_autofree char *url = full ? wt_route_clean(full) : NULL;
     if (url && may_follow(moves, url, NULL, false))
         add_page(moves, url, "", bonus, 1);
+}
+
+bool wt_label_may_store(const char *label)
+{
+    return g_regex_match_simple("^\\W*(add|create|new)\\b", label, G_REGEX_CASELESS, 0);
+}
+
+/* A step that only led to another page can be replaced by that page's address. */
+static cJSON *find_way_to(const WtMoves *moves, const WtMove *parent, const char *page,
+                          const WtMoveOutcome *outcome)
+{
+    cJSON *way = wt_way_extend(parent->before, parent->steps);
+    if (parent->offer && !parent->is_sequel && !outcome->stored &&
+        !g_str_equal(page, parent->page) && !wt_json_get(way, "setting") &&
+        wt_route_is_page_link(page, NULL))
+        wt_json_set(way, "{url:%s,steps:[]}", wt_pages_target(moves->options.engine, page));
+    else if (parent->is_command)
+        wt_json_set(way, "{isCommand:true}");
+    return way;
 }
 
 /* A control is new once on each page. With is_again, it is new once more after this very parent. */
@@ -279,29 +197,56 @@ static WtMove *add_control(WtMoves *moves, const WtMove *parent, const cJSON *of
     move->offer = cJSON_Duplicate(offer, true);
     move->steps = cJSON_Duplicate(wt_json_get(offer, "steps"), true);
     move->is_command = !url && wt_route_label_is_command(label);
-    move->before = wt_way_extend(parent->before, parent->steps);
-    if (parent->is_command)
-        wt_json_set(move->before, "{isCommand:true}");
+    move->is_sequel = is_again;
+    bool is_revealed = parent->offer && !is_again && !url && g_str_equal(page, parent->page);
+    move->before = find_way_to(moves, parent, page, outcome);
     if (!cJSON_Compare(wt_json_get(move->before, "steps"), wt_json_get(outcome->trail, "steps"), 1))
         move->trail = cJSON_Duplicate(outcome->trail, true);
-    move->bonus = (parent->got_closer ? CLOSER_BONUS : 0) +
-                  (parent->offer && !is_again ? REVEALED_BONUS : 0) - 2 * (move->depth - 1);
-    score(moves, move);
+    move->bonus = (parent->got_closer ? CLOSER_BONUS : 0) + (is_revealed ? REVEALED_BONUS : 0) +
+                  (url && is_again ? STORING_BONUS : 0) +
+                  (!url && wt_label_may_store(label) ? STORING_BONUS : 0) - 2 * (move->depth - 1);
+    wt_move_score(move, moves->leads);
     return move;
+}
+
+/* A page may have several links to one address, whose labels count together. */
+static cJSON *gather_links(const cJSON *view)
+{
+    cJSON *gathered = cJSON_CreateArray();
+    g_autoptr(GHashTable) by_url = g_hash_table_new(g_str_hash, g_str_equal);
+    WT_JSON_EACH(link, wt_json_get(view, "links")) {
+        g_autofree char *url = wt_route_clean(wt_json_text(link, "url"));
+        cJSON *known = url ? g_hash_table_lookup(by_url, url) : NULL;
+        if (!url || wt_route_is_file(url) || wt_json_true(link, "download"))
+            continue;
+        if (!known) {
+            known = wt_json_push(gathered, "{url:%s,labels:[]}", url);
+            g_hash_table_insert(by_url, wt_json_get(known, "url")->valuestring, known);
+        }
+        WT_JSON_EACH(label, wt_json_get(link, "labels"))
+            wt_json_push(wt_json_get(known, "labels"), "%j", label);
+        if (wt_json_true(link, "asksFirst"))
+            wt_json_set(known, "{asksFirst:true}");
+    }
+    return gathered;
 }
 
 static void add_links(WtMoves *moves, const WtMove *parent, const cJSON *view)
 {
-    WT_JSON_EACH(link, wt_json_get(view, "links")) {
-        g_autofree char *url = wt_route_clean(wt_json_text(link, "url"));
+    g_autoptr(cJSON) links = gather_links(view);
+    double bonus = 0.1 * parent->relevance + (parent->got_closer ? CLOSER_BONUS / 3.0 : 0);
+    WT_JSON_EACH(link, links) {
+        const char *url = wt_json_text(link, "url");
         const cJSON *labels = wt_json_get(link, "labels");
-        const char *label = cJSON_GetStringValue(wt_json_first(labels));
-        if (url && !g_hash_table_contains(moves->known, url) && !wt_route_is_file(url) &&
-            !wt_json_true(link, "download") &&
-            may_follow(moves, url, labels, wt_json_true(link, "asksFirst")))
-            add_page(moves, url, label ? label : "",
-                     0.1 * parent->relevance + (parent->got_closer ? CLOSER_BONUS / 3 : 0),
-                     parent->depth + 1);
+        if (g_hash_table_contains(moves->known, url) ||
+            !may_follow(moves, url, labels, wt_json_true(link, "asksFirst")))
+            continue;
+        const char *best = "";
+        WT_JSON_EACH(label, labels)
+            if (!*best || wt_leads_score_label(moves->leads, label->valuestring) >
+                              wt_leads_score_label(moves->leads, best))
+                best = label->valuestring;
+        add_page(moves, url, best, bonus, parent->depth + 1);
     }
 }
 
@@ -311,12 +256,14 @@ static void add_sequels(WtMoves *moves, const WtMove *move, const WtMoveOutcome 
     WT_JSON_EACH(offer, wt_json_get(outcome->view, "offers")) {
         const char *url = wt_json_string(offer, "url");
         bool is_same = wt_json_is(offer, "key", wt_json_text(move->offer, "key"));
-        double relevance = url ? score_page(moves->leads, url, wt_json_text(offer, "label"))
-                               : score_control(moves->leads, offer);
-        bool follows = is_same ? move->got_closer || relevance >= RELEVANT
-                               : (outcome->changed_state || move->got_closer) && move->depth <= 3 &&
-                                     relevance >= (url ? RELEVANT / 2 : RELEVANT);
-        if (follows && (outcome->changed_state || !url))
+        double relevance = url ? wt_score_page(moves->leads, url, wt_json_text(offer, "label"))
+                               : wt_score_control(moves->leads, offer);
+        bool is_near = relevance >= (url ? RELEVANT * 0.75 : RELEVANT);
+        /* A button such as "Next" does something else each time, unlike a field. */
+        bool repeats =
+            is_same && !url && wt_json_true(offer, "isButton") && (move->got_closer || is_near);
+        bool has_changed = outcome->stored || (outcome->wrote && !url);
+        if (repeats || (!is_same && has_changed && is_near && move->depth <= 3))
             add_control(moves, move, offer, outcome, true);
     }
 }
@@ -338,7 +285,7 @@ static void add_consent(WtMoves *moves, const WtMove *move)
                             cJSON_CreateString("dialog:accept=test"));
     again->offer = cJSON_Duplicate(move->offer, true);
     wt_json_set(again->offer, "{consents:true}");
-    score(moves, again);
+    wt_move_score(again, moves->leads);
 }
 
 void wt_moves_learn(WtMoves *moves, WtMove *move, const WtMoveOutcome *outcome)
@@ -402,7 +349,7 @@ void wt_moves_follow(WtMoves *moves, const WtLeads *leads)
 {
     moves->leads = leads;
     WT_EACH(WtMove, move, moves->all)
-        score(moves, move);
+        wt_move_score(move, moves->leads);
     WT_EACH(const char, address, wt_leads_get_addresses(leads))
         add_target(moves, address, 0);
 }
@@ -424,10 +371,11 @@ WtMove *wt_moves_take(WtMoves *moves, const cJSON *view, bool only_pages)
     WtMove *best = NULL;
     double most = LEAST_WORTH;
     WT_EACH(WtMove, move, moves->all) {
-        double worth = move->is_taken || (only_pages && move->offer) ? 0 : estimate(move);
-        if (!worth || worth + AT_HAND_BONUS <= most)
+        double worth = move->is_taken || (only_pages && move->offer) ? 0 : wt_move_estimate(move);
+        if (worth * AT_HAND_FACTOR <= most)
             continue;
-        worth = (worth + (wt_move_find_in(move, view) ? AT_HAND_BONUS : 0)) * discount(moves, move);
+        worth *= (wt_move_find_in(move, view) ? AT_HAND_FACTOR : 1) *
+                 wt_move_discount(moves->tries, move);
         if (worth > most) {
             best = move;
             most = worth;
@@ -435,7 +383,7 @@ WtMove *wt_moves_take(WtMoves *moves, const cJSON *view, bool only_pages)
     }
     if (best) {
         best->is_taken = true;
-        note_try(moves, best);
+        wt_move_note_try(moves->tries, best);
     }
     return best;
 }

@@ -17,9 +17,9 @@ typedef struct WtMove {
     /* private */
     const struct WtMove *parent;
     char *page, *shape, *label;
-    double bonus;
+    double bonus, inherited;
     int depth;
-    bool is_taken, got_closer;
+    bool is_taken, got_closer, is_sequel;
 } WtMove;
 
 typedef struct WtMoves WtMoves;
@@ -53,9 +53,13 @@ typedef struct {
     const cJSON *view;  /* of the page after it */
     const cJSON *trail; /* the way that was really gone */
     bool got_closer;    /* more of the changed files ran */
-    bool changed_state; /* it wrote to the page's storage or to the server */
+    bool wrote;         /* to the server */
+    bool stored;        /* something in the page, which a fresh load would not have */
     bool asked;         /* it opened a confirm or a prompt, which was dismissed */
 } WtMoveOutcome;
+
+/* Whether a control seems to put something where other pages will show it. */
+bool wt_label_may_store(const char *label);
 
 /* Adds the moves that it has brought up. */
 void wt_moves_learn(WtMoves *moves, WtMove *move, const WtMoveOutcome *outcome);

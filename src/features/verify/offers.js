@@ -104,6 +104,7 @@ class Offers {
       names: [...names, ...own.classList, ...helpers.map((each) => native(each).getAttribute('action') ?? '')].map((name) => name.replace(/^\?\//, '')).filter(Boolean).slice(0, 8),
       code: heard.map(({ code, given }) => `${code} ${given}`).join('\n'),
       components: heard[0]?.components ?? [], file: heard[0]?.file,
+      isButton: own.matches('button, [role=button]'),
       isSiteWide: Boolean(own.closest('header, nav, footer, aside') && !own.closest('main')),
     });
   }
@@ -139,6 +140,7 @@ class Offers {
     if (field.type === 'range') return field.value === (field.max || '100') ? field.min || '0' : field.max || '100';
     if (field.type === 'color') return '#336699';
     if (!field.matches('input, textarea')) return 'test';
+    if (field.type === 'text' && /(\b|_)date|Date|birth/.test(`${field.name} ${field.className}`)) return SAMPLES_BY_TYPE.date;
     return /^(numeric|decimal)$/.test(field.inputMode) && !field.pattern ? '12' : sampleFor(field);
   }
 
@@ -162,7 +164,7 @@ class Offers {
     const helpers = submits ? [form] : [];
     if (submits && needed.length) this.add(element, 'form', 'filled', () => [...needed, click()], helpers);
     // A form that is sent as it stands shows its own checks.
-    this.add(element, own.matches(REVEALERS) ? 'reveal' : submits && needed.length ? 'other' : 'act', 'click', () => [click()], helpers);
+    this.add(element, own.matches(REVEALERS) ? 'reveal' : !submits ? 'act' : needed.length ? 'other' : 'form', 'click', () => [click()], helpers);
     if (all.length > (submits ? needed.length : 0)) this.add(element, submits ? 'form' : 'other', 'all filled', () => [...all, click()], helpers);
   }
 
@@ -176,6 +178,7 @@ class Offers {
     if (element instanceof HTMLSelectElement) {
       for (const { value } of this.otherOptions(element).slice(0, kind === 'act' ? OPTIONS_TRIED : 1)) this.add(element, kind, `select ${value}`, () => [`select:${this.selectorOf(element)}=${value}`]);
     } else if (verb !== 'fill') {
+      if (field.type === 'radio' && field.checked) return;
       this.add(element, verb === 'select' ? 'reveal' : kind, 'click', () => [`click:${this.selectorOf(element)}`]);
     } else {
       const fill = () => `fill:${this.selectorOf(element)}=${this.sampleOf(field)}`;
@@ -244,7 +247,7 @@ function listShownTexts() {
 /** What a step can change that outlasts the page. */
 function describeStorage() {
   try {
-    return JSON.stringify([{ ...localStorage }, { ...sessionStorage }, document.cookie]).slice(0, 20000);
+    return JSON.stringify([{ ...localStorage }, { ...sessionStorage }, document.cookie.replace(/[\w-]*(csrf|xsrf)[^;]*(; )?/gi, '')]).slice(0, 20000);
   } catch {
     return '';
   }

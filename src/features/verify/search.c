@@ -358,10 +358,10 @@ static bool make_move(Search *search, WtMove *move, GError **error)
     outcome.view = search->view;
     outcome.trail = search->walk->trail;
     outcome.asked = was_asked(search->walk);
-    outcome.changed_state =
-        has_written(search->walk) || !wt_json_is(search->view, "storage", storage) ||
-        (move->relevance &&
-         g_regex_match_simple("(?i)^add\\b", wt_json_text(move->offer, "label"), 0, 0));
+    outcome.wrote = has_written(search->walk);
+    /* An app may keep its state in memory alone, where only the control's label hints at it. */
+    outcome.stored = !wt_json_is(search->view, "storage", storage) ||
+                     (!outcome.wrote && wt_label_may_store(wt_json_text(move->offer, "label")));
     wt_moves_learn(search->moves, move, &outcome);
     return true;
 }
