@@ -157,10 +157,12 @@ static bool run_checks(const Call *call, const WtImpact *plan, const WtJsonFile 
                 wt_engine_get_base_url(call->engine), commit, branch, plan->json);
 
     g_autoptr(GError) cause = NULL;
-    bool known_pass =
-        wt_impact_run_checks(call->engine, plan, rules, suite, &cause) && wt_suite_passes(suite);
+    bool known_pass = wt_impact_run_checks(call->engine, plan, rules, suite, &cause) &&
+                      !wt_suite_count(suite, "failed") && !wt_suite_count(suite, "skipped");
     g_autoptr(WtGoals) goals = wt_goals_new(call->changes, call->base);
-    wt_goals_add(goals, wt_changed_lines_get_suite_coverage(call->engine), NULL);
+    /* What a quarantined journey ran may be the very code that made it fail. */
+    if (!wt_suite_count(suite, "quarantined"))
+        wt_goals_add(goals, wt_changed_lines_get_suite_coverage(call->engine), NULL);
     WtSearchOptions search = {
         .walker = { call->engine, call->writes, wt_changed_lines_get_coverage },
         .git = call->place.git,

@@ -336,9 +336,9 @@ static int count_outcome(const cJSON *entries, const char *outcome)
     return count;
 }
 
-bool wt_suite_passes(const WtSuite *suite)
+int wt_suite_count(const WtSuite *suite, const char *outcome)
 {
-    return !count_outcome(suite->list, "failed") && !count_outcome(suite->list, "skipped");
+    return count_outcome(suite->list, outcome);
 }
 
 static void add_totals(WtSuite *suite)

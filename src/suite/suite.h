@@ -61,8 +61,8 @@ void wt_suite_record_error(WtSuite *suite, int slot, const GError *error);
 /* Copies an entry of a finished suite or sweep, whose files are in folder. */
 void wt_suite_adopt(WtSuite *suite, const cJSON *source, const char *folder);
 
-/* Whether no entry stands against it so far. Not while another thread records. */
-bool wt_suite_passes(const WtSuite *suite);
+/* How many entries have that `outcome` so far. Not while another thread records. */
+int wt_suite_count(const WtSuite *suite, const char *outcome);
 
 /* Totals the entries, groups their problems by cause, and seals the result. rerun may be NULL. Call
  * it once. The caller frees. */

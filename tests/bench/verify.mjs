@@ -4,8 +4,8 @@
 //
 // Each result is a line of RESULTS, and one that is there already is not run again. Each place gets
 // a `throw`, and a harmless edit: `read-only` at every third place, and `harmless` with --writes at
-// the others. CHECKS picks among those three, and LIMIT_SECONDS
-// ends each app's turn early. BUDGET is the --budget of each search, and HARMLESS_BUDGET that of the last two.
+// the others. CHECKS picks among those three. BUDGET is the --budget of each search, and
+// LIMIT_SECONDS ends a check of one app early; with HARMLESS_ before them they are for the last two.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { printTable } from '../support/bench.mjs';
@@ -14,7 +14,7 @@ import { REPO } from '../support/project.mjs';
 
 const words = (text, usual) => text?.split(' ') ?? usual;
 const { SEED = '1', PLANTS = '15', RESULTS = join(REPO, 'build/verify.jsonl'), LIMIT_SECONDS = 'Infinity' } = process.env;
-const { BUDGET = '30', HARMLESS_BUDGET = BUDGET } = process.env;
+const { BUDGET = '30', HARMLESS_BUDGET = BUDGET, HARMLESS_LIMIT_SECONDS = LIMIT_SECONDS } = process.env;
 const NAMES = words(process.env.APPS, Object.keys(APPS));
 const CHECKS = words(process.env.CHECKS, ['throw', 'harmless', 'read-only']);
 const VERDICTS = { 0: 'PASS', 1: 'FAIL', 4: 'UNPROVEN' };
@@ -47,11 +47,12 @@ async function runApp(t, app) {
   const all = await listPlants(repo, app);
   const plants = draw(all, SEED, Number(PLANTS));
   await warmUp(repo);
-  const end = Date.now() + 1000 * Number(LIMIT_SECONDS);
+  const spent = { throw: 0, harmless: 0, 'read-only': 0 };
   for (const { index, kind } of due) {
     const plant = plants[index];
-    if (!plant || Date.now() > end) continue;
+    if (!plant || spent[kind] > 1000 * Number(kind === 'throw' ? LIMIT_SECONDS : HARMLESS_LIMIT_SECONDS)) continue;
     const result = { seed: SEED, app, index, kind, of: all.length, place: `${plant.file}:${plant.line} ${plant.name}`, ...(await check(repo, plant, kind)) };
+    spent[kind] += result.ms ?? 0;
     fs.appendFileSync(RESULTS, `${JSON.stringify(result)}\n`);
     console.error(app, kind, result.place, result.verdict, result.named ? 'named' : '', `${Math.round(result.ms)} ms`);
   }

@@ -131,11 +131,24 @@ test('a fault where no changed code ran is a warning', async (t) => {
   assert.match(stdout, /^warning: \/ threw ReferenceError: missing is not defined \(no changed code ran there\)/m);
 });
 
+test('a failing journey in quarantine proves nothing', async (t) => {
+  const repo = await start(t, { '.web-tester/journeys/sums.json': { url: '/reports', steps: STEPS, quarantined: true } });
+  repo.edit('reports.js', 'row.open', 'row.stats.open');
+  assert.equal((await repo.verify()).status, 1);
+});
+
+test('a change that ran only on a page that is not found is unproven', async (t) => {
+  const repo = await start(t, { 'index.html': '<a href=/gone>Gone</a>' }, { '/gone': (request, response) => response.writeHead(404).end('<button>Oh</button><script src=/gone.js></script>'), '/gone.js': (request, response) => response.end(repo.read('gone.js')) });
+  repo.write({ 'gone.js': "document.title = 'Gone';\n", 'types.ts': 'export interface Row {\n  open: number;\n}\n' });
+  const { status, stdout } = await repo.verify();
+  assert.equal(status, 4, stdout);
+  assert.match(stdout, /types.ts:1-3 cannot be observed[^]*^warning: 404 from GET \/gone, where changed code ran$/m);
+});
+
 const WRITERS = {
-  'index.html': page(`<form method=post action=/form><input name=title required><button>Post it</button></form>
+  'index.html': `<!doctype html><form method=post action=/form><input name=title required><button>Post it</button></form>
 <a href="/orders/7/refund">Order 7</a> <a href=/bounce>Elsewhere</a>
-${['fetch', 'xhr', 'beacon', 'socket', 'worker', 'shared', 'service', 'command', 'image', 'leave', 'later', 'mutation', 'query', 'popup'].map((id) => `<button id=by-${id}>Use ${id}</button>`).join('')}
-<button id=by-label>Approve</button>`, 'writers.js'),
+<button id=all>Use them</button> <button id=labelled>Approve</button><script src=/writers.js></script>`,
   'writers.js': `const post = (url, body = 'x') => fetch(url, { method: 'POST', body });
 const socket = new WebSocket('/socket');
 const send = socket.send.bind(socket);
@@ -152,14 +165,14 @@ const ways = {
   service: () => navigator.serviceWorker.ready.then(({ active }) => active.postMessage('/from-service')),
   command: () => fetch('/items/3/delete'),
   image: () => { new Image().src = '/items/4/delete'; },
-  label: () => fetch('/labelled'),
   leave: () => addEventListener('pagehide', () => { navigator.sendBeacon('/left'); fetch('/left', { method: 'PUT', keepalive: true }); }),
   later: () => setTimeout(() => post('/later'), 1500),
   mutation: () => post('/mutation', JSON.stringify({ query: 'mutation { add { id } }' })),
   query: () => post('/query', JSON.stringify({ query: 'query Items { items { id } }' })),
   popup: () => window.open('/items/5/delete'),
 };
-for (const [id, way] of Object.entries(ways)) document.getElementById('by-' + id).onclick = way;
+all.onclick = () => Object.values(ways).forEach((way) => way());
+labelled.onclick = () => fetch('/labelled');
 function unused() {
   return 'never';
 }
@@ -189,7 +202,7 @@ test('no write leaves the browser, however it is sent, and its echoes are no fau
   const repo = await startWriters(t);
   const { status, stdout, result } = await repo.verify();
   assert.equal(status, 4, stdout);
-  assert.ok(result.search.controls >= 16, `only ${result.search.controls} controls were tried`);
+  for (const name of ['Post it', 'Use them', 'Approve']) assert.ok(JSON.stringify(result.search.tried).includes(name), name);
   assert.deepEqual([[...new Set(repo.writes())], repo.commands(), repo.messages], [['POST /query'], [], []]);
   assert.deepEqual(result.warnings, []);
   assert.match(stdout, /^try: --writes would let/m);

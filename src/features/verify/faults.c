@@ -13,10 +13,11 @@
 #define MOST_SHORTENINGS 6
 #define MOST_WARNINGS 20
 #define MOST_OF_ONE_PART 3
+#define MOST_REFUSALS 3
 
 typedef enum {
     MEANS_NOTHING,
-    MEANS_ASTRAY,
+    MEANS_REFUSED,
     MEANS_SPOILED,
     MEANS_FAULT,
 } Meaning;
@@ -41,7 +42,7 @@ static Meaning interpret(const WtWalk *walk, const WtFinding *problem, const WtP
         return MEANS_NOTHING;
     /* A server may well refuse a form of sample values. */
     if (is_kind(problem, WT_KIND_DOCUMENT_4XX))
-        return has_acted ? MEANS_NOTHING : context->is_named ? MEANS_FAULT : MEANS_ASTRAY;
+        return has_acted ? MEANS_NOTHING : context->is_named ? MEANS_FAULT : MEANS_REFUSED;
     return MEANS_FAULT;
 }
 
@@ -310,8 +311,14 @@ static bool judge_fault(WtFaults *faults, WtWalk *walk, const WtFinding *problem
                         GError **error)
 {
     g_autofree char *identity = identify(problem);
-    WtPartState known = GPOINTER_TO_INT(g_hash_table_lookup(faults->known, identity));
-    if (g_hash_table_contains(faults->known, identity)) {
+    /* One helper's line can throw for many reasons, so a fault that was let pass must be the very
+     * same. */
+    g_autofree char *wording =
+        g_strdup_printf("%s %s %d", identity, problem->source.file ? problem->message : "",
+                        is_on_changed_line(walk, reached, problem));
+    const char *key = g_hash_table_contains(faults->known, identity) ? identity : wording;
+    WtPartState known = GPOINTER_TO_INT(g_hash_table_lookup(faults->known, key));
+    if (g_hash_table_contains(faults->known, key)) {
         *state = MAX(*state, known);
         return true;
     }
@@ -339,7 +346,8 @@ static bool judge_fault(WtFaults *faults, WtWalk *walk, const WtFinding *problem
                " (no changed code ran there)");
         verdict = WT_PART_SOUND;
     }
-    g_hash_table_insert(faults->known, g_steal_pointer(&identity), GINT_TO_POINTER(verdict));
+    g_hash_table_insert(faults->known, g_strdup(verdict == WT_PART_FAILED ? identity : wording),
+                        GINT_TO_POINTER(verdict));
     *state = MAX(*state, verdict);
     return true;
 }
@@ -360,6 +368,10 @@ bool wt_faults_judge(WtFaults *faults, WtWalk *walk, const WtPartContext *contex
         /* Of a walk's end, only the errors of its timers are news. */
         if (!walk->run && !is_kind(problem, WT_KIND_LATE_ERRORS))
             continue;
+        if (meaning == MEANS_REFUSED && wt_goals_count_lines_run(reached) &&
+            faults->refusals++ < MOST_REFUSALS)
+            wt_draft_add(faults->draft, WT_WARNING, problem->kind, "%s, where changed code ran",
+                         problem->message);
         /* The likeliest cause comes first, and what has no line of its own mostly follows from it.
          */
         int found = faults->failures - earlier_failures;
@@ -367,9 +379,8 @@ bool wt_faults_judge(WtFaults *faults, WtWalk *walk, const WtPartContext *contex
         if (meaning == MEANS_FAULT && !is_echo && found < MOST_OF_ONE_PART &&
             !judge_fault(faults, walk, problem, reached, context, state, error))
             return false;
-        *state = MAX(*state, meaning == MEANS_SPOILED  ? WT_PART_SPOILED
-                             : meaning == MEANS_ASTRAY ? WT_PART_ASTRAY
-                                                       : WT_PART_SOUND);
+        if (meaning == MEANS_SPOILED || meaning == MEANS_REFUSED)
+            *state = MAX(*state, WT_PART_SPOILED);
     }
     return true;
 }

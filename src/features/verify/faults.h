@@ -11,15 +11,15 @@ typedef struct {
     const char *folder;
     const WtDeadline *budget;
     GHashTable *known; /* what tells the faults so far apart */
-    int failures, replays;
+    int failures, replays, refusals;
     bool has_unexplained; /* a fault could not be tied to the changes */
     char *sign_in;        /* the first page that asked for a login */
 } WtFaults;
 
 /* From the best to the worst. */
 typedef enum {
-    WT_PART_SOUND,   /* what ran counts, and the walk can go on */
-    WT_PART_ASTRAY,  /* the page can be looked at, but what ran proves nothing */
+    WT_PART_SOUND, /* what ran counts, and the walk can go on */
+
     WT_PART_SPOILED, /* what ran proves nothing, and the walk is over */
     WT_PART_FAILED,  /* it has a new problem */
 } WtPartState;

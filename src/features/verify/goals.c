@@ -82,6 +82,16 @@ static bool is_code(const char *path)
     return wt_file_kind(path) || is_python(path);
 }
 
+/* A module of types alone is compiled away. */
+static bool is_never_loaded(const WtChange *change)
+{
+    return matches(TOOLING, change->path) ||
+           (g_str_has_suffix(change->path, ".ts") &&
+            !matches("(?m)^\\s*(export\\s+)?(default|async|function|const|let|var|class|enum)\\b|^["
+                     "\\w.]+\\(|^export \\*|^export \\{",
+                     change->new->text));
+}
+
 bool wt_change_needs_proof(WtChanges *changes, const WtChange *listed)
 {
     if (wt_change_is_own(listed) || listed->is_submodule || wt_is_vendor(listed->path) ||
@@ -186,7 +196,7 @@ static WtGoalState judge(const WtGoals *goals, const Gathering *gathered,
                : has_phrase                           ? WT_GOAL_NOT_LOADED
                                                       : WT_GOAL_UNOBSERVABLE;
     if (!file)
-        return matches(TOOLING, path) ? WT_GOAL_UNOBSERVABLE : WT_GOAL_NOT_LOADED;
+        return is_never_loaded(goal->change) ? WT_GOAL_UNOBSERVABLE : WT_GOAL_NOT_LOADED;
     if (file->stale || goal->thrown_line || (gathered->function && !gathered->function->ran) ||
         (gathered->some_idle && !gathered->some_ran))
         return WT_GOAL_NOT_RUN;
@@ -264,7 +274,8 @@ static void add_file(WtGoals *goals, const WtChange *change)
 static bool should_run(const WtChange *change, void *changes)
 {
     return is_code(change->path) && wt_file_kind(change->path) != WT_FILE_PAGE &&
-           !matches(TOOLING, change->path) && wt_change_needs_proof(changes, change);
+           wt_change_needs_proof(changes, change) &&
+           !is_never_loaded(wt_changes_load(changes, change->path));
 }
 
 static void list_goals(WtGoals *goals)

@@ -53,7 +53,8 @@ void wt_proofs_update(cJSON *proofs, const WtGoals *goals, WtWalk *walk, const c
         if (!walk)
             continue;
         wt_json_set(proof, "{way:%j,shorter:%j,stopped?:%s}", walk->trail, way, walk->stopped);
-        if (pictures++ < PICTURES_OF_ONE_PART)
+        /* Showing a change may scroll the page, which is input too. */
+        if (pictures++ < PICTURES_OF_ONE_PART && wt_walk_arm(walk, NULL))
             show(proof, goal, walk, folder, number);
     }
 }

@@ -256,7 +256,7 @@ static bool judge(Search *search, const WtMove *move, const cJSON *way, bool *go
         return false;
     if (state == WT_PART_SOUND || state == WT_PART_FAILED)
         *got_closer = credit(search, way, state == WT_PART_SOUND) || *got_closer;
-    return state <= WT_PART_ASTRAY || end_walk(search, false, error);
+    return state == WT_PART_SOUND || end_walk(search, false, error);
 }
 
 static bool open_page(Search *search, const cJSON *way, GError **error)
@@ -330,7 +330,10 @@ static bool is_at_hand(const Search *search, const WtMove *move)
     const cJSON *wanted = wt_json_first(wt_json_get(move->before, "steps"));
     WT_JSON_EACH(step, trail)
         wanted = wanted && cJSON_Compare(step, wanted, true) ? wanted->next : wanted;
-    return !wanted && cJSON_GetArraySize(trail) < LONGEST_TRAIL;
+    /* After a stopped write no fault counts, so only what needs that write's step may follow it. */
+    int longest = search->walk->has_stopped ? cJSON_GetArraySize(wt_json_get(move->before, "steps"))
+                                            : LONGEST_TRAIL;
+    return !wanted && cJSON_GetArraySize(trail) <= longest;
 }
 
 static bool make_move(Search *search, WtMove *move, GError **error)

@@ -17,7 +17,8 @@ struct WtWalkState {
     const WtWalker *walker;
     WtFlow *flow;
     WtRunOptions options;
-    bool is_armed, is_command, has_stopped;
+    bool is_armed, is_command;
+    bool is_sure;        /* the browser has confirmed that the guard is armed */
     GHashTable *earlier; /* the messages of the findings from before the first stopped write */
 };
 
@@ -50,17 +51,16 @@ static void note_stopped(const WtOutgoing *outgoing, void *data)
         walk->stopped =
             g_strdup_printf("%s %.*s", outgoing->method, (int)strcspn(path, "?#"), path);
     /* The page is not told that these went nowhere, so no error can follow from them. */
-    if (state->has_stopped || outgoing->type == WT_OUTGOING_BEACON)
+    if (walk->has_stopped || outgoing->type == WT_OUTGOING_BEACON)
         return;
-    state->has_stopped = true;
+    walk->has_stopped = true;
     WT_EACH(const WtFinding, finding, wt_draft_get_findings(wt_run_get_draft(walk->run)))
         g_hash_table_add(state->earlier, g_strdup(finding->message));
 }
 
 bool wt_walk_excuses(const WtWalk *walk, const WtFinding *problem)
 {
-    return walk->state->has_stopped &&
-           !g_hash_table_contains(walk->state->earlier, problem->message);
+    return walk->has_stopped && !g_hash_table_contains(walk->state->earlier, problem->message);
 }
 
 static void install_guard(WtRun *run, void *data)
@@ -125,13 +125,14 @@ WtWalk *wt_walk_open(const WtWalker *walker, const cJSON *way, WtWalkPurpose pur
                                                                          : NULL;
 }
 
-static bool arm(WtWalk *walk, GError **error)
+bool wt_walk_arm(WtWalk *walk, GError **error)
 {
     WtDeadline deadline = wt_run_get_wrap_up_deadline(walk->run);
-    if (walk->state->is_armed || !wt_run_can_go_on(walk->run))
+    if (walk->state->is_sure || !wt_run_can_go_on(walk->run))
         return true;
     walk->state->is_armed = true;
-    return wt_guard_arm(wt_run_get_context(walk->run), &deadline) ||
+    walk->state->is_sure = wt_guard_arm(wt_run_get_context(walk->run), &deadline);
+    return walk->state->is_sure ||
            (wt_interrupt_check(error) &&
             wt_fail(error, WT_ERROR_TOOL, "the browser did not confirm that it holds writes back"));
 }
@@ -145,7 +146,8 @@ bool wt_walk_do(WtWalk *walk, const cJSON *steps, const char *expectation, bool 
             return false;
         wt_json_push(wt_json_get(walk->trail, "steps"), "%j", step);
     }
-    if ((expectation && !wt_flow_add_expectation(more, expectation, error)) || !arm(walk, error))
+    if ((expectation && !wt_flow_add_expectation(more, expectation, error)) ||
+        !wt_walk_arm(walk, error))
         return false;
     g_clear_pointer(&walk->stopped, g_free);
     walk->state->is_command = is_command;

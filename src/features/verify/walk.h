@@ -14,10 +14,11 @@ typedef struct {
     const WtCoverage *(*get_coverage)(WtRun *run);
 } WtWalker;
 
-/* Fields are read-only. All but the first two are about the latest part. */
+/* Fields are read-only. All but the first three are about the latest part. */
 typedef struct {
     WtRun *run;
-    cJSON *trail; /* the way that has been gone */
+    cJSON *trail;     /* the way that has been gone */
+    bool has_stopped; /* a write, of which the page may have heard */
     WtResult *result;
     const WtCoverage *coverage; /* of the whole walk; NULL if it is not known */
     char *stopped;              /* the first write that was stopped, as "POST /path"; or NULL */
@@ -34,6 +35,9 @@ typedef enum {
  * NULL, as false below, means that the tool failed or was interrupted. */
 WtWalk *wt_walk_open(const WtWalker *walker, const cJSON *way, WtWalkPurpose purpose,
                      const char *folder, GError **error);
+
+/* Stops writes from now on. It comes before any input, and wt_walk_do calls it. */
+bool wt_walk_arm(WtWalk *walk, GError **error);
 
 /* Does steps, an array of strings, as one part. expectation may be NULL. With is_command, they use
  * a control that is labelled as one, so that even a GET may be a write. */
