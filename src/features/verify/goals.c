@@ -382,12 +382,9 @@ cJSON *wt_goal_list_texts(const WtGoal *goal)
         g_autoptr(cJSON) texts = wt_diff_find(change->hunks, line)
                                      ? wt_markup_list_texts(wt_lines_get(change->new, line), false)
                                      : NULL;
-        /* What is new says most about the edit. */
         WT_JSON_EACH(text, texts)
-            if (strstr(change->old->text, text->valuestring))
-                wt_json_push(all, "%j", text);
-            else
-                cJSON_InsertItemInArray(all, 0, cJSON_Duplicate(text, false));
+            wt_json_push(all, "{text:%j,isNew:%b}", text,
+                         !strstr(change->old->text, text->valuestring));
     }
     return all;
 }

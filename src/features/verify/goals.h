@@ -55,7 +55,8 @@ void wt_goals_find_phrases(WtGoals *goals,
                            void *data);
 const cJSON *wt_goals_get_phrases(const WtGoals *goals);
 
-/* The texts that a goal's lines spell out, which a page might show. The caller frees. */
+/* The texts that a goal's lines spell out, which a page might show, as [{text, isNew}]. The caller
+ * frees. */
 cJSON *wt_goal_list_texts(const WtGoal *goal);
 
 /* The `changes` of a result. */

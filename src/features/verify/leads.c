@@ -8,6 +8,7 @@
 #define MOST_NAMES 120
 #define MOST_USES 25 /* of one name; a commoner one counts only near its own file */
 #define FADING 0.8   /* what is left of a weight after each reference */
+#define FIRST_WEIGHT 100
 #define LEAST_WEIGHT 15
 #define NEAR_LINES 4
 #define LONGEST_LINE 400
@@ -194,8 +195,9 @@ static bool follow_definitions(WtLeads *leads, const Spot *spot)
         /* A closing bracket may end the parameters of a definition further up. */
         if (indent >= depth || !text[indent] || strchr(")}]#", text[indent]))
             continue;
-        depth = indent;
         g_autofree char *name = find_group(leads->definition, text);
+        /* A line that was just typed may not be indented yet. */
+        depth = line == spot->line && !name && !indent && spot->weight == FIRST_WEIGHT ? 1 : indent;
         /* A local variable leads nowhere that its function does not. */
         bool is_local = indent > 2 && line == spot->line && !strstr(text, "=>") &&
                         g_regex_match_simple("^\\s*(const|let|var)\\b", text, G_REGEX_RAW, 0);
@@ -252,7 +254,7 @@ static void follow_spot(WtLeads *leads, const Spot *spot)
 
 static void start_from(WtLeads *leads, const WtGoal *goal)
 {
-    double weight = wt_goal_is_missed(goal) ? 100 : 60;
+    double weight = wt_goal_is_missed(goal) ? FIRST_WEIGHT : 0.6 * FIRST_WEIGHT;
     const WtChange *change = goal->change;
     if (goal->is_style) {
         g_autoptr(cJSON) rule = wt_markup_read_rule(change->new, goal->open_line);

@@ -250,6 +250,14 @@ static void add_links(WtMoves *moves, const WtMove *parent, const cJSON *view)
     }
 }
 
+static bool is_waiting(const WtMoves *moves, const cJSON *offer)
+{
+    WT_EACH(const WtMove, move, moves->all)
+        if (!move->is_taken && wt_json_is(move->offer, "key", wt_json_text(offer, "key")))
+            return true;
+    return false;
+}
+
 /* What a step has stored may change any page, as a product does the cart. */
 static void add_sequels(WtMoves *moves, const WtMove *move, const WtMoveOutcome *outcome)
 {
@@ -263,7 +271,8 @@ static void add_sequels(WtMoves *moves, const WtMove *move, const WtMoveOutcome 
         bool repeats =
             is_same && !url && wt_json_true(offer, "isButton") && (move->got_closer || is_near);
         bool has_changed = outcome->stored || (outcome->wrote && !url);
-        if (repeats || (!is_same && has_changed && is_near && move->depth <= 3))
+        if (repeats || (!is_same && has_changed && is_near && move->depth <= 3 &&
+                        (url || !is_waiting(moves, offer))))
             add_control(moves, move, offer, outcome, true);
     }
 }

@@ -271,19 +271,19 @@ function findPhrases(phrases) {
 }
 
 /**
- * Scrolls to the element that shows a change best, and describes it. That is one with a text of the
+ * Scrolls to the element that shows a change best, and describes it. That is one with a new text of the
  * changed lines, or one that a changed rule styles, else what the last step brought up, else what
  * the changed component made.
- * @param {{ texts: string[], selectors?: RuleSelector[], name?: string, path: string }} change
+ * @param {{ texts: { text: string, isNew: boolean }[], selectors?: RuleSelector[], name?: string, path: string }} change
  * @param {Listeners | null} listeners
  */
 function showChange({ texts, selectors = [], name, path }, listeners) {
   const shown = listShownTexts().sort((one, other) => Number(one.element.contains(other.element)) - Number(other.element.contains(one.element)));
-  const spelled = texts.map((wanted) => shown.find(({ text }) => text.includes(wanted))).find(Boolean);
+  const [spelled, kept] = [true, false].map((isNew) => texts.filter((each) => each.isNew === isNew).map((wanted) => shown.find(({ text }) => text.includes(wanted.text))).find(Boolean));
   const styled = selectors.map(({ css }) => findStyled(css)).find(Boolean);
   const fresh = earlierTexts ? shown.filter(({ text }) => !earlierTexts.has(text)) : [];
   const made = [...matchListeners(listeners)].find(([element, { components, file }]) => isVisible(element) && (components[0] === (name ?? null) || (file && path.endsWith(file))))?.[0];
-  const element = spelled?.element ?? styled ?? fresh[0]?.element ?? made;
+  const element = spelled?.element ?? styled ?? fresh[0]?.element ?? kept?.element ?? made;
   if (!element) return {};
   if (!element.matches(':hover')) element.scrollIntoView({ block: 'nearest', behavior: 'instant' });
   const { left, top, width, height } = boxOf(element);
