@@ -3,6 +3,8 @@
 const POINTER_EVENTS = ['pointerdown', 'mousedown', 'touchstart', 'pointerup', 'mouseup', 'touchend', 'click', 'dblclick', 'auxclick', 'contextmenu'];
 const MOVING = /transform|translate|scale|rotate|top|left|right|bottom|inset|margin|width|height/i;
 const PUSHING = /width|height|size|margin|padding|flex|grid|gap/i;
+// These have such a word in their names, but only paint.
+const PAINTING = /Color$|Radius$|^outline|^background|^stroke/;
 // A drag holds still for this long first, and for longer while the page times the hold.
 const HOLD_MS = { least: 150, most: 700 };
 
@@ -95,7 +97,7 @@ async function startedDrag() {
 
 /** Whether it is running towards an end, and changes such a property. @param {Animation} animation @param {RegExp} properties */
 function animates(animation, properties) {
-  return timeLeft(animation) > 0 && /** @type {KeyframeEffect} */ (animation.effect).getKeyframes().some((frame) => Object.keys(frame).some((name) => properties.test(name)));
+  return timeLeft(animation) > 0 && /** @type {KeyframeEffect} */ (animation.effect).getKeyframes().some((frame) => Object.keys(frame).some((name) => properties.test(name) && !PAINTING.test(name)));
 }
 
 /** @param {Element} element */
@@ -165,6 +167,7 @@ function toScreen(x, y) {
 function noteAction(target) {
   pulseState.refusal = '';
   pulseState.churnSince = 0;
+  pulseState.mayEndRipples = true;
   beforeAction = { tally: tally(), focus: focusedElement(), target };
 }
 

@@ -139,6 +139,10 @@
     if (scope[name]) scope[name] = new Proxy(scope[name], { construct: noted(construct) });
   }
 
+  // Only a profile shows these marks, yet the browser sends all its metrics with each of them, and
+  // React's development build makes one for every component that it renders.
+  wrap(console, 'timeStamp', () => {});
+
   // Chromium does not read an uncacheable body that the page ignores, so its request would never
   // end and its error message never be seen.
   wrap(window, 'fetch', (call, self, values) => (isAhead ? holdRequest(values[1]?.method ?? values[0]?.method) : apply(call, self, values)).then((/** @type {Response} */ reply) => {

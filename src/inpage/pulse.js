@@ -4,7 +4,7 @@
 const RESTLESS_MS = 900;
 const LONGEST_ANIMATION_MS = 3000;
 
-const pulseState = { changes: 0, seen: 0, effects: 0, changedAt: 0, churnSince: 0, calmAt: -1, picturedAt: -1, flushedAt: '', flushTime: 0, refusal: '' };
+const pulseState = { changes: 0, seen: 0, effects: 0, changedAt: 0, churnSince: 0, calmAt: -1, picturedAt: -1, flushedAt: '', flushTime: 0, refusal: '', mayEndRipples: false };
 /** @type {WeakSet<Node>} */
 const restless = new WeakSet();
 /** @type {Set<Node>} */
@@ -64,6 +64,31 @@ function isTint(animation) {
   return animation instanceof CSSTransition && /color$|shadow$|^(fill|stroke)$/.test(animation.transitionProperty);
 }
 
+/** Whether it plays on an empty box that takes neither room nor clicks, as a button's ripple does. @param {Animation} animation */
+function isRipple(animation) {
+  const { target, pseudoElement } = /** @type {KeyframeEffect} */ (animation.effect);
+  if (!target) return false;
+  const { position, pointerEvents, content } = getComputedStyle(target, pseudoElement);
+  const isEmpty = pseudoElement ? content === '""' : !native(target).textContent.trim() && !native(target).shadowRoot;
+  const isTakenOut = (/** @type {Element} */ element) => getComputedStyle(element).position === 'absolute' && !native(element).textContent.trim();
+  return isEmpty && pointerEvents === 'none' && (position === 'absolute' || isTakenOut(native(target).parentElement ?? target));
+}
+
+/**
+ * Ends the animations at once, if all are ripples and no timer would come first. Their handlers still
+ * run, so the page comes to the state that a wait would have shown. It happens once for each input,
+ * since a handler may start another, and would then run far ahead of the clock.
+ * @param {Animation[]} animations
+ */
+function endRipples(animations) {
+  const longest = Math.max(...animations.map(timeLeft));
+  if (!pulseState.mayEndRipples || !animations.every(isRipple) || readTimers(Infinity).awaited <= longest) return false;
+  for (const animation of animations) animation.finish();
+  pulseState.mayEndRipples = false;
+  pulseState.flushedAt = '';
+  return true;
+}
+
 /** Lets the queued tasks run. A page that always has some gets a while. */
 function untilIdle() {
   return new Promise((resolve) => {
@@ -103,8 +128,9 @@ async function pulse(horizon, thorough, flush, undisturbed, ignoresTints) {
   const { awaited } = readTimers(horizon);
   if (awaited < Infinity) return { busy: 'a timer', ms: awaited };
   if (thorough) {
-    const left = roots.flatMap((root) => root.getAnimations()).filter((animation) => !(ignoresTints && isTint(animation))).map(timeLeft).filter((ms) => ms > 0 && ms <= LONGEST_ANIMATION_MS);
-    if (left.length) return { busy: 'an animation', ms: Math.min(...left) };
+    const playing = roots.flatMap((root) => root.getAnimations())
+      .filter((animation) => !(ignoresTints && isTint(animation)) && timeLeft(animation) > 0 && timeLeft(animation) <= LONGEST_ANIMATION_MS);
+    if (playing.length) return { busy: 'an animation', ms: endRipples(playing) ? 0 : Math.min(...playing.map(timeLeft)) };
     if (pulseState.changedAt >= since && isChurning()) return { busy: 'a changing page', ms: 0 };
     if (document.fonts.status === 'loading' && document.readyState === 'complete') return { busy: 'a font', ms: 10 };
     pulseState.churnSince = 0;

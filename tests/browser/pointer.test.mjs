@@ -29,6 +29,12 @@ cases([
     result: { steps: { 3: { evalResult: '1,2,3' } } },
   },
   {
+    name: 'an element whose border only changes colour is not moving',
+    html: `<style>@keyframes glow { to { border-color: red; border-radius: 9px } }</style><button style="animation:glow 600s" onclick="textContent = 'Done'">Go</button>`,
+    steps: ['click:button'],
+    expect: ['text=Done'],
+  },
+  {
     name: 'the last obstacle is named: disabled, still moving',
     html: `<style>@keyframes slide { to { margin-left: 900px } }</style><button id=off disabled>Off</button><p><button id=runs style="animation:slide 600s linear">Runs</button>`,
     steps: ['click:#off', 'click:#runs'],

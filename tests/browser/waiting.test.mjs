@@ -3,7 +3,38 @@ import { cases } from '../support/cases.mjs';
 // With limits of an hour, a wait that fails to end by itself fails the test by the runner's limit.
 const NO_LIMITS = { STEP_TIMEOUT_MS: '3600000', SETTLE_TIMEOUT_MS: '3600000', EXPECT_TIMEOUT_MS: '3600000' };
 
+/** A button whose click starts a ripple of 2.9 s, after `before`. `ended` runs at the ripple's end. */
+const ripple = ({ before = '', ended, inside = '' }) => `<p id=out>Idle</p><button id=save style="position:relative">Save</button><script>
+  let began;
+  function spread() {
+    save.insertAdjacentHTML('beforeend', '<i style="position:absolute;inset:0;pointer-events:none">${inside}</i>');
+    const wave = save.lastChild.animate({ opacity: [1, 0] }, 2900);
+    began = performance.now();
+    wave.onfinish = () => { ${ended} };
+  }
+  save.onclick = () => { ${before}; spread(); };
+  </script>`;
+
 cases([
+  {
+    name: "a click's ripple is ended at once, and an error at its end is still found",
+    html: ripple({ ended: "throw new Error(performance.now() - began < 2850 ? 'ended early' : 'ran out')" }),
+    steps: ['click:#save'],
+    status: 1,
+    output: /Error: ended early/,
+  },
+  {
+    name: 'a ripple does not overtake a timer',
+    html: ripple({ before: "setTimeout(() => (out.textContent = 'Timer'), 1200)", ended: "out.textContent += ', ripple'" }),
+    steps: ['click:#save', 'settle', 'eval:out.textContent'],
+    result: { steps: { 2: { evalResult: 'Timer, ripple' } } },
+  },
+  {
+    name: 'an animation of words takes its time',
+    html: ripple({ inside: 'Saved', ended: 'out.textContent = performance.now() - began > 2500' }),
+    steps: ['click:#save', 'settle', 'eval:out.textContent'],
+    result: { steps: { 2: { evalResult: 'true' } } },
+  },
   {
     name: 'settle outlasts a debounce, an unread reply, a chain of requests and a fade',
     html: `<input oninput="clearTimeout(this.timer); this.timer = setTimeout(search, 300)"><p id=out>Idle</p><script>
