@@ -57,18 +57,22 @@ static cJSON *describe_file(const char *folder, WtFileCoverage *file, GError **e
     }
 
     wt_file_coverage_sort(file);
-    cJSON *functions = cJSON_CreateArray();
+    g_autoptr(cJSON) functions = cJSON_CreateArray();
     for (guint i = 0; i < file->functions->len; i++) {
         const WtFunction *function = &g_array_index(file->functions, WtFunction, i);
         wt_json_push(functions, "[%d,%d,%b,%s]", function->first, function->last, function->ran,
                      function->ran ? function->name : "");
     }
-    return wt_json_new("{version:%s,server:%b,functions:%J}", version, file->on_server, functions);
+    /* As a tree, the functions of all a large app's files would take tens of megabytes. */
+    g_autofree char *printed = wt_json_print(functions);
+    return wt_json_new("{version:%s,server:%b,functions:%J}", version, file->on_server,
+                       cJSON_CreateRaw(printed));
 }
 
 static void add_functions_that_ran(cJSON *file, const cJSON *earlier)
 {
-    wt_json_set(file, "{server:true}");
+    wt_json_set(file, "{server:true,functions:%J}",
+                cJSON_Parse(wt_json_get(file, "functions")->valuestring));
     WT_JSON_EACH(function, wt_json_get(file, "functions"))
         WT_JSON_EACH(known, wt_json_get(earlier, "functions"))
             if (cJSON_IsTrue(cJSON_GetArrayItem(known, 2)) &&
@@ -82,14 +86,17 @@ static void add_functions_that_ran(cJSON *file, const cJSON *earlier)
 /* A run on a server with no probes says nothing of what the flow runs there. */
 static void keep_server_files(cJSON *files, const char *path)
 {
-    g_autoptr(cJSON) earlier = wt_json_read(path, NULL);
+    g_autofree char *text = wt_file_read_text(path, NULL);
+    g_autoptr(cJSON) earlier =
+        text && strstr(text, "\"server\":true") ? wt_json_parse(text, path, NULL) : NULL;
     WT_JSON_EACH(file, wt_json_get(earlier, "files")) {
         if (!wt_json_true(file, "server") || !file->string)
             continue;
         cJSON *now = cJSON_GetObjectItemCaseSensitive(files, file->string);
         if (!now)
             cJSON_AddItemToObject(files, file->string, cJSON_Duplicate(file, true));
-        else if (wt_json_is(now, "version", wt_json_text(file, "version")))
+        else if (cJSON_IsRaw(wt_json_get(now, "functions")) &&
+                 wt_json_is(now, "version", wt_json_text(file, "version")))
             add_functions_that_ran(now, file);
     }
 }
