@@ -9,10 +9,13 @@
 
 /* An entry is a line of JSON, and then the points as they lie in memory:
  *
- *   {version, hash, points, files[{path, digest, exact, part}], absent[]}
+ *   {version, hash, points, files[{path, digest, exact, part, drift?[]}], doubtful[{name, hash}]}
  *
- * `absent` has the map's names that are no library's, and that the tree had no file for. */
+ * `drift` has the hunks from the server's copy to the file. `doubtful` has the map's names that are
+ * no library's, and for which the tree had no file with the very same text. Another file may be
+ * found for one of them as soon as wt_tree_hash_candidates gives another hash. */
 
+#define VERSION WT_VERSION " 2"
 #define ENTRIES_KEPT 100
 #define BYTES_KEPT ((goffset)100 << 20)
 
@@ -29,33 +32,45 @@ static char *get_path(const WtProject *project, const char *url)
     return wt_project_path(project, "cache/bundles/%s", name);
 }
 
+static cJSON *describe_origin(const WtOrigin *origin)
+{
+    cJSON *file = wt_json_new("{path:%s,digest:%s,exact:%b,part:%b}", origin->path,
+                              wt_lines_get_digest(origin->file), origin->exact, origin->part);
+    for (guint i = 0; i < origin->drift->len; i++) {
+        const WtHunk *hunk = &g_array_index(origin->drift, WtHunk, i);
+        wt_json_push(wt_json_ensure_array(file, "drift"), "{from:%d,was:%d,to:%d,is:%d}",
+                     hunk->old_start, hunk->old_count, hunk->new_start, hunk->new_count);
+    }
+    return file;
+}
+
 /* NULL if the entry could mislead a later command. */
 static cJSON *describe(WtTree *tree, const WtBundleSource *source)
 {
     const WtServed *served = source->served;
+    const GPtrArray *originals = source->map->sources;
     g_autoptr(cJSON) head =
-        wt_json_new("{version:%s,hash:%s,points:%d,files:[],absent:[]}", WT_VERSION, source->hash,
+        wt_json_new("{version:%s,hash:%s,points:%d,files:[],doubtful:[]}", VERSION, source->hash,
                     served ? (int)served->points->len : 0);
+    g_autofree bool *is_certain = g_new0(bool, originals->len + 1);
     WT_EACH(const WtOrigin, origin, served ? served->origins : NULL) {
-        if (origin->copy != origin->file)
+        is_certain[origin->source] = origin->copy == origin->file;
+        /* Only the server's copy shows whether a change has reached it, and no text is kept. */
+        if (origin->outdated ||
+            (!is_certain[origin->source] && wt_tree_is_changed(tree, origin->path)))
             return NULL;
-        wt_json_push(wt_json_get(head, "files"), "{path:%s,digest:%s,exact:%b,part:%b}",
-                     origin->path, wt_lines_get_digest(origin->file), origin->exact, origin->part);
+        wt_json_push(wt_json_get(head, "files"), "%J", describe_origin(origin));
     }
-    guint possible = 0;
-    WT_EACH(const WtOriginalSource, original, source->map->sources) {
-        if (wt_original_source_is_vendor(original))
+    for (guint i = 0; i < originals->len; i++) {
+        if (is_certain[i] || wt_original_source_is_vendor(originals->pdata[i]))
             continue;
-        g_autofree char *name = wt_original_source_resolve(original, source->base);
-        if (wt_tree_may_have(tree, name))
-            possible++;
-        else if (g_utf8_validate(name, -1, NULL))
-            wt_json_push(wt_json_get(head, "absent"), "%s", name);
-        else
+        g_autofree char *name = wt_original_source_resolve(originals->pdata[i], source->base);
+        if (!g_utf8_validate(name, -1, NULL))
             return NULL;
+        g_autofree char *hash = wt_tree_hash_candidates(tree, name);
+        wt_json_push(wt_json_get(head, "doubtful"), "{name:%s,hash:%s}", name, hash);
     }
-    /* A namesake that was unlike its source may be like it after the next checkout. */
-    return possible == (served ? served->origins->len : 0) ? g_steal_pointer(&head) : NULL;
+    return g_steal_pointer(&head);
 }
 
 typedef struct {
@@ -118,9 +133,11 @@ static bool still_holds(WtTree *tree, const cJSON *head)
         if (!text || !wt_json_is(file, "digest", wt_lines_get_digest(text)))
             return false;
     }
-    WT_JSON_EACH(name, wt_json_get(head, "absent"))
-        if (!cJSON_IsString(name) || wt_tree_may_have(tree, name->valuestring))
+    WT_JSON_EACH(source, wt_json_get(head, "doubtful")) {
+        g_autofree char *hash = wt_tree_hash_candidates(tree, wt_json_text(source, "name"));
+        if (!wt_json_is(source, "hash", hash))
             return false;
+    }
     return true;
 }
 
@@ -137,7 +154,7 @@ WtBundle *wt_bundle_recall(const WtProject *project, WtTree *tree, const char *u
     *bundle =
         (WtBundle){ tree, file,
                     getline(&line, &size, file) > 0 ? wt_json_parse(line, path, NULL) : NULL };
-    bool holds = wt_json_is(bundle->head, "version", WT_VERSION) &&
+    bool holds = wt_json_is(bundle->head, "version", VERSION) &&
                  wt_json_is(bundle->head, "hash", hash) && still_holds(tree, bundle->head);
     return holds ? g_steal_pointer(&bundle) : NULL;
 }
@@ -172,6 +189,11 @@ WtServed *wt_bundle_restore(const WtBundle *bundle, const char *text)
         origin->mapped = true;
         origin->exact = wt_json_true(file, "exact");
         origin->part = wt_json_true(file, "part");
+        WT_JSON_EACH(kept, wt_json_get(file, "drift")) {
+            WtHunk hunk = { wt_json_int(kept, "from"), wt_json_int(kept, "was"),
+                            wt_json_int(kept, "to"), wt_json_int(kept, "is") };
+            g_array_append_val(origin->drift, hunk);
+        }
     }
     for (WtScriptPlace point; fread(&point, sizeof point, 1, bundle->file) == 1;) {
         if (!is_next_point(served, &point))

@@ -15,8 +15,8 @@ typedef struct {
     const WtServed *served; /* NULL if it has nothing of the tree */
 } WtBundleSource;
 
-/* Keeps nothing where the server's copy of a file is not known to be the tree's. A failure to write
- * only costs time later, and is not reported. */
+/* Keeps nothing where the server's copy of a changed file is not known to be the tree's. A failure
+ * to write only costs time later, and is not reported. */
 void wt_bundle_keep(const WtProject *project, WtTree *tree, const WtBundleSource *source);
 
 typedef struct WtBundle WtBundle;

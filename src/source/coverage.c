@@ -71,7 +71,7 @@ static bool keeps_removed_line(const WtOrigin *origin, const WtChange *change, c
 
 static bool is_stale(const WtOrigin *origin, const WtChange *change)
 {
-    if (!origin->copy)
+    if (origin->outdated || !origin->copy)
         return origin->outdated;
     /* A sheet's lines recur in the sheets that it was joined with. */
     if (!origin->exact && wt_file_kind(origin->path) & (WT_FILE_STYLE | WT_FILE_COMPONENT))

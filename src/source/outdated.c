@@ -106,5 +106,5 @@ bool wt_served_has_older(const WtServed *served, WtChanges *changes)
     WT_EACH(const WtOrigin, origin, served ? served->origins : NULL)
         if (wt_origin_is_older(origin, changes))
             return true;
-    return false;
+    return served && served->is_replaced;
 }

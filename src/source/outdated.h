@@ -9,5 +9,6 @@
 /* changes may be NULL. */
 bool wt_origin_is_older(const WtOrigin *origin, WtChanges *changes);
 
-/* The same for any of a script's or sheet's files. served may be NULL. */
+/* The same for any of a script's or sheet's files, or whether the server has replaced all of it.
+ * served may be NULL. */
 bool wt_served_has_older(const WtServed *served, WtChanges *changes);

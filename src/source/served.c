@@ -169,20 +169,57 @@ static void add_mapping(const WtMapping *mapping, void *data)
     mapper->in_origin = point.origin >= 0;
 }
 
-WtServed *wt_served_new_mapped(WtTree *tree, const char *url, char *text, const WtSourceMap *map,
+WtServed *wt_served_new_mapped(WtTree *tree, const char *url, char *text, WtSourceMap *map,
                                const char *base)
 {
     g_autoptr(WtServed) served = wt_served_new_empty(tree, text);
     g_autofree int *origins = g_new(int, map->sources->len + 1);
-    for (guint i = 0; i < map->sources->len; i++)
+    for (guint i = 0; i < map->sources->len; i++) {
         origins[i] = add_source(served, tree, map->sources->pdata[i], base);
+        if (origins[i] >= 0)
+            ((WtOrigin *)served->origins->pdata[origins[i]])->source = i;
+    }
     date_origins(served, tree, url, text);
     g_free(text);
+    wt_source_map_drop_contents(map);
     if (!served->origins->len)
         return NULL;
     wt_source_map_each(map, add_mapping, &(Mapper){ served, origins, false });
     wt_served_fill_gaps(served);
     return g_steal_pointer(&served);
+}
+
+bool wt_served_has_changed_file(const WtServed *served)
+{
+    WT_EACH(const WtOrigin, origin, served->origins)
+        if (wt_tree_is_changed(served->tree, origin->path))
+            return true;
+    return false;
+}
+
+/* Among units, an underscore also stands for each character outside ASCII. */
+static const char *skip_uncertain(const char *at)
+{
+    while (*at & 0x80 || *at == '_' || *at == '\r')
+        at++;
+    return at;
+}
+
+bool wt_served_has_text(const WtServed *served, const char *text)
+{
+    for (const char *own = served->units;; own++, text++) {
+        own = skip_uncertain(own);
+        text = skip_uncertain(text);
+        if (!*own || *own != *text)
+            return *own == *text;
+    }
+}
+
+void wt_served_mark_replaced(WtServed *served)
+{
+    served->is_replaced = true;
+    WT_EACH(WtOrigin, origin, served->origins)
+        origin->outdated = origin->outdated || wt_tree_is_changed(served->tree, origin->path);
 }
 
 static bool is_word(char unit)

@@ -12,8 +12,9 @@ typedef struct {
     bool mapped;         /* a source map names it */
     bool exact;          /* the copy should equal the file */
     bool part;           /* only a part of the file reaches the browser */
-    bool outdated;       /* built before the file was last written, by a map with no copy */
-    GArray *drift;       /* the hunks from copy to file */
+    bool outdated; /* the text may be from before the file's last edit, and no copy can tell */
+    guint source;  /* its index among the map's sources */
+    GArray *drift; /* the hunks from copy to file */
 } WtOrigin;
 
 typedef struct {
@@ -31,14 +32,23 @@ typedef struct {
     GArray *line_starts; /* of int */
     GPtrArray *origins;  /* of WtOrigin */
     GArray *points;      /* of WtScriptPlace, by offset */
+    bool is_replaced;    /* the server had a newer build by the time that it gave the map */
 } WtServed;
 
 /* These return NULL where nothing of text comes from the tree, which must outlive the result. */
 
-/* base is the URL that the map's names are relative to. It takes over text, so that a bundle's is
- * gone before its points are made. */
-WtServed *wt_served_new_mapped(WtTree *tree, const char *url, char *text, const WtSourceMap *map,
+/* base is the URL that the map's names are relative to. It takes over text and drops the map's
+ * contents, so that a bundle's are gone before its points are made. */
+WtServed *wt_served_new_mapped(WtTree *tree, const char *url, char *text, WtSourceMap *map,
                                const char *base);
+
+bool wt_served_has_changed_file(const WtServed *served);
+
+/* Whether it was made from that text, apart from what a character set may alter. */
+bool wt_served_has_text(const WtServed *served, const char *text);
+
+/* Sets `is_replaced`. The map's copies then say nothing of which edits the text has. */
+void wt_served_mark_replaced(WtServed *served);
 
 /* Whether wt_served_new_mapped could find any of the map's sources, so that the text is worth
  * fetching. */

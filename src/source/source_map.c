@@ -1,6 +1,7 @@
 #include "source/source_map.h"
 
 #include "base/json_scan.h"
+#include "base/list.h"
 
 #include <string.h>
 
@@ -12,7 +13,7 @@ typedef struct {
     int first_source, source_count;
     bool is_fenced;       /* it is one of an index, and ends the section before it */
     const char *mappings; /* ends with a quote or NUL; NULL if they are skipped */
-    char *unescaped;      /* what `mappings` points at, if the JSON has escapes there */
+    char *copy;           /* what `mappings` points at, if that is not the JSON */
 } Section;
 
 /* The values of a map's members, each of which may be NULL. */
@@ -29,7 +30,7 @@ static void free_source(void *data)
 
 static void clear_section(void *data)
 {
-    g_free(((Section *)data)->unescaped);
+    g_free(((Section *)data)->copy);
 }
 
 static int base64_digit(char letter)
@@ -165,7 +166,7 @@ static bool add_section(WtSourceMap *map, const Members *members, Section sectio
     }
     /* Some writers escape each slash. */
     if (wanted && section.mappings[strcspn(section.mappings, "\"\\")] == '\\')
-        section.mappings = section.unescaped = wt_json_scan_string(members->mappings);
+        section.mappings = section.copy = wt_json_scan_string(members->mappings);
     g_array_append_val(map->sections, section);
     return !wanted || section.mappings;
 }
@@ -239,7 +240,26 @@ void wt_source_map_free(WtSourceMap *map)
 {
     g_ptr_array_unref(map->sources);
     g_array_unref(map->sections);
+    g_free(map->json);
     g_free(map);
+}
+
+void wt_source_map_own_json(WtSourceMap *map, char *json)
+{
+    map->json = json;
+}
+
+void wt_source_map_drop_contents(WtSourceMap *map)
+{
+    WT_EACH(WtOriginalSource, source, map->sources)
+        source->content = NULL;
+    for (guint i = 0; map->json && i < map->sections->len; i++) {
+        Section *section = &g_array_index(map->sections, Section, i);
+        if (section->mappings && !section->copy)
+            section->mappings = section->copy =
+                g_strndup(section->mappings, strcspn(section->mappings, "\""));
+    }
+    g_clear_pointer(&map->json, g_free);
 }
 
 char *wt_original_source_read(const WtOriginalSource *source)

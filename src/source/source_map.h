@@ -23,6 +23,7 @@ typedef struct {
     /* private */
     GArray *sections;
     bool is_sorted;
+    char *json; /* if it owns that */
 } WtSourceMap;
 
 /* With skip, a section whose sources it all accepts gets no mappings: libraries are most of a
@@ -31,6 +32,13 @@ WtSourceMap *wt_source_map_parse(const char *json, bool (*skip)(const WtOriginal
                                  GError **error);
 void wt_source_map_free(WtSourceMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtSourceMap, wt_source_map_free)
+
+/* Gives the map the text that it was parsed from, so that wt_source_map_drop_contents can free it.
+ */
+void wt_source_map_own_json(WtSourceMap *map, char *json);
+
+/* Keeps only the names and the mappings. The sources' texts are most of a map. */
+void wt_source_map_drop_contents(WtSourceMap *map);
 
 /* The source's text, or NULL if the map leaves it out. The caller frees. */
 char *wt_original_source_read(const WtOriginalSource *source);

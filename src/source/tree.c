@@ -306,6 +306,28 @@ bool wt_tree_may_have(WtTree *tree, const char *name)
     return candidates->len || find_namesakes(tree, path);
 }
 
+char *wt_tree_hash_candidates(WtTree *tree, const char *name)
+{
+    if (!wt_tree_may_have(tree, name))
+        return g_strdup("");
+    g_autofree char *path = wt_name_to_path(name);
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&tree->lock);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    add_probes(tree, candidates, path);
+    GPtrArray *namesakes = find_namesakes(tree, path);
+    if (namesakes)
+        g_ptr_array_extend(candidates, namesakes, NULL, NULL);
+    g_autoptr(GString) facts = g_string_new(NULL);
+    WT_EACH(const char, candidate, candidates) {
+        const WtLines *file = wt_tree_read(tree, candidate);
+        const WtChange *change = wt_changes_load(tree->changes, candidate);
+        g_string_append_printf(facts, "%s %s %s\n", candidate,
+                               file ? wt_lines_get_digest(file) : "",
+                               change ? wt_lines_get_digest(change->old) : "");
+    }
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->str, -1);
+}
+
 const char *wt_tree_find(WtTree *tree, const char *name, const WtLines *served)
 {
     g_autofree char *path = wt_name_to_path(name);

@@ -38,6 +38,10 @@ const char *wt_tree_find(WtTree *tree, const char *name, const WtLines *served);
 /* Whether wt_tree_find could find a file for name, whatever its text. It reads no file. */
 bool wt_tree_may_have(WtTree *tree, const char *name);
 
+/* A hash of all that wt_tree_find would go by for name; "" if it has no file to look at. The caller
+ * frees. */
+char *wt_tree_hash_candidates(WtTree *tree, const char *name);
+
 /* The paths of some style files that contain text. The caller frees the array. */
 GPtrArray *wt_tree_list_styles(WtTree *tree, const char *text);
 

@@ -87,12 +87,44 @@ test('a bundle behind a login is judged, also after its page has gone', async (t
 });
 
 test('the text that the page ran counts, and not what the server gives later', async (t) => {
-  const { judge, right } = await makeApp(t, (routes) => {
-    const texts = [routes['/app.js']];
-    const later = `\n\n${texts[0]}`;
-    routes['/app.js'] = (request, response) => response.end(texts.pop() ?? later);
+  const { judge, count, right } = await makeApp(t, (routes) => {
+    const text = routes['/app.js'];
+    let requests = 0;
+    routes['/app.js'] = (request, response) => response.end('\n'.repeat(requests++) + text);
   });
   assert.deepEqual(await judge(), right);
+  assert.equal(count('/'), 1);
+});
+
+for (const [size, shrink] of [['large', (text) => text], ['small', (text) => text.replace(/x{100,}/, '')]]) {
+  test(`a build that ends just after the page got a ${size} script does not vouch for it`, async (t) => {
+    const { judge, right } = await makeApp(t, (routes) => {
+      const texts = [shrink(bundle(CART)['/app.js'])];
+      const rebuilt = shrink(routes['/app.js']);
+      routes['/app.js'] = (request, response) => response.end(texts.pop() ?? rebuilt);
+    });
+    assert.deepEqual(await judge('--expect', "js=document.title.startsWith('21')"), right);
+  });
+}
+
+test('a map is kept although a copy in it is unlike its file, until that file counts as changed', async (t) => {
+  const { repo, site, judge, count, right } = await makeApp(t, (routes) => {
+    routes['/app.js.map'].sources.push('src/tax.js');
+    routes['/app.js.map'].sourcesContent.push('export const tax = 7;\n');
+  });
+  const cart = repo.read('src/cart.js');
+  for (const tax of [7, 8]) {
+    repo.write({ 'src/cart.js': CART, 'src/tax.js': `export const tax = ${tax};\n` });
+    repo.commit();
+  }
+  repo.write({ 'src/cart.js': cart });
+  await judge();
+  assert.deepEqual(await judge(), right);
+  assert.equal(count('/app.js.map'), 0);
+
+  const run = await repo.run(['inspect', site.origin, '--quick', '--changes', 'HEAD~1']);
+  assert.equal(run.status, 1, run.output);
+  assert.match(run.output, /older copy of src\/tax\.js/);
 });
 
 test("a script is not fetched again if its name or its map shows that it is not the project's", async (t) => {

@@ -158,6 +158,36 @@ static bool read_kept(Attempt *attempt, WtServed **served)
     return *served != NULL;
 }
 
+static char *fetch_again(const Attempt *attempt)
+{
+    const char *url = attempt->resource->url;
+    return attempt->run ? wt_run_fetch_text(attempt->run, url) : fetch_directly(attempt->repo, url);
+}
+
+/* What a server with a fallback or a login gives for any address. */
+static bool is_page(const char *text)
+{
+    return text[strspn(text, " \t\r\n")] == '<';
+}
+
+/* A watcher may end its build between the page's request and ours, and the new map would then
+ * vouch for the old code. */
+static bool was_replaced(const Attempt *attempt, const WtServed *served)
+{
+    const WtResource *resource = attempt->resource;
+    /* Such a text was fetched after its map, and has the hash of the one that ran. */
+    bool is_proved = !attempt->run && !resource->text;
+    if (is_proved || !resource->key || resource->is_inline ||
+        g_str_has_prefix(resource->map_url, "data:") || !wt_served_has_changed_file(served))
+        return false;
+    g_autofree char *now = fetch_again(attempt);
+    if (!now || wt_served_has_text(served, now) || is_page(now))
+        return false;
+    /* A text that differs at each request, as by a time stamp, has not been built again. */
+    g_autofree char *next = fetch_again(attempt);
+    return !g_strcmp0(now, next);
+}
+
 static bool read_mapped(Attempt *attempt, WtServed **served)
 {
     const WtResource *resource = attempt->resource;
@@ -171,13 +201,16 @@ static bool read_mapped(Attempt *attempt, WtServed **served)
         json ? wt_source_map_parse(json, wt_original_source_is_vendor, NULL) : NULL;
     if (!map)
         return false;
+    wt_source_map_own_json(map, g_steal_pointer(&json));
     if (wt_served_may_map(tree, map, base)) {
         if (!get_text(attempt))
             return false;
         char *text = attempt->text ? g_steal_pointer(&attempt->text) : g_strdup(resource->text);
         *served = wt_served_new_mapped(tree, resource->url, text, map, base);
     }
-    if (is_kept)
+    if (*served && was_replaced(attempt, *served))
+        wt_served_mark_replaced(*served);
+    else if (is_kept)
         wt_bundle_keep(attempt->repo->project, tree,
                        &(WtBundleSource){ resource->url, resource->hash, map, base, *served });
     return true;

@@ -416,10 +416,10 @@ bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *nei
         report(scripts, script, coverage);
     if (scripts->throw_count >= THROW_LIMIT && !scripts->deep && has_changed_file(coverage))
         report_lost_throws(scripts->run);
-    /* The tab may serve another run. */
+    /* Stopping takes V8 a walk of its heap, and matters only to a tab that serves another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(context))
         if (!session->gone && !wt_run_goes_on(scripts->run) &&
-            g_hash_table_remove(scripts->profiled, session))
+            g_hash_table_remove(scripts->profiled, session) && wt_run_shares_tab(scripts->run))
             wt_profiler_stop(session);
     return answered && !scripts->refused;
 }

@@ -11,7 +11,7 @@ typedef struct WtScripts WtScripts;
 WtScripts *wt_scripts_new(WtRepo *repo, WtRun *run, bool every);
 void wt_scripts_free(WtScripts *scripts);
 
-/* A worker can end at any time, and its counts with it. Does not wait. */
+/* A worker can end at any time, and its counts with it, so this takes them now. */
 void wt_scripts_poll_workers(WtScripts *scripts);
 
 /* Appends {url, text} for each script so far that holds an older copy of a changed file. */
