@@ -56,6 +56,7 @@ async function journey() {
     await actions[kind](argument);
     await page.screenshot({ path: `step-${index}.png` });
   }
+  await page.screenshot({ path: 'final.png' });
 }
 
 await { todo, journey, sweep: () => Promise.all([sweep(), sweep()]) }[task]();
