@@ -15,6 +15,6 @@ export default async function (t) {
       'coverage off': webTester(app, [...sweep, ...COVERAGE_OFF]),
       'after a build': after(app.rebuild, covered),
       again: covered,
-    }, { rounds: 3 });
+    }, { once: true });
   }
 }

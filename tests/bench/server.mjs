@@ -1,5 +1,6 @@
 // What changed server lines cost a flow, and what the probes cost the server.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { compare, webTester } from '../support/bench.mjs';
 import { FLOWS, startFullStack } from '../support/full-stack.mjs';
 
@@ -15,11 +16,37 @@ function requests(app, count) {
   };
 }
 
+/** The CPU time so far of the processes that work in the app's folder. Linux only. */
+function cpuMs(app) {
+  const folder = fs.realpathSync(app.dir);
+  const read = (pid) => {
+    try {
+      const [user, system] = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').pop().split(' ').slice(11, 13).map(Number);
+      return fs.readlinkSync(`/proc/${pid}/cwd`) === folder ? 10 * (user + system) : 0;
+    } catch {
+      return 0; // It has ended, or is another user's.
+    }
+  };
+  return fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name)).reduce((sum, pid) => sum + read(pid), 0);
+}
+
+/** As `requests`, but gives the server's CPU time, which other work on the machine disturbs less. */
+function work(app, count) {
+  return async () => {
+    const start = cpuMs(app);
+    await requests(app, count)();
+    return { ms: (cpuMs(app) - start) / count };
+  };
+}
+
 export default async function (t) {
   for (const [name, count] of [['next', 20], ['express', 500], ['django', 200]]) {
     const plain = await startFullStack(t, name, { probe: false });
     const probed = await startFullStack(t, name);
-    await compare(`A warm request to ${name}`, { '"probe": false': requests(plain, count), 'with probes': requests(probed, count) }, { rounds: 11 });
+    const measures = { 'by the clock': requests, ...(process.platform === 'linux' && { "by the server's CPU time": work }) };
+    for (const [way, measure] of Object.entries(measures)) {
+      await compare(`A warm request to ${name}, ${way}`, { '"probe": false': measure(plain, count), 'with probes': measure(probed, count) }, { rounds: 11 });
+    }
     await plain.run(['app', 'stop']);
 
     if (name === 'next') {

@@ -49,17 +49,18 @@ async function watchMemory(child) {
  * table of medians, each also as a multiple of the first. Memory is watched in a round of its own,
  * which warms the caches and is not timed. A contender is any async function that resolves to
  * { ms, bytes?, megabytes? }. With `units`, such as { name: 'URL', counts: [100, 1000] }, a column
- * gives the time for each. Resolves to { [name]: { ms, bytes, megabytes } }.
+ * gives the time for each. With `once`, for long runs that are about memory, the first round is the
+ * only one, whatever ROUNDS says. Resolves to { [name]: { ms, bytes, megabytes } }.
  */
-export async function compare(title, contenders, { rounds = 7, units } = {}) {
+export async function compare(title, contenders, { rounds = 7, units, once = false } = {}) {
   const rows = Object.entries(contenders).map(([name, run]) => ({ name, run, times: [] }));
   for (const row of rows) Object.assign(row, await row.run({ warmUp: true }));
-  rounds = Number(process.env.ROUNDS || rounds);
+  rounds = once ? 0 : Number(process.env.ROUNDS || rounds);
   for (let round = 0; round < rounds; round++) for (const row of rows) row.times.push((await row.run({ warmUp: false })).ms);
   for (const row of rows) if (rounds) row.ms = median(row.times);
 
-  const duration = (ms) => (ms < 100 ? ms.toFixed(1) : ms.toFixed(0));
-  printTable(`${title} (${rounds ? `median of ${rounds}` : 'warm-up only'})`, rows.map(({ name, ms, times, bytes, megabytes }, index) => ({
+  const duration = (ms) => ms.toFixed(ms < 10 ? 2 : ms < 100 ? 1 : 0);
+  printTable(`${title} (${rounds ? `median of ${rounds}` : once ? 'one run' : 'warm-up only'})`, rows.map(({ name, ms, times, bytes, megabytes }, index) => ({
     '': name,
     ms: duration(ms),
     Range: rounds > 1 ? `${duration(Math.min(...times))}–${duration(Math.max(...times))}` : undefined,
