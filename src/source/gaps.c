@@ -36,16 +36,32 @@ static bool pass_first_word(const char *line, const char **from, const char *end
     return found || !length;
 }
 
+/* One file's lines at a time. The tree's own would stay in memory once split, for each of a
+ * bundle's thousands of files. */
+typedef struct {
+    const WtLines *file;
+    WtLines *copy;
+} Reader;
+
+static const WtLines *read_lines(Reader *reader, const WtLines *file)
+{
+    if (reader->file != file) {
+        wt_lines_free(reader->copy);
+        *reader = (Reader){ file, wt_lines_new(file->text) };
+    }
+    return reader->copy;
+}
+
 /* The unmapped lines after a point belong to it while their words are in its served text. */
 static void add_continuations(const WtServed *served, const WtScriptPlace *point, int next_line,
-                              GArray *added)
+                              Reader *reader, GArray *added)
 {
-    const WtLines *file = wt_served_origin(served, point->origin)->file;
     guint next = wt_served_seek(served, point->offset + 1);
     int end = next < served->points->len ? wt_served_point(served, next)->offset : point->offset;
     const char *from = served->units + point->offset;
     if (!strchr("\"'`", *from))
         return;
+    const WtLines *file = read_lines(reader, wt_served_origin(served, point->origin)->file);
     for (int line = point->line + 1; line < next_line; line++) {
         const char *text = wt_lines_get(file, line);
         if (!pass_first_word(text, &from, served->units + end))
@@ -189,6 +205,7 @@ static void fill_module(WtServed *served, guint start, guint count, GArray *adde
     if (alone && has_suffix(served, 0, ".vue"))
         lower_hoisted(served, all);
 
+    Reader reader = { 0 };
     WtScriptPlace *points = (WtScriptPlace *)all->data;
     for (guint i = 0; i < all->len; i++) {
         WtScriptPlace *point = &points[i];
@@ -207,8 +224,9 @@ static void fill_module(WtServed *served, guint start, guint count, GArray *adde
         if (point->line >= markup_start)
             add_svelte_markup(served, first, next_line, added);
         else
-            add_continuations(served, first, next_line, added);
+            add_continuations(served, first, next_line, &reader, added);
     }
+    wt_lines_free(reader.copy);
     g_array_sort(all, compare_offsets);
     memcpy(&g_array_index(served->points, WtScriptPlace, start), all->data,
            count * sizeof(WtScriptPlace));
