@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { compare, webTester } from '../support/bench.mjs';
-import { FLOWS, startFullStack } from '../support/full-stack.mjs';
+import { FLOWS, RECENT_PYTHON, startFullStack } from '../support/full-stack.mjs';
+import { NEEDS_CONDA, condaPackages } from '../support/packages.mjs';
 
 /** A contender that asks for the front page `count` times, and gives the time of one request. */
 function requests(app, count) {
@@ -40,12 +41,17 @@ function work(app, count) {
 }
 
 export default async function (t) {
-  for (const [name, count] of [['next', 20], ['express', 500], ['django', 200]]) {
-    const plain = await startFullStack(t, name, { probe: false });
-    const probed = await startFullStack(t, name);
+  const servers = [{ name: 'next', count: 20 }, { name: 'express', count: 500 }, { name: 'django', count: 200 }];
+  if (!NEEDS_CONDA.skip) {
+    const command = `${await condaPackages(...RECENT_PYTHON)}/bin/python3 manage.py runserver 127.0.0.1:$PORT`;
+    servers.push({ name: 'django', title: 'django in Python 3.14', count: 200, app: { command } });
+  }
+  for (const { name, title = name, count, app } of servers) {
+    const plain = await startFullStack(t, name, { ...app, probe: false });
+    const probed = await startFullStack(t, name, app);
     const measures = { 'by the clock': requests, ...(process.platform === 'linux' && { "by the server's CPU time": work }) };
     for (const [way, measure] of Object.entries(measures)) {
-      await compare(`A warm request to ${name}, ${way}`, { '"probe": false': measure(plain, count), 'with probes': measure(probed, count) }, { rounds: 11 });
+      await compare(`A warm request to ${title}, ${way}`, { '"probe": false': measure(plain, count), 'with probes': measure(probed, count) }, { rounds: 11 });
     }
     await plain.run(['app', 'stop']);
 

@@ -10,6 +10,9 @@ import { freePort } from './server.mjs';
 
 const FIXTURES = join(REPO, 'tests/apps/fixtures');
 
+/** For condaPackages. From 3.12 on, the probe follows Python in another way than it does Debian's. */
+export const RECENT_PYTHON = ['python=3.14.8', 'django=5.2'];
+
 /** Steps that work on each of the four, from "/". */
 export const FLOWS = {
   add: ['--step', 'fill:label=Title=Buy tea', '--step', 'click:text=Add ticket', '--expect', 'text=Buy tea'],

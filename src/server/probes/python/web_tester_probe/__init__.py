@@ -14,7 +14,7 @@ import sys
 import time
 from typing import Any
 
-from . import exceptions, lines, tracer
+from . import exceptions, lines, monitor, tracer
 from .shared import FOLDER
 
 _REQUEST_SECONDS = 5
@@ -113,4 +113,5 @@ def start() -> None:
     exceptions.start()
     if not _has_reloader():
         tracer.follow_templates()
-    tracer.start()
+    if not monitor.start():
+        tracer.start()

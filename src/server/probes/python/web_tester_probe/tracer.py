@@ -36,6 +36,17 @@ on_first_source: Callable[[], None] | None = None
 _importing: list[int] = []  # a thread's id for each import that it is in
 
 
+def _is_import(frame: FrameType) -> bool:
+    is_main = frame.f_globals.get("__name__") in ("__main__", "__mp_main__")
+    return frame.f_code.co_name == "<module>" and not is_main
+
+
+def leave(frame: FrameType) -> None:
+    """A frame of the app's has returned or raised."""
+    if _is_import(frame) and threading.get_ident() in _importing:
+        _importing.remove(threading.get_ident())
+
+
 class Source:
     """One of the app's files, as it was when this process loaded it."""
 
@@ -59,10 +70,7 @@ class Source:
 
     def enter(self, frame: FrameType) -> Any:
         code = frame.f_code
-        is_import = code.co_name == "<module>" and frame.f_globals.get("__name__") not in (
-            "__main__",
-            "__mp_main__",
-        )
+        is_import = _is_import(frame)
         if is_import:
             _importing.append(threading.get_ident())
         self.note(code)
@@ -78,13 +86,13 @@ class Source:
         return frame.f_trace
 
     def trace_import(self, frame: FrameType, event: str, argument: object) -> Any:
-        if event == "return" and threading.get_ident() in _importing:
-            _importing.remove(threading.get_ident())
+        if event == "return":
+            leave(frame)
         return self.trace(frame, event, argument)
 
 
-_by_filename: dict[str, Source] = {}
-_libraries: set[str] = set()
+by_filename: dict[str, Source] = {}
+libraries: set[str] = set()
 _templates: dict[str, float] = {}  # when each had been written, as of its last reading
 
 
@@ -98,11 +106,11 @@ def _drop_doubtful_bytecode(filename: str, source: Source) -> None:
 def _load(filename: str) -> Source | None:
     path = own_path(filename) if filename.endswith(".py") else None
     if path is None:
-        _libraries.add(filename)
+        libraries.add(filename)
         return None
-    source = _by_filename.get(filename)
+    source = by_filename.get(filename)
     if source is None or source.written != os.stat(ROOT + path).st_mtime:
-        source = _by_filename[filename] = Source(path)
+        source = by_filename[filename] = Source(path)
         sources.append(source)
         _drop_doubtful_bytecode(filename, source)
         if len(sources) == 1 and on_first_source:
@@ -110,24 +118,24 @@ def _load(filename: str) -> Source | None:
     return source
 
 
-def _on_call(frame: FrameType, _event: str, _argument: object) -> Any:
+def on_call(frame: FrameType, _event: str, _argument: object) -> Any:
     global has_served
     # uvloop accepts connections without the socket module, so Uvicorn's own call must tell.
     if not has_served and frame.f_code.co_name == "run_asgi":
         has_served = True
     # This runs for every call in the process, so libraries must leave at once.
-    if frame.f_code.co_filename in _libraries:
+    if frame.f_code.co_filename in libraries:
         return None
     code = frame.f_code
     try:
-        source = _by_filename.get(code.co_filename)
+        source = by_filename.get(code.co_filename)
         if source is None or code.co_name == "<module>":
             source = _load(code.co_filename)
         return source and source.enter(frame)
     except RecursionError:
         return None
     except Exception:
-        _libraries.add(code.co_filename)
+        libraries.add(code.co_filename)
         return None
 
 
@@ -157,7 +165,7 @@ def find_edit(path: str, written_then: float) -> float:
 
 def find_latest_edit(with_templates: bool) -> float:
     """The latest such edit of a file that had been loaded."""
-    loaded = [(source.path, source.written) for source in list(_by_filename.values())]
+    loaded = [(source.path, source.written) for source in list(by_filename.values())]
     if with_templates:
         loaded += list(_templates.items())
     return max((find_edit(*file) for file in loaded), default=0)
@@ -167,5 +175,5 @@ def start() -> None:
     if sys.gettrace() is None:
         # Python empties this module as it shuts down, while other modules' code still runs.
         atexit.register(sys.settrace, None)
-        threading.settrace(_on_call)
-        sys.settrace(_on_call)
+        threading.settrace(on_call)
+        sys.settrace(on_call)
