@@ -45,16 +45,15 @@ function patternOf(shown) {
 }
 
 test('the tutorial does what it shows', async (t) => {
-  let run;
   // This is registered first, so that it runs before the project's folder is removed.
-  t.after(() => run?.('web-tester close; web-tester app stop'));
+  t.after(() => run('web-tester close; web-tester app stop'));
   const project = new Project(t, { '../home/.gitconfig': '[user]\nname = Test\nemail = test@example.test\n' });
   const port = await findFreePort();
   for (const folder of ['tests/desk', 'recipes']) fs.cpSync(join(REPO, folder), project.path(folder), { recursive: true });
   project.write({ 'tests/desk/package.json': read('tests/desk/package.json').replace(PORT, port) });
   fs.symlinkSync(BIN, join(project.home, 'web-tester'));
   Object.assign(project.env, { PATH: `${project.home}:${project.env.PATH}`, npm_config_update_notifier: 'false' });
-  run = startShell(project);
+  const run = startShell(project);
 
   const blocks = [...read('docs/tutorial.md').replaceAll(PORT, port).matchAll(/([^]*?)^```(\w+)\n([^]*?)^```/gm)];
   assert.ok(blocks.length > 10);
