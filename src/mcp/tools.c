@@ -70,6 +70,13 @@ static cJSON *strings_schema(bool many)
     return wt_json_new(many ? "{type:'array',items:{type:'string'}}" : "{type:'string'}");
 }
 
+/* A flag's help without the default or the remark that ends it. The tool `help` has all of it. */
+static char *shorten_help(const char *help)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("; | \\(", help, 0, 0);
+    return g_strdup(parts[0]);
+}
+
 /* The list is read into every conversation, so a flag that tools share is described once. */
 static cJSON *option_schema(const WtOption *option, GHashTable *described)
 {
@@ -81,16 +88,16 @@ static cJSON *option_schema(const WtOption *option, GHashTable *described)
         for (char **choice = choices; *choice; choice++)
             wt_json_push(wt_json_ensure_array(schema, "enum"), "%s", *choice);
     }
+    g_autofree char *help = shorten_help(option->help);
     if (g_hash_table_add(described, (void *)option))
-        wt_json_set(schema, "{description:%s}", option->help);
+        wt_json_set(schema, "{description:%s}", help);
     return schema;
 }
 
 static void add_flags(cJSON *properties, const WtCommand *command, GHashTable *described)
 {
-    static const WtOption others = {
-        FLAGS, WT_OPT_LIST, .help = "Any other flags that help lists, such as --locale=de or --json"
-    };
+    static const WtOption others = { FLAGS, WT_OPT_LIST,
+                                     .help = "Other flags that help lists, such as --deep" };
     g_autoptr(GPtrArray) options = wt_command_list_options(command);
     bool has_others = false;
     WT_EACH(const WtOption, option, options) {

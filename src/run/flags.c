@@ -42,7 +42,7 @@ const WtOption wt_flow_options[] = {
     { "storage", .help = "Keep its cookies and storage at the start and the end" },
     { "all-network", .help = "Keep every request, not only documents, xhr, fetch and failures" },
     { "all-console", .help = "Keep the browser's own notices in the console log too" },
-    { "deep", .common = true, .help = "Keep request and response bodies, and the variables at each throw" },
+    { "deep", .help = "Keep request and response bodies, and the variables at each throw" },
     { 0 },
 };
 // clang-format on

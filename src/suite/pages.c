@@ -44,7 +44,6 @@ const WtOption wt_page_options[] = {
     { .name = "filter",
       .type = WT_OPT_LIST,
       .metavar = "REGEX",
-      .common = true,
       .help = "Keep only the paths that match" },
     { .name = "exclude",
       .type = WT_OPT_LIST,

@@ -17,7 +17,6 @@ const WtOption wt_sweep_options[] = {
       .type = WT_OPT_LIST,
       .metavar = "NAME",
       .complete = "pack",
-      .common = true,
       .help = "Check every page with a pack of expectations" },
     { .name = "expect",
       .type = WT_OPT_LIST,
