@@ -57,10 +57,10 @@ struct WtPageState {
 
     WtOnFrame on_frame;
     void *on_frame_data;
-    int exposure; /* the call for a picture under way, else 0 */
-    int exposed_document;
+    int picture_call; /* the call for a picture under way, else 0 */
+    int pictured_document;
     guint pulsed_at; /* the context's activity at the last look for quiet */
-    bool distorted;  /* by a full-page screenshot */
+    bool distorted;  /* a full-page screenshot has resized it for a moment */
 
     WtOnAim on_aim;
     void *on_aim_data;

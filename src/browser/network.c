@@ -132,10 +132,9 @@ static void finish(WtRequest *request)
 
 static const char *find_header(const cJSON *response, const char *name)
 {
-    WT_JSON_EACH(header, wt_json_get(response, "headers"))
-        if (g_ascii_strcasecmp(header->string, name) == 0 && header->valuestring)
-            return header->valuestring;
-    return "";
+    const char *value =
+        wt_response_get_header(&(WtResponse){ .headers = wt_json_get(response, "headers") }, name);
+    return value ? value : "";
 }
 
 static void answer(WtRequest *request, const cJSON *response)
@@ -153,7 +152,7 @@ static void answer(WtRequest *request, const cJSON *response)
                    (strstr(request->mime_type, "json") || *find_header(response, "content-length"));
     if (is_type(request, "fetch") && strstr(find_header(response, "cache-control"), "no-store") &&
         !drained)
-        request->deaf_at = g_get_monotonic_time() + UNREAD_BODY_US;
+        request->unread_at = g_get_monotonic_time() + UNREAD_BODY_US;
     tell(request, WT_REQUEST_ANSWERED);
 }
 
@@ -273,7 +272,7 @@ void wt_network_handle(WtSession *session, const char *method, const cJSON *para
                              wt_json_number(params, "response.timing.sendEnd");
         answer(request, wt_json_get(params, "response"));
     } else if (g_str_equal(event, "dataReceived")) {
-        request->deaf_at = 0;
+        request->unread_at = 0;
         request->size += wt_json_number(params, "dataLength");
     } else if (g_str_equal(event, "requestServedFromCache")) {
         request->from_cache = true;
@@ -342,7 +341,8 @@ GPtrArray *wt_network_list_awaited(WtContext *context, WtAwait classes)
     g_hash_table_iter_init(&iterator, context->network->requests);
     for (WtRequest *request; g_hash_table_iter_next(&iterator, NULL, (void **)&request);) {
         WtAwait class = class_of(request);
-        if (!(class & classes) || (request->deaf_at && g_get_monotonic_time() > request->deaf_at) ||
+        if (!(class & classes) ||
+            (request->unread_at && g_get_monotonic_time() > request->unread_at) ||
             feeds_a_worker(context, request))
             continue;
         /* A write that has been answered, but goes on sending, is a stream too. */

@@ -28,8 +28,8 @@ typedef struct {
     bool long_poll;
     void *record; /* the observer's */
 
-    bool endless;   /* private from here: a stream, or a script that a worker took over */
-    gint64 deaf_at; /* when a body that nobody reads stops counting */
+    bool endless;     /* private from here: a stream, or a script that a worker took over */
+    gint64 unread_at; /* when a body that nobody reads stops counting */
 } WtRequest;
 
 typedef enum {

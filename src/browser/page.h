@@ -29,7 +29,7 @@ struct WtPage {
     const char *profile; /* its browser context's id: pages with one profile share cookies */
     int width, height;   /* the viewport, in CSS pixels */
     bool closed;
-    bool muted; /* doing the tool's own chores, of which listeners hear nothing */
+    bool muted; /* the tool is using it, and listeners hear nothing of that */
     int url_changes;
     struct WtPageState *state; /* private */
 };

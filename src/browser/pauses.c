@@ -8,8 +8,8 @@ static void resume(WtSession *session, const cJSON *reply G_GNUC_UNUSED, void *d
     session->paused = false;
 }
 
-/* The browser then holds back all other calls until the page commits, which a paused one never
- * does. */
+/* While a page is leaving, the browser holds back all calls but a resume until the next document
+ * commits, and a paused page never lets it. */
 static bool is_leaving(const WtSession *session)
 {
     const WtFrame *top = wt_context_find_frame(session->context, session->target_id);

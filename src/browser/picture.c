@@ -45,8 +45,8 @@ static cJSON *clip_whole(const WtPage *page, const cJSON *size)
 
 static void begin(WtPage *page, const char *format, const cJSON *clip)
 {
-    page->state->exposed_document = page->main->document;
-    page->state->exposure = wt_session_start(
+    page->state->pictured_document = page->main->document;
+    page->state->picture_call = wt_session_start(
         page->session, "Page.captureScreenshot",
         "{format:%s,quality:%d,optimizeForSpeed:true,captureBeyondViewport:%b,clip?:%j}", format,
         JPEG_QUALITY, clip != NULL, clip);
@@ -55,16 +55,17 @@ static void begin(WtPage *page, const char *format, const cJSON *clip)
 static bool is_over(void *data)
 {
     const WtPage *page = data;
-    return !wt_context_is_pending(page->context, page->state->exposure) ||
-           page->main->document != page->state->exposed_document;
+    return !wt_context_is_pending(page->context, page->state->picture_call) ||
+           page->main->document != page->state->pictured_document;
 }
 
-/* The page must be left alone until then: the browser copies it at a time of its choosing. */
+/* Waits for the picture under way. The page must be left alone until it has come, since the browser
+ * copies the page at a time of its choosing. */
 static GBytes *finish(WtPage *page, const WtDeadline *deadline, GError **error)
 {
     bool over = wt_context_wait(page->context, is_over, page, deadline, error);
-    int call = page->state->exposure;
-    page->state->exposure = 0;
+    int call = page->state->picture_call;
+    page->state->picture_call = 0;
     /* One that a navigation overtook may never come. */
     if (over && wt_context_is_pending(page->context, call))
         over = wt_fail(error, WT_ERROR_STALE, "the page went away");
@@ -75,7 +76,7 @@ static GBytes *finish(WtPage *page, const WtDeadline *deadline, GError **error)
 /* A tab takes one picture at a time. Returns the anticipated one, if there is any. */
 static GBytes *finish_earlier(WtPage *page, const WtDeadline *deadline)
 {
-    return page->state->exposure ? finish(page, deadline, NULL) : NULL;
+    return page->state->picture_call ? finish(page, deadline, NULL) : NULL;
 }
 
 /* A tab whose link turned out to be a download never paints, so its picture would never come. */
@@ -112,7 +113,7 @@ GBytes *wt_page_screenshot(WtPage *page, bool full_page, const WtDeadline *deadl
 
 void wt_page_anticipate_snapshot(WtPage *page, const WtDeadline *deadline)
 {
-    if (page->state->exposure || page->frames->len != 1 || page->main->navigating ||
+    if (page->state->picture_call || page->frames->len != 1 || page->main->navigating ||
         !check_paints(page, deadline, NULL))
         return;
     g_autoptr(cJSON) promising =
@@ -125,9 +126,10 @@ GBytes *wt_page_snapshot(WtPage *page, const WtDeadline *deadline, GError **erro
 {
     if (!check_paints(page, deadline, error))
         return NULL;
-    g_autoptr(cJSON) same = page->state->exposure ? wt_frame_call(page->main, NULL, "isAsPictured",
-                                                                  deadline, NULL, NULL)
-                                                  : NULL;
+    g_autoptr(cJSON) same =
+        page->state->picture_call
+            ? wt_frame_call(page->main, NULL, "isAsPictured", deadline, NULL, NULL)
+            : NULL;
     g_autoptr(GBytes) early = finish_earlier(page, deadline);
     if (early && cJSON_IsTrue(same))
         return g_steal_pointer(&early);

@@ -22,7 +22,6 @@ static void send_metrics(WtPage *page)
 
 void wt_page_resize(WtPage *page, int width, int height)
 {
-
     page->state->pulsed_at = 0;
     page->width = width;
     page->height = height;

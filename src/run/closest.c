@@ -215,7 +215,7 @@ static void offer_controls(const Hints *hints, bool with_kin)
         g_ptr_array_add(ranked, item);
     }
     g_ptr_array_sort(ranked, by_score);
-    /* Mere kinship is offered only where nothing is alike. */
+    /* A control that shares only its kind is offered only if none has a like name. */
     double least =
         !with_kin || (ranked->len && wt_json_number(ranked->pdata[0], "score") > 1) ? 1 : 0;
     WT_EACH(const cJSON, item, ranked)

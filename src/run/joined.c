@@ -99,7 +99,7 @@ static bool is_miss(const WtFinding *finding)
            is_kind(finding, WT_KIND_STALE_CODE);
 }
 
-/* A part that only read the page shows nothing to be well. */
+/* A part that only read the page does not show that an earlier fault has gone. */
 static bool proves_something(const cJSON *part)
 {
     bool proves = wt_json_first(wt_json_get(part, "expectations")) != NULL;

@@ -31,7 +31,7 @@ static GPtrArray *list_frames_with_timers(WtRun *run, const WtDeadline *deadline
 }
 
 /* What a server or a worker might yet say could call off a timer that would otherwise throw. */
-static bool awaits_news(const WtRun *run)
+static bool may_get_message(const WtRun *run)
 {
     WT_EACH(const WtSession, session, wt_context_get_sessions(run->context))
         if (!session->gone && !session->has_frames)
@@ -47,7 +47,7 @@ void wt_run_look_ahead(WtRun *run)
     g_autoptr(GPtrArray) frames = list_frames_with_timers(run, &deadline);
     if (!frames->len)
         return;
-    bool is_waiting = awaits_news(run) || run->page->frames->len > 1;
+    bool is_waiting = may_get_message(run) || run->page->frames->len > 1;
     int errors = wt_console_count_events(run->console);
     if (!wt_intercept_cut_off(run->context, true, &deadline))
         return;

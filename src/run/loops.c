@@ -33,7 +33,7 @@ typedef struct {
 struct WtLoops {
     WtRun *run;
     GHashTable *series;
-    double suspect_ms;    /* when an undecided series last came round */
+    double suspect_ms;    /* when a series that may yet be a loop last sent a request */
     double stop_until_ms; /* a loop of documents has failed the run, and is being broken */
 };
 

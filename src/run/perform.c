@@ -36,7 +36,7 @@ void wt_run_diagnose(WtRun *run, GError **error)
     }
 }
 
-static bool check_arrival(WtRun *run, GError **error)
+static bool check_reachable(WtRun *run, GError **error)
 {
     const char *url = wt_run_get_page(run)->main->unreachable_url;
     return !url || !wt_run_has_problem(run, WT_CAUSE_UNREACHABLE) ||
@@ -86,7 +86,7 @@ void wt_run_load(WtRun *run)
     /* What the page does from here on belongs to the load, and not to the last `before` step. */
     run->step_number = run->acting_step = 0;
     if (!may_go || !wt_page_goto(page, run->url, &deadline, &error) ||
-        !wt_run_await_effects(run, document, &error) || !check_arrival(run, &error))
+        !wt_run_await_effects(run, document, &error) || !check_reachable(run, &error))
         fail_load(run, &error);
     WT_TELL_FEATURES(step_done, run, NULL, NULL, error);
 }
@@ -172,7 +172,7 @@ static bool perform(WtRun *run, const WtStep *typed, bool pictured, GError **err
     /* The picture is drawn from the very frame that the effects are awaited in. */
     if (pictured && wt_context_get_activity(run->context) == before.requests)
         wt_page_anticipate_snapshot(wt_run_get_page(run), &deadline);
-    if (!wt_run_await_effects(run, document, error) || !check_arrival(run, error))
+    if (!wt_run_await_effects(run, document, error) || !check_reachable(run, error))
         return false;
     warn_if_idle(run, typed, &before);
     return true;

@@ -9,7 +9,7 @@
 
 typedef struct {
     WtContext *context;
-    char *look; /* the device and the surroundings, as text */
+    char *emulation_key; /* the device and the surroundings, as text */
     int uses;
     bool idle;
 } Slot;
@@ -27,7 +27,7 @@ static void slot_free(void *data)
 {
     Slot *slot = data;
     wt_context_free(slot->context);
-    g_free(slot->look);
+    g_free(slot->emulation_key);
     g_free(slot);
 }
 
@@ -86,11 +86,11 @@ static WtBrowser *take_browser(WtTabs *tabs, GError **error)
     return browser;
 }
 
-static Slot *take_idle(WtTabs *tabs, const char *look)
+static Slot *take_idle(WtTabs *tabs, const char *emulation_key)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tabs->lock);
     WT_EACH(Slot, slot, tabs->slots) {
-        if (slot->idle && g_str_equal(slot->look, look)) {
+        if (slot->idle && g_str_equal(slot->emulation_key, emulation_key)) {
             slot->idle = false;
             return slot;
         }
@@ -101,10 +101,10 @@ static Slot *take_idle(WtTabs *tabs, const char *look)
 WtContext *wt_tabs_take(WtTabs *tabs, const WtDevice *device, const cJSON *surroundings, bool reuse,
                         GError **error)
 {
-    g_autofree char *around = wt_json_print(surroundings);
-    g_autofree char *look =
-        g_strdup_printf("%s %dx%d %s", device->name, device->width, device->height, around);
-    Slot *idle = reuse ? take_idle(tabs, look) : NULL;
+    g_autofree char *settings = wt_json_print(surroundings);
+    g_autofree char *emulation_key =
+        g_strdup_printf("%s %dx%d %s", device->name, device->width, device->height, settings);
+    Slot *idle = reuse ? take_idle(tabs, emulation_key) : NULL;
     if (idle) {
         WtPage *page = wt_context_get_pages(idle->context)->pdata[0];
         WtDeadline deadline = wt_deadline_in(WIPE_MS);
@@ -126,7 +126,8 @@ WtContext *wt_tabs_take(WtTabs *tabs, const WtDevice *device, const cJSON *surro
         .reduced_motion = wt_json_true(surroundings, "reducedMotion"),
         .any_certificate = wt_args_has(tabs->args, "insecure"),
     };
-    Slot slot = { wt_context_new(browser, &emulation), .look = g_steal_pointer(&look) };
+    Slot slot = { wt_context_new(browser, &emulation),
+                  .emulation_key = g_steal_pointer(&emulation_key) };
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tabs->lock);
     g_ptr_array_add(tabs->slots, g_memdup2(&slot, sizeof slot));
     return slot.context;
