@@ -6,7 +6,6 @@
  * cmd/table.c. Hooks that take a run are called on that run's thread, several runs at once; all may
  * wait on the page, which may be frozen, crashed or closed. */
 typedef struct WtFeature {
-
     const WtOption *options; /* for every command that runs flows */
     const WtStepKind *steps;
     const WtExpectationKind *expectations;
@@ -26,6 +25,10 @@ typedef struct WtFeature {
     /* For a run in parts (run/parts.h), before the steps of each part but the first. The run now
      * has that part's flow and result. An error fails the part, and its steps are skipped. */
     bool (*run_resume)(WtRun *run, GError **error);
+
+    /* Now and then while the page waits for the next part: frees what was kept of documents that
+     * have gone, since a page may reload itself for an hour. It must not wait. */
+    void (*run_tidy)(WtRun *run);
 
     /* As WtLookup, for {{name}}. It comes after captures, and before {{unique}}. */
     bool (*lookup)(WtRun *run, const char *name, char **value, GError **error);

@@ -90,13 +90,15 @@ static bool read_again(WtTree *tree, const char *path)
     return true;
 }
 
-GPtrArray *wt_tree_refresh(WtTree *tree)
+GPtrArray *wt_tree_refresh(WtTree *tree, gint64 *written)
 {
     GPtrArray *paths = g_ptr_array_new();
     GHashTableIter all;
     g_hash_table_iter_init(&all, tree->times);
     for (void *path, *known; g_hash_table_iter_next(&all, &path, &known);) {
         gint64 time = wt_tree_get_time(tree, path);
+        if (time != *(gint64 *)known)
+            *written = MAX(*written, time);
         if (time != *(gint64 *)known && read_again(tree, path))
             g_ptr_array_add(paths, path);
         *(gint64 *)known = time;

@@ -22,8 +22,8 @@ const char *wt_tree_intern(WtTree *tree, const char *path);
 
 /* Reads again the files that have been written since, and returns the paths of those that now
  * differ. Earlier results stay valid. Nothing else may use the tree meanwhile. The caller frees the
- * array. */
-GPtrArray *wt_tree_refresh(WtTree *tree);
+ * array. *written is raised to the time of each file that was written, even with the same text. */
+GPtrArray *wt_tree_refresh(WtTree *tree, gint64 *written);
 
 /* Makes the next search see new files too. */
 void wt_tree_forget_names(WtTree *tree);

@@ -7,6 +7,7 @@ import { withPages } from '../support/live.mjs';
 
 // Vite's watcher ignores a second save that comes within 50 ms of the first.
 const WATCHER_PAUSE_MS = 150;
+const SVELTE = 'src/Counter.svelte';
 const ADD = 'click:role=button[name="Add Cup"]';
 
 for (const [name, source] of [['vite-react', 'src'], ['next', 'app']]) {
@@ -62,3 +63,39 @@ for (const [name, source] of [['vite-react', 'src'], ['next', 'app']]) {
     assert.match(await run(0, 'close'), /^PASS \/: .* 2 of 2 changed lines ran/);
   });
 }
+
+async function openPage(t, name) {
+  const app = await withPages(t, () => startApp(t, name));
+  const expect = async (status, ...args) => {
+    const { output, ...rest } = await app.run(args);
+    assert.equal(rest.status, status, output);
+    return output;
+  };
+  await expect(0, 'inspect', '/', '--keep');
+  return Object.assign(app, { expect });
+}
+
+test('webpack reloads the page for an edit, and the news says so', async (t) => {
+  const app = await openPage(t, 'webpack');
+  app.edit('src/greeting.js', 'Hello, ', 'Hi, ');
+  assert.match(await app.expect(0, 'do', 'click:button', '--expect', 'text=Hi, world'), /1 of 1 changed line ran.*\nthe page has loaded again by itself/);
+});
+
+test('a file that Vite could not build still fails a command after another file is updated', async (t) => {
+  const app = await openPage(t, 'vite-react');
+  app.edit('src/shop.css', 'sans-serif', 'serif');
+  await app.expect(0, 'do');
+  app.edit('src/Shop.jsx', 'product]);', 'product);');
+  await app.expect(1, 'do');
+  app.edit('src/shop.css', 'serif', 'monospace');
+  assert.match(await app.expect(1, 'do', ADD), /src\/Shop\.jsx/);
+});
+
+test('a Svelte component that is put back as it was no longer fails with its build error', async (t) => {
+  const app = await openPage(t, 'vite-sfc');
+  app.edit(SVELTE, '</script>', '</script>{#if}');
+  assert.match(await app.expect(1, 'do'), /build error/);
+  await sleep(WATCHER_PAUSE_MS);
+  app.edit(SVELTE, '</script>{#if}', '</script>');
+  await app.expect(0, 'do', 'reload');
+});

@@ -4,7 +4,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { compare, printTable, webTester } from '../support/bench.mjs';
-import { keptProcesses, pageKeepers } from '../support/live.mjs';
+import { Repository } from '../support/git.mjs';
+import { keptProcesses, pageKeepers, withPages } from '../support/live.mjs';
 import { listProcesses } from '../support/processes.mjs';
 import { serve } from '../support/server.mjs';
 import { serveTodoMvc } from '../support/todomvc.mjs';
@@ -18,6 +19,21 @@ setInterval(() => {
   for (let line = 0; line < 50; line++) console.log('line', count++, { padding: 'x'.repeat(500) + count });
   fetch('/reply?at=' + count);
 }, 50)</script>`;
+
+// Each load brings 300 KB of styles, a script with a changed line, and a frame.
+const RELOADING = {
+  'index.html': `<h1 class=rule-1>Again</h1><link rel=stylesheet href=app.css><script src=app.js></script><iframe srcdoc=Frame></iframe>
+<script>setTimeout(() => location.reload(), Number(localStorage.pause ?? 1e6))</script>`,
+  'app.css': Array.from({ length: 10_000 }, (_, index) => `.rule-${index} { color: #123456 }\n`).join(''),
+  'app.js': 'window.loads = 1;\n',
+};
+
+async function watchReloading(t) {
+  const repo = await withPages(t, () => new Repository(t, RELOADING));
+  repo.edit('app.js', '1', '2');
+  await webTester(repo, ['inspect', '/', '--serve', '.', '--keep', '--allow', 'loops', '--step', 'eval:localStorage.pause = 50, void setTimeout(() => location.reload(), 2000)'])({});
+  return watch(repo, 'A page that keeps reloading', SECONDS, 4);
+}
 
 const inTurn = (...commands) => async (options) => {
   const total = { ms: 0, bytes: 0 };
@@ -70,6 +86,8 @@ export default async function (t) {
     const rows = await watch(project, 'A quiet page', SECONDS / 4, 1);
     await webTester(project, ['inspect', site.origin, '--keep'])({});
     rows.push(...await watch(project, '1,000 lines and 20 requests a second', SECONDS, 4));
+    await project.run(['close']);
+    rows.push(...await watchReloading(t));
     printTable('An open page that nobody uses', rows);
   } finally {
     await project.run(['close']);

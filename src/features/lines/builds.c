@@ -33,7 +33,9 @@ struct WtBuilds {
     int step;             /* the last one that had begun when the build failed */
     cJSON *complaints;    /* the latest {message, at} of this part */
     double first_word_ms; /* in this part */
-    double last_word_ms, last_load_ms;
+    double last_word_ms, last_load_ms, last_complaint_ms;
+    GHashTable *refusals; /* for each file, a double with the time of its latest complaint */
+    char *last_refused;   /* the file of the latest complaint, or NULL */
 };
 
 static void report(WtBuilds *builds, const char *message)
@@ -43,6 +45,11 @@ static void report(WtBuilds *builds, const char *message)
         cJSON_DeleteItemFromArray(builds->complaints, 0);
     g_auto(WtComplaint) complaint = { 0 };
     wt_complaint_read(&complaint, builds->repo->tree, message);
+    builds->last_complaint_ms = wt_now_ms();
+    wt_text_set(&builds->last_refused, complaint.path);
+    if (complaint.path)
+        g_hash_table_insert(builds->refusals, g_strdup(complaint.path),
+                            g_memdup2(&builds->last_complaint_ms, sizeof(double)));
     char *key = complaint.path ? g_strdup(complaint.path) : g_strdup(complaint.summary);
     if (!g_hash_table_add(builds->reported, key) ||
         g_hash_table_size(builds->reported) > ERROR_LIMIT)
@@ -179,6 +186,7 @@ WtBuilds *wt_builds_new(WtRepo *repo, WtRun *run)
         (WtBuilds){ .repo = repo,
                     .run = run,
                     .complaints = cJSON_CreateArray(),
+                    .refusals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                     .sockets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                     .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
     wt_responses_observe(wt_run_get_context(run), &responses, builds);
@@ -191,6 +199,8 @@ void wt_builds_free(WtBuilds *builds)
     cJSON_Delete(builds->complaints);
     g_hash_table_unref(builds->reported);
     g_hash_table_unref(builds->sockets);
+    g_hash_table_unref(builds->refusals);
+    g_free(builds->last_refused);
     g_free(builds);
 }
 
@@ -262,13 +272,38 @@ double wt_builds_get_last_load(const WtBuilds *builds)
 static bool is_current(const WtBuilds *builds, const cJSON *complaint)
 {
     return wt_json_number(complaint, "at") >=
-           MAX(builds->repo->latest_edit_ms, builds->last_word_ms);
+           MAX(builds->repo->latest_save_ms, builds->last_word_ms);
 }
 
 bool wt_builds_has_complaint(const WtBuilds *builds)
 {
     const cJSON *first = wt_json_first(builds->complaints);
     return first && is_current(builds, first->prev);
+}
+
+bool wt_builds_last_complained(const WtBuilds *builds)
+{
+    return builds->last_complaint_ms && builds->last_complaint_ms >= builds->last_word_ms;
+}
+
+double wt_builds_get_refusal(const WtBuilds *builds, const char *path)
+{
+    const double *at_ms = g_hash_table_lookup(builds->refusals, path);
+    return at_ms ? *at_ms : 0;
+}
+
+/* Vite takes its overlay away only with an update, and Svelte's plugin sends none for a file that
+ * is put back as it was. A file that was still broken would have brought a new complaint. */
+static void close_outdated_overlay(WtBuilds *builds)
+{
+    const char *path = builds->last_refused;
+    if (!path ||
+        (double)wt_tree_get_time(builds->repo->tree, path) / 1000 <= builds->last_complaint_ms)
+        return;
+    g_clear_pointer(&builds->last_refused, g_free);
+    WtDeadline deadline = wt_deadline_in(WORD_MS);
+    cJSON_Delete(wt_frame_call(wt_run_get_page(builds->run)->main, "features/lines/overlay.js",
+                               "closeViteOverlay", &deadline, NULL, NULL));
 }
 
 static void forget_failure(WtBuilds *builds)
@@ -295,7 +330,7 @@ static bool is_between_edits(const WtBuilds *builds, const WtFinding *finding)
         return builds->failed;
     for (size_t i = 0; i < G_N_ELEMENTS(logs); i++)
         WT_JSON_EACH(entry, wt_json_get(wt_run_get_result(builds->run), logs[i][0]))
-            if (wt_json_number(entry, "timestamp") >= builds->repo->latest_edit_ms &&
+            if (wt_json_number(entry, "timestamp") >= builds->repo->latest_save_ms &&
                 (entry == finding->origin ||
                  strstr(wt_json_text(entry, logs[i][1]), finding->message)))
                 return false;
@@ -319,6 +354,7 @@ void wt_builds_resume(WtBuilds *builds)
     WT_JSON_EACH(complaint, complaints)
         if (is_current(builds, complaint))
             report(builds, wt_json_text(complaint, "message"));
+    close_outdated_overlay(builds);
     if (wt_builds_has_dev_server(builds))
         wt_builds_check(builds);
 }

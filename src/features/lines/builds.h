@@ -28,6 +28,12 @@ double wt_builds_get_last_load(const WtBuilds *builds);
 /* Whether it has complained since the latest edit and the latest update. */
 bool wt_builds_has_complaint(const WtBuilds *builds);
 
+/* Whether no update has followed its latest complaint, however old that is. */
+bool wt_builds_last_complained(const WtBuilds *builds);
+
+/* When it last complained of that file. */
+double wt_builds_get_refusal(const WtBuilds *builds, const char *path);
+
 /* Once a part has been judged. */
 void wt_builds_end_part(WtBuilds *builds);
 

@@ -2,6 +2,12 @@
 
 #include "base/list.h"
 
+/* Several frames of one page may run the same script. More copies are those of a frame that
+ * reloads. */
+#define MOST_OPEN_COPIES 20
+/* So that a page which redirects itself, or reloads after a few edits, loses nothing. */
+#define MOST_SPARED 100
+
 enum {
     HAS_OLDER = 1 << 0,
     HAS_CURRENT = 1 << 1,
@@ -20,10 +26,40 @@ bool wt_delivery_is_open(const WtDelivery *delivery)
            (!page || (!page->closed && page->main->document == delivery->document));
 }
 
+static gboolean is_closed(void *key G_GNUC_UNUSED, void *delivery, void *unused G_GNUC_UNUSED)
+{
+    return !wt_delivery_is_open(delivery);
+}
+
+void wt_deliveries_drop_closed(GHashTable *table)
+{
+    g_hash_table_foreach_remove(table, is_closed, NULL);
+}
+
 bool wt_delivery_predates(const WtDelivery *delivery, const WtRepo *repo, const char *path)
 {
     const double *edited_ms = g_hash_table_lookup(repo->edited, path);
     return edited_ms && delivery->at_ms < *edited_ms;
+}
+
+WtSurplus wt_surplus_new(double idle_since_ms)
+{
+    return (WtSurplus){ idle_since_ms, .copies = g_hash_table_new(NULL, NULL) };
+}
+
+void wt_surplus_clear(WtSurplus *surplus)
+{
+    g_hash_table_unref(surplus->copies);
+}
+
+bool wt_surplus_includes(WtSurplus *surplus, const WtDelivery *delivery, gsize content)
+{
+    if (delivery->at_ms <= surplus->idle_since_ms)
+        return false;
+    int newer = GPOINTER_TO_INT(g_hash_table_lookup(surplus->copies, GSIZE_TO_POINTER(content)));
+    g_hash_table_insert(surplus->copies, GSIZE_TO_POINTER(content), GINT_TO_POINTER(newer + 1));
+    bool is_past = !wt_delivery_is_open(delivery) || newer >= MOST_OPEN_COPIES;
+    return is_past && ++surplus->spared > MOST_SPARED;
 }
 
 WtHeldFiles *wt_held_files_new(void)

@@ -15,8 +15,26 @@ WtDelivery wt_delivery_now(const WtSession *session);
 /* Whether that document is still there. */
 bool wt_delivery_is_open(const WtDelivery *delivery);
 
+/* Removes those whose document has gone, from a table whose values begin with a WtDelivery. */
+void wt_deliveries_drop_closed(GHashTable *table);
+
 /* Whether the file was edited after the delivery. */
 bool wt_delivery_predates(const WtDelivery *delivery, const WtRepo *repo, const char *path);
+
+/* Picks out the scripts, or the style sheets, that an idle page has loaded over and over. They say
+ * nothing about the changed lines that the copies which stay do not say too. */
+typedef struct {
+    double idle_since_ms;
+    GHashTable *copies; /* how many of each content have been looked at */
+    int spared;
+} WtSurplus;
+
+WtSurplus wt_surplus_new(double idle_since_ms);
+void wt_surplus_clear(WtSurplus *surplus);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WtSurplus, wt_surplus_clear)
+
+/* Ask about each, the newest first. content is a number that equal copies share. */
+bool wt_surplus_includes(WtSurplus *surplus, const WtDelivery *delivery, gsize content);
 
 /* For each edited file, whether the page holds an older copy, a current one, or both. */
 typedef GHashTable WtHeldFiles;

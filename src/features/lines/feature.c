@@ -1,39 +1,25 @@
 #include "run/feature.h"
 
 #include "base/list.h"
-#include "base/mask.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "features/lines/builds.h"
-#include "features/lines/client.h"
 #include "features/lines/errors.h"
 #include "features/lines/hot.h"
 #include "features/lines/lines.h"
+#include "features/lines/seen.h"
 #include "features/lines/server.h"
 #include "features/lines/stale.h"
 #include "features/lines/styles.h"
-#include "project/journey.h"
 #include "run/parts.h"
-#include "source/memory.h"
-#include "source/tally.h"
-
-#define FINDING_LIMIT 50
 
 extern const WtFeature wt_feature_lines;
-
-/* What one run, or all the runs of a suite, saw of the changes. */
-typedef struct {
-    const WtProject *project;
-    WtCoverage *coverage;
-    GHashTable *neighbours; /* see features/lines/client.h */
-    bool local;             /* the app is served from this machine */
-} Sight;
 
 typedef struct {
     WtRepo *repo;
     WtServerSide *server;
     GMutex lock; /* for what follows */
-    Sight suite;
+    WtSeen suite;
     WtPolicy *policy; /* of the call and of all the suite's flows */
 } Shared;
 
@@ -42,10 +28,11 @@ typedef struct {
     WtBuilds *builds;
     WtScripts *scripts;       /* NULL where nothing is to be proved or learned */
     WtServerCoverage *server; /* NULL then too, and where the server has no probes */
-    Sight sight;
+    WtSeen seen;
     bool learns;
     const char *older_page; /* see wt_stale_await_fresh */
     /* For a page that stays open. */
+    double judged_ms;    /* when the latest part ended */
     char *probe_folder;  /* that `server` reads */
     WtCoverage *carried; /* what the server ran before the latest edit, in other files */
 } Watch;
@@ -60,22 +47,10 @@ static const WtOption options[] = {
     { 0 },
 };
 
-static void sight_init(Sight *sight, const WtEngine *engine, WtChanges *changes)
-{
-    *sight = (Sight){ wt_engine_get_project(engine), wt_coverage_new(changes),
-                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), false };
-}
-
-static void sight_clear(Sight *sight)
-{
-    g_clear_pointer(&sight->coverage, wt_coverage_free);
-    g_clear_pointer(&sight->neighbours, g_hash_table_unref);
-}
-
 static void engine_free(void *state)
 {
     Shared *shared = state;
-    sight_clear(&shared->suite);
+    wt_seen_clear(&shared->suite);
     wt_policy_free(shared->policy);
     wt_server_side_free(shared->server);
     wt_repo_free(shared->repo);
@@ -115,7 +90,7 @@ void wt_changed_lines_use(WtEngine *engine, WtChanges *changes, const char *base
 const WtCoverage *wt_changed_lines_get_coverage(WtRun *run)
 {
     const Watch *watch = wt_run_get_state(run, &wt_feature_lines);
-    return watch ? watch->sight.coverage : NULL;
+    return watch ? watch->seen.coverage : NULL;
 }
 
 const WtCoverage *wt_changed_lines_get_suite_coverage(const WtEngine *engine)
@@ -154,7 +129,7 @@ static bool run_start(WtRun *run, void **state, GError **error)
 static void run_free(void *state)
 {
     Watch *watch = state;
-    sight_clear(&watch->sight);
+    wt_seen_clear(&watch->seen);
     g_clear_pointer(&watch->scripts, wt_scripts_free);
     g_clear_pointer(&watch->server, wt_server_coverage_free);
     wt_sheets_free(watch->lookup.sheets);
@@ -175,9 +150,9 @@ static WtHotPage get_hot_page(const Watch *watch)
 static bool follow_server_anew(Watch *watch, WtServerSide *side, GError **error)
 {
     WtRun *run = watch->lookup.run;
-    if (watch->sight.coverage) {
+    if (watch->seen.coverage) {
         g_clear_pointer(&watch->carried, wt_coverage_free);
-        watch->carried = g_steal_pointer(&watch->sight.coverage);
+        watch->carried = g_steal_pointer(&watch->seen.coverage);
     }
     wt_coverage_keep_unedited_server_files(watch->carried, watch->lookup.repo);
     g_clear_pointer(&watch->server, wt_server_coverage_free);
@@ -196,9 +171,9 @@ static bool run_resume(WtRun *run, GError **error)
     if (wt_run_is_trial(run))
         return true;
     double known_edit_ms = shared->repo->latest_edit_ms;
+    double known_save_ms = shared->repo->latest_save_ms;
     bool differs = wt_repo_refresh(shared->repo);
-    bool edited = shared->repo->latest_edit_ms > known_edit_ms;
-    if (edited)
+    if (shared->repo->latest_edit_ms > known_edit_ms)
         wt_run_note_edit(run);
     watch->older_page = NULL;
     wt_stacks_forget_texts(watch->lookup.stacks);
@@ -208,10 +183,20 @@ static bool run_resume(WtRun *run, GError **error)
     if (watch->scripts)
         wt_scripts_resume(watch->scripts);
     WtHotPage page = get_hot_page(watch);
-    if (edited)
+    if (shared->repo->latest_save_ms > known_save_ms)
         wt_hot_await_update(&page);
     wt_builds_resume(watch->builds);
     return true;
+}
+
+static void run_tidy(WtRun *run)
+{
+    const Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    if (!watch)
+        return;
+    if (watch->scripts)
+        wt_scripts_tidy(watch->scripts, watch->judged_ms);
+    wt_sheets_tidy(watch->lookup.sheets, watch->judged_ms);
 }
 
 static void step_done(WtRun *run, const WtStep *step, cJSON *entry G_GNUC_UNUSED,
@@ -240,36 +225,15 @@ static void flow_done(WtRun *run)
         wt_overflow_locate(&watch->lookup);
 }
 
-static bool is_client(const WtChange *change, void *data)
-{
-    const Sight *sight = data;
-    return sight->local && wt_client_is_known(sight->neighbours, sight->project,
-                                              sight->coverage->changes, change->path);
-}
-
-/* Sets owner's `changes`, and returns their findings, which the caller frees. */
-static cJSON *add_tally(const WtRepo *repo, Sight *sight, cJSON *owner)
-{
-    cJSON *tally = repo->changes ? wt_tally(sight->coverage, repo->base, is_client, sight) : NULL;
-    cJSON *findings = wt_tally_list_findings(tally);
-    if (wt_json_first(wt_json_get(tally, "files")))
-        wt_json_set(owner, "{changes:%J}", tally);
-    else
-        cJSON_Delete(tally);
-    while (cJSON_GetArraySize(findings) > FINDING_LIMIT)
-        cJSON_DeleteItemFromArray(findings, FINDING_LIMIT);
-    return findings;
-}
-
-static void join_suite(Shared *shared, WtRun *run, const Sight *sight)
+static void join_suite(Shared *shared, WtRun *run, const WtSeen *seen)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&shared->lock);
     if (!shared->suite.coverage)
-        sight_init(&shared->suite, wt_run_get_engine(run), shared->repo->changes);
-    wt_coverage_merge(shared->suite.coverage, sight->coverage);
-    shared->suite.local = shared->suite.local || sight->local;
+        wt_seen_init(&shared->suite, wt_run_get_engine(run), shared->repo->changes);
+    wt_coverage_merge(shared->suite.coverage, seen->coverage);
+    shared->suite.local = shared->suite.local || seen->local;
     GHashTableIter neighbours;
-    g_hash_table_iter_init(&neighbours, sight->neighbours);
+    g_hash_table_iter_init(&neighbours, seen->neighbours);
     for (void *name; g_hash_table_iter_next(&neighbours, &name, NULL);)
         g_hash_table_add(shared->suite.neighbours, g_strdup(name));
 
@@ -296,19 +260,19 @@ static void report_changes(Watch *watch)
     WtRun *run = watch->lookup.run;
     const WtRepo *repo = watch->lookup.repo;
     cJSON *result = wt_run_get_result(run);
-    Sight *sight = &watch->sight;
-    sight_clear(sight);
-    sight_init(sight, wt_run_get_engine(run), repo->changes);
-    sight->local = wt_url_is_loopback(wt_json_text(result, "requestedUrl"));
-    bool counted = wt_scripts_finish(watch->scripts, sight->coverage, sight->neighbours);
-    wt_sheets_finish(watch->lookup.sheets, sight->coverage);
-    bool server_counted = wt_server_side_collect(watch->server, sight->coverage);
+    WtSeen *seen = &watch->seen;
+    wt_seen_clear(seen);
+    wt_seen_init(seen, wt_run_get_engine(run), repo->changes);
+    seen->local = wt_url_is_loopback(wt_json_text(result, "requestedUrl"));
+    bool counted = wt_scripts_finish(watch->scripts, seen->coverage, seen->neighbours);
+    wt_sheets_finish(watch->lookup.sheets, seen->coverage);
+    bool server_counted = wt_server_side_collect(watch->server, seen->coverage);
     if (watch->carried)
-        wt_coverage_merge(sight->coverage, watch->carried);
+        wt_coverage_merge(seen->coverage, watch->carried);
     watch->learns = watch->learns && counted && server_counted;
     if (!server_counted)
         wt_run_report(run, WT_KIND_UNRUN_CHANGES, "the server did not say which lines ran");
-    wt_stale_report(run, sight->coverage, watch->older_page);
+    wt_stale_report(run, seen->coverage, watch->older_page);
     if (!counted && repo->changed_kinds)
         wt_run_report(run, WT_KIND_UNRUN_CHANGES, "the page did not say which changed lines ran");
     if (!counted || (wt_run_has_failed(run) && !wt_json_int(result, "status")))
@@ -317,10 +281,10 @@ static void report_changes(Watch *watch)
     bool in_suite = wt_run_is_in_suite(run);
     /* A sweep's page has no report of its own. */
     g_autoptr(cJSON) findings =
-        in_suite && !wt_run_get_flow(run)->name ? NULL : add_tally(repo, sight, result);
+        in_suite && !wt_run_get_flow(run)->name ? NULL : wt_seen_add_tally(repo, seen, result);
     wt_server_side_note_sharing(watch->server, run);
     if (in_suite) {
-        join_suite(wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines), run, sight);
+        join_suite(wt_engine_get_state(wt_run_get_engine(run), &wt_feature_lines), run, seen);
         return;
     }
     WT_JSON_EACH(finding, findings) {
@@ -363,34 +327,6 @@ static void late_errors_found(WtRun *run)
         wt_errors_locate(&watch->lookup);
 }
 
-static void learn(const Watch *watch)
-{
-    WtRun *run = watch->lookup.run;
-    const WtFlow *flow = wt_run_get_flow(run);
-    bool passed = wt_json_true(wt_run_get_result(run), "ok");
-    const WtArgs *args = wt_engine_get_args(wt_run_get_engine(run));
-    const char *saved = wt_run_is_in_suite(run) ? NULL : wt_args_string(args, "save-journey");
-    g_autofree char *path = saved ? wt_journey_path(watch->sight.project, saved, NULL) : NULL;
-    g_autofree char *journey = path ? wt_journey_name_of(path) : g_strdup(flow->name);
-    /* A URL that holds a secret is not written down, and a page with steps cannot be replayed. */
-    if (saved ? !passed : !journey && (wt_mask_finds(flow->url) || flow->steps->len))
-        return;
-    /* With other values, or one row alone, it may run other code than a later replay would. */
-    if (!saved && (wt_json_get(flow->extra, "given") ||
-                   wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), "example")))
-        return;
-    g_autoptr(cJSON) known = journey ? wt_json_new("{journey:%s,example?:%j}", journey,
-                                                   wt_json_get(flow->extra, "example"))
-                                     : wt_json_new("{url:%s}", flow->url);
-    g_autoptr(GError) error = NULL;
-    /* A full URL names this worktree's server, and is of no use to another. */
-    const WtChanges *changes = watch->lookup.repo->changes;
-    bool shares = changes && !changes->files->len && (journey || !wt_url_is_absolute(flow->url));
-    if (!wt_memory_write(watch->sight.project, known, passed, shares ? changes->commit : NULL,
-                         watch->sight.coverage, &error))
-        wt_run_warn(run, "changes", "impact could not learn from this run: %s", error->message);
-}
-
 static bool run_judged(WtRun *run, GError **error G_GNUC_UNUSED)
 {
     Watch *watch = wt_run_get_state(run, &wt_feature_lines);
@@ -398,10 +334,11 @@ static bool run_judged(WtRun *run, GError **error G_GNUC_UNUSED)
         return true;
     wt_builds_drop_echoes(watch->builds);
     if (!wt_builds_failed(watch->builds))
-        wt_hints_add(&watch->lookup, watch->sight.coverage);
-    if (watch->learns && watch->sight.coverage)
-        learn(watch);
+        wt_hints_add(&watch->lookup, watch->seen.coverage);
+    if (watch->learns && watch->seen.coverage)
+        wt_seen_learn(&watch->seen, watch->lookup.repo, run);
     wt_builds_end_part(watch->builds);
+    watch->judged_ms = wt_now_ms();
     /* The tab may serve another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(run)))
         if (!session->gone && wt_run_shares_tab(run))
@@ -423,7 +360,7 @@ static void suite_finish(WtEngine *engine, WtDraft *draft)
     WT_JSON_EACH(rule, wt_json_get(wt_project_get_config(shared->suite.project), "allow"))
         wt_policy_allow(shared->policy, rule->valuestring, NULL);
 
-    g_autoptr(cJSON) findings = add_tally(shared->repo, &shared->suite, suite);
+    g_autoptr(cJSON) findings = wt_seen_add_tally(shared->repo, &shared->suite, suite);
 
     /* Another shard may run what this one did not, so `runs merge` judges. */
     bool shard = wt_args_has(args, "shard");
@@ -464,6 +401,7 @@ const WtFeature wt_feature_lines = {
     .engine_free = engine_free,
     .run_start = run_start,
     .run_resume = run_resume,
+    .run_tidy = run_tidy,
     .step_done = step_done,
     .flow_done = flow_done,
     .run_finish = run_finish,

@@ -19,15 +19,15 @@ static GPtrArray *list_outdated(const WtHotPage *page)
 
 static bool awaits_update(const WtHotPage *page)
 {
-    double age_ms = wt_now_ms() - page->repo->latest_edit_ms;
+    double age_ms = wt_now_ms() - page->repo->latest_save_ms;
     /* A complaint that comes at once may still be about the save before the last. */
     if (wt_builds_has_complaint(page->builds))
         return age_ms < NOTICE_MS;
     g_autoptr(GPtrArray) outdated = list_outdated(page);
-    if (outdated->len)
+    if (outdated->len || wt_builds_last_complained(page->builds))
         return age_ms < UPDATE_MS;
     /* The page may depend on a file that it holds no copy of, such as a server component. */
-    return age_ms < NOTICE_MS && wt_builds_get_last_word(page->builds) < page->repo->latest_edit_ms;
+    return age_ms < NOTICE_MS && wt_builds_get_last_word(page->builds) < page->repo->latest_save_ms;
 }
 
 void wt_hot_await_update(const WtHotPage *page)
@@ -67,9 +67,12 @@ void wt_hot_report_outdated(const WtHotPage *page)
     g_autoptr(GPtrArray) outdated = list_outdated(page);
     int count = 0;
     WT_EACH(const char, path, outdated) {
-        /* A dev server that has seen an edit sends no new code if, say, only a comment changed. */
+        /* A dev server that has seen an edit sends no new code if, say, only a comment changed.
+         * But Vite also forgets a file that it could not build, once another file is updated. */
         const double *edited_ms = g_hash_table_lookup(page->repo->edited, path);
-        if (wt_builds_get_last_word(page->builds) < *edited_ms && count++ < MOST_REPORTED)
+        bool is_missed = wt_builds_get_last_word(page->builds) < *edited_ms ||
+                         wt_builds_get_refusal(page->builds, path) >= *edited_ms;
+        if (is_missed && count++ < MOST_REPORTED)
             wt_finding_add_detail(wt_run_report(page->run, WT_KIND_STALE_CODE,
                                                 "the page still has %s from before your edit",
                                                 path),

@@ -1,9 +1,13 @@
 // The build error that a dev server's overlay shows. Overlays for runtime errors are passed over.
-/* exported readOverlay */
+/* exported readOverlay, closeViteOverlay */
 
 /** @param {ParentNode | null | undefined} root @param {string[]} selectors */
 function overlayText(root, ...selectors) {
   return selectors.map((selector) => /** @type {HTMLElement | null | undefined} */ (root?.querySelector(selector))?.innerText ?? '').join('\n').trim();
+}
+
+function closeViteOverlay() {
+  document.querySelector('vite-error-overlay')?.remove();
 }
 
 function readOverlay() {

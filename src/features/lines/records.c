@@ -1,5 +1,27 @@
 #include "features/lines/records.h"
 
+void wt_script_free(void *data)
+{
+    Script *script = data;
+    g_free(script->id);
+    g_free(script->hash);
+    g_free(script->url);
+    g_free(script->map_url);
+    g_free(script->key);
+    g_free(script->text);
+    g_clear_pointer(&script->counts, wt_counts_free);
+    wt_served_unref(script->served);
+    g_free(script);
+}
+
+void wt_record_free(void *data)
+{
+    Record *record = data;
+    g_clear_pointer(&record->functions, wt_take_free);
+    g_clear_pointer(&record->frames, g_array_unref);
+    g_free(record);
+}
+
 /* For a frame whose script has counts; -1 outside its text. */
 static int get_offset(const Frame *frame)
 {

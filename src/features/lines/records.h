@@ -19,6 +19,7 @@ typedef struct {
     bool in_throw;      /* an exception had a frame in it */
     bool counted;       /* a take came after it was parsed */
     bool dropped;       /* an older copy, which a later load replaced */
+    bool is_surplus;    /* it is about to be freed; see wt_scripts_tidy */
     WtSession *session;
     char *text;
     WtServed *served;
@@ -39,6 +40,9 @@ typedef struct {
     bool uncaught, rejection;
     WtSession *session;
 } Record;
+
+void wt_script_free(void *data);
+void wt_record_free(void *data);
 
 /* Takes back the counts of the code that an exception passed over, in each frame that it left. With
  * deep, the debugger stopped in libraries too. */

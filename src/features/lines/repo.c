@@ -137,9 +137,12 @@ bool wt_repo_refresh(WtRepo *repo)
         }
     }
     /* A file that was moved into place keeps an older time of its own. */
-    g_autoptr(GPtrArray) rewritten = wt_tree_refresh(repo->tree);
+    gint64 written = 0;
+    g_autoptr(GPtrArray) rewritten = wt_tree_refresh(repo->tree, &written);
     WT_EACH(const char, path, rewritten)
         note_edit(repo, path, repo->refreshed_ms);
+    double saved_ms = MIN((double)written / 1000, wt_now_ms());
+    repo->latest_save_ms = MAX(MAX(repo->latest_save_ms, saved_ms), repo->latest_edit_ms);
     if (differs || rewritten->len) {
         if (changes) {
             wt_changes_free(repo->own_changes);

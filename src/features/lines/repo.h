@@ -16,6 +16,7 @@ typedef struct {
     /* What wt_repo_refresh has found: for each edited file's path, a double with the time. */
     GHashTable *edited;
     double latest_edit_ms;
+    double latest_save_ms; /* the same, or a later save that put a file's known text back */
     /* private */
     double refreshed_ms;
     GThread *reader;

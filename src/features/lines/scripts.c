@@ -25,7 +25,8 @@ struct WtScripts {
     bool stays_open;        /* so any file may yet be edited */
     GPtrArray *all;         /* of Script */
     GHashTable *by_id;      /* by "ID URL": tabs that share a process share its counts */
-    GHashTable *in_session; /* by "SESSION ID", with NULL for libraries */
+    GHashTable *in_session; /* by "SESSION ID" */
+    GHashTable *libraries;  /* the WtDelivery of each library's script, by the same */
     GHashTable *profiled;   /* sessions */
     GPtrArray *records;     /* in the order to replay them */
     GPtrArray *throws;      /* Record, until the take that counts them */
@@ -34,28 +35,6 @@ struct WtScripts {
     bool refused;
     bool shares_process; /* the tab that is about to open */
 };
-
-static void free_script(void *data)
-{
-    Script *script = data;
-    g_free(script->id);
-    g_free(script->hash);
-    g_free(script->url);
-    g_free(script->map_url);
-    g_free(script->key);
-    g_free(script->text);
-    g_clear_pointer(&script->counts, wt_counts_free);
-    wt_served_unref(script->served);
-    g_free(script);
-}
-
-static void free_record(void *data)
-{
-    Record *record = data;
-    g_clear_pointer(&record->functions, wt_take_free);
-    g_clear_pointer(&record->frames, g_array_unref);
-    g_free(record);
-}
 
 static void on_take(WtSession *session, const GArray *result, void *data)
 {
@@ -154,16 +133,18 @@ static void on_script(WtSession *session, const WtParsedScript *parsed, void *da
     WtScripts *scripts = data;
     const char *url = parsed->url;
     const char *id = parsed->id;
-    char *place = g_strconcat(session->id, " ", id, NULL);
+    g_autofree char *place = g_strconcat(session->id, " ", id, NULL);
     Script *earlier = g_hash_table_lookup(scripts->in_session, place);
     if (earlier)
         earlier->lost_id = true;
+    g_hash_table_remove(scripts->in_session, place);
+    g_hash_table_remove(scripts->libraries, place);
     /* React makes stand-ins in the browser for the frames of server components. */
     if (!wt_run_may_own(scripts->run, url) || strstr(url, "://React/")) {
+        WtDelivery delivery = wt_delivery_now(session);
         if (wt_is_vendor(url))
-            g_hash_table_insert(scripts->in_session, place, NULL);
-        else
-            g_hash_table_remove(scripts->in_session, place), g_free(place);
+            g_hash_table_insert(scripts->libraries, g_steal_pointer(&place),
+                                g_memdup2(&delivery, sizeof delivery));
         return;
     }
     Script *script = g_new(Script, 1);
@@ -179,7 +160,7 @@ static void on_script(WtSession *session, const WtParsedScript *parsed, void *da
     script->is_inline = script->start_line || script->start_column;
     script->is_large = !script->is_inline && parsed->length >= WT_LARGE_RESOURCE;
     g_ptr_array_add(scripts->all, script);
-    g_hash_table_insert(scripts->in_session, place, script);
+    g_hash_table_insert(scripts->in_session, g_steal_pointer(&place), script);
     g_hash_table_insert(scripts->by_id, g_strconcat(id, " ", url, NULL), script);
     if (is_worth_counting(scripts, script))
         wt_script_want(script, scripts->repo, scripts->run);
@@ -195,10 +176,9 @@ static void on_throw(WtScripts *scripts, WtSession *session, const WtPause *paus
         const WtCallFrame *call = &g_array_index(pause->frames, WtCallFrame, i);
         const char *id = call->script_id;
         g_autofree char *place = g_strconcat(session->id, " ", id, NULL);
-        Frame frame = { .line = call->line, .column = call->column };
-        frame.library = g_hash_table_lookup_extended(scripts->in_session, place, NULL,
-                                                     (void **)&frame.script) &&
-                        !frame.script;
+        Frame frame = { g_hash_table_lookup(scripts->in_session, place),
+                        g_hash_table_contains(scripts->libraries, place), call->line,
+                        call->column };
         if (frame.script) {
             frame.script->in_throw = true;
             wt_script_want(frame.script, scripts->repo, scripts->run);
@@ -256,12 +236,13 @@ WtScripts *wt_scripts_new(WtRepo *repo, WtRun *run, bool every)
         .every = every,
         .stays_open = wt_run_goes_on(run) && !wt_run_is_trial(run) && repo->base,
         .deep = wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), "deep"),
-        .all = g_ptr_array_new_with_free_func(free_script),
+        .all = g_ptr_array_new_with_free_func(wt_script_free),
         .by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .in_session = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .profiled = g_hash_table_new(NULL, NULL),
-        .records = g_ptr_array_new_with_free_func(free_record),
-        .throws = g_ptr_array_new_with_free_func(free_record),
+        .records = g_ptr_array_new_with_free_func(wt_record_free),
+        .throws = g_ptr_array_new_with_free_func(wt_record_free),
     };
     wt_devtools_observe(wt_run_get_context(run), &observer, scripts);
     return scripts;
@@ -272,6 +253,7 @@ void wt_scripts_free(WtScripts *scripts)
     g_ptr_array_unref(scripts->throws);
     g_ptr_array_unref(scripts->records);
     g_hash_table_unref(scripts->profiled);
+    g_hash_table_unref(scripts->libraries);
     g_hash_table_unref(scripts->in_session);
     g_hash_table_unref(scripts->by_id);
     g_ptr_array_unref(scripts->all);
@@ -336,6 +318,34 @@ void wt_scripts_resume(WtScripts *scripts)
     WtDeadline deadline = wt_run_get_wrap_up_deadline(scripts->run);
     if (asked)
         wt_page_ping(wt_run_get_page(scripts->run), &deadline, NULL);
+}
+
+static gboolean is_surplus(void *key G_GNUC_UNUSED, void *script, void *unused G_GNUC_UNUSED)
+{
+    return ((Script *)script)->is_surplus;
+}
+
+void wt_scripts_tidy(WtScripts *scripts, double idle_since_ms)
+{
+    wt_deliveries_drop_closed(scripts->libraries);
+    g_auto(WtSurplus) surplus = wt_surplus_new(idle_since_ms);
+    for (guint i = scripts->all->len; i-- > 0;) {
+        Script *script = scripts->all->pdata[i];
+        /* An exception's record, or a question to the browser, still points at such a one. */
+        script->is_surplus =
+            !script->in_throw && !script->awaits_text &&
+            wt_surplus_includes(&surplus, &script->delivery, g_str_hash(script->hash));
+    }
+    for (guint i = scripts->records->len; i-- > 0;) {
+        const Script *script = ((Record *)scripts->records->pdata[i])->script;
+        if (script && script->is_surplus)
+            g_ptr_array_remove_index(scripts->records, i);
+    }
+    g_hash_table_foreach_remove(scripts->by_id, is_surplus, NULL);
+    g_hash_table_foreach_remove(scripts->in_session, is_surplus, NULL);
+    for (guint i = scripts->all->len; i-- > 0;)
+        if (((Script *)scripts->all->pdata[i])->is_surplus)
+            g_ptr_array_remove_index(scripts->all, i);
 }
 
 void wt_scripts_note_held(WtScripts *scripts, WtHeldFiles *held)

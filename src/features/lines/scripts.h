@@ -23,6 +23,9 @@ void wt_scripts_drop_older(WtScripts *scripts);
 /* For a run in parts, before each later one. The changes may be others by now. */
 void wt_scripts_resume(WtScripts *scripts);
 
+/* Between parts: frees the scripts that are surplus (see features/lines/edits.h). */
+void wt_scripts_tidy(WtScripts *scripts, double idle_since_ms);
+
 void wt_scripts_note_held(WtScripts *scripts, WtHeldFiles *held);
 
 /* Adds what ran to coverage, and to neighbours what features/lines/client.h asks for. False if the

@@ -8,14 +8,20 @@
 #include "source/rules.h"
 
 typedef struct {
-    char *url, *map_url;
+    char *id, *url, *map_url;
     char *file; /* as Vite names it */
     WtDelivery delivery;
     bool is_inline;
     bool is_older, dropped;
-    char *text;
+    bool awaits_text;
+    char *text; /* an interned GRefString, since each load brings the same sheets again */
     GHashTable *used;
 } Sheet;
+
+typedef struct {
+    WtDelivery delivery;
+    char *url;
+} Link;
 
 struct WtSheets {
     WtRepo *repo;
@@ -23,7 +29,7 @@ struct WtSheets {
     bool every;
     GHashTable *watched, *tracked; /* sessions */
     GHashTable *by_id;             /* of Sheet */
-    GHashTable *urls;              /* by id, for each sheet that is a file, the project's or not */
+    GHashTable *urls; /* a Link by id, for each sheet that is a file, the project's or not */
 };
 
 /* A sheet as made from some of the project's files. */
@@ -42,12 +48,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, clear_reading)
 static void free_sheet(void *data)
 {
     Sheet *sheet = data;
+    g_free(sheet->id);
     g_free(sheet->url);
     g_free(sheet->map_url);
     g_free(sheet->file);
-    g_free(sheet->text);
+    g_clear_pointer(&sheet->text, g_ref_string_release);
     g_hash_table_unref(sheet->used);
     g_free(sheet);
+}
+
+static void free_link(void *data)
+{
+    g_free(((Link *)data)->url);
+    g_free(data);
 }
 
 static bool has_changed_style(WtRepo *repo)
@@ -83,7 +96,9 @@ static void on_session(WtSession *session, void *data)
 
 static void on_text(const char *text, void *data)
 {
-    ((Sheet *)data)->text = g_strdup(text);
+    Sheet *sheet = data;
+    sheet->awaits_text = false;
+    sheet->text = text ? g_ref_string_new_intern(text) : NULL;
 }
 
 static void on_vite_file(const char *file, void *data)
@@ -94,22 +109,27 @@ static void on_vite_file(const char *file, void *data)
 static void on_sheet(WtSession *session, const WtStyleSheet *added, void *data)
 {
     WtSheets *sheets = data;
-    if (*added->url && !added->is_inline)
-        g_hash_table_insert(sheets->urls, g_strdup(added->id), g_strdup(added->url));
+    if (*added->url && !added->is_inline) {
+        Link link = { wt_delivery_now(session), g_strdup(added->url) };
+        g_hash_table_insert(sheets->urls, g_strdup(added->id), g_memdup2(&link, sizeof link));
+    }
     if (!g_hash_table_contains(sheets->watched, session) ||
         g_hash_table_contains(sheets->by_id, added->id) ||
         (*added->url && !wt_run_may_own(sheets->run, added->url)))
         return;
     Sheet *sheet = g_new(Sheet, 1);
     *sheet = (Sheet){ .delivery = wt_delivery_now(session),
+                      .id = g_strdup(added->id),
+                      .awaits_text = true,
                       .url = g_strdup(added->url),
                       .map_url = g_strdup(added->map_url),
                       .is_inline = added->is_inline,
                       .used = g_hash_table_new(NULL, NULL) };
-    g_hash_table_insert(sheets->by_id, g_strdup(added->id), sheet);
-    wt_css_ask_text(session, added, on_text, sheet);
+    g_hash_table_insert(sheets->by_id, sheet->id, sheet);
     if (!*added->url || added->is_inline)
         wt_css_ask_owner_attribute(session, added, "data-vite-dev-id", on_vite_file, sheet);
+    /* This is asked last, so that no answer is due to a sheet once it has had its text. */
+    wt_css_ask_text(session, added, on_text, sheet);
 }
 
 static void on_used_rule(const char *sheet_id, int offset, void *data)
@@ -135,8 +155,8 @@ WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every)
                           every,
                           g_hash_table_new(NULL, NULL),
                           g_hash_table_new(NULL, NULL),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_sheet),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free) };
+                          g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_sheet),
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_link) };
     static const WtDevtoolsObserver tracking = {
         .session_started = on_session,
         .paused = on_pause,
@@ -154,6 +174,26 @@ void wt_sheets_free(WtSheets *sheets)
     g_hash_table_unref(sheets->tracked);
     g_hash_table_unref(sheets->watched);
     g_free(sheets);
+}
+
+static int compare_newest_first(const void *left, const void *right)
+{
+    double gap = ((const Sheet *)right)->delivery.at_ms - ((const Sheet *)left)->delivery.at_ms;
+    return (gap > 0) - (gap < 0);
+}
+
+void wt_sheets_tidy(WtSheets *sheets, double idle_since_ms)
+{
+    wt_deliveries_drop_closed(sheets->urls);
+    g_auto(WtSurplus) surplus = wt_surplus_new(idle_since_ms);
+    g_autoptr(GList) all =
+        g_list_sort(g_hash_table_get_values(sheets->by_id), compare_newest_first);
+    for (GList *link = all; link; link = link->next) {
+        const Sheet *sheet = link->data;
+        if (!sheet->awaits_text &&
+            wt_surplus_includes(&surplus, &sheet->delivery, GPOINTER_TO_SIZE(sheet->text)))
+            g_hash_table_remove(sheets->by_id, sheet->id);
+    }
 }
 
 static bool has_map(const Sheet *sheet)
@@ -312,7 +352,8 @@ bool wt_sheets_locate(WtSheets *sheets, const WtDeclaration *declaration, WtSour
 char *wt_sheets_name_place(const WtSheets *sheets, const WtDeclaration *declaration)
 {
     const Sheet *sheet = g_hash_table_lookup(sheets->by_id, declaration->sheet_id);
-    const char *url = g_hash_table_lookup(sheets->urls, declaration->sheet_id);
+    const Link *link = g_hash_table_lookup(sheets->urls, declaration->sheet_id);
+    const char *url = link ? link->url : NULL;
     if (sheet && sheet->file)
         return g_strconcat("via ", wt_path_base(sheet->file), NULL);
     if (!url || g_str_has_prefix(url, "data:"))
@@ -327,8 +368,8 @@ cJSON *wt_sheets_read_foreign(const WtSheets *sheets, WtFrame *frame, const WtDe
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
     GHashTableIter all;
     g_hash_table_iter_init(&all, sheets->urls);
-    for (void *id, *url; g_hash_table_iter_next(&all, &id, &url);)
-        if (!wt_url_same_origin(url, frame->url))
+    for (void *id, *link; g_hash_table_iter_next(&all, &id, &link);)
+        if (!wt_url_same_origin(((Link *)link)->url, frame->url))
             g_ptr_array_add(ids, g_strdup(id));
     cJSON *texts = cJSON_CreateArray();
     WT_EACH(const char, id, ids) {

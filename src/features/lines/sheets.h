@@ -11,6 +11,9 @@ typedef struct WtSheets WtSheets;
 WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every);
 void wt_sheets_free(WtSheets *sheets);
 
+/* Between parts: frees the sheets that are surplus (see features/lines/edits.h). */
+void wt_sheets_tidy(WtSheets *sheets, double idle_since_ms);
+
 void wt_sheets_note_held(WtSheets *sheets, WtHeldFiles *held);
 
 /* As wt_scripts_list_older and wt_scripts_drop_older. */
