@@ -96,7 +96,7 @@ static bool carry_out(WtVisit *visit, const cJSON *request, WtOutcome *outcome, 
     bool closes = wt_json_is(request, "command", "close");
     if (!opens && !wt_visit_is_open(visit))
         return wt_fail(error, WT_ERROR_USAGE, "the page is still being opened; try again");
-    wt_pages_adopt_surroundings(request);
+    wt_pages_adopt_environment(request);
     WtResult *result = opens    ? wt_visit_open(visit, words, error)
                        : closes ? wt_visit_close(visit, words, error)
                                 : wt_visit_do(visit, words, error);

@@ -93,12 +93,14 @@ typedef struct {
     const WtDevice *device; /* else the first of wt_engine_list_devices */
     const WtRerun *rerun;   /* else the whole call */
     const cJSON *storage;   /* cookies and storage to start with (see browser/storage.h) */
-    /* The page lives on after the run, so its timers are never run ahead to find late errors. */
+    /* Its timers are not run ahead at the end, to find late errors. */
     bool keeps_clock;
     bool in_parts; /* see run/parts.h */
     int action_ms; /* a shorter limit for each step of input; 0 leaves the usual one */
     /* Runs once the tab is open, before anything loads. */
     void (*prepare)(WtRun *run, void *data);
+    /* Runs before the steps of each later part, once the features have resumed. */
+    void (*resumed)(WtRun *run, void *data);
     /* Runs on the quiet page after the expectations, if the page could be reached. An error fails
      * the run. */
     bool (*visit)(WtRun *run, void *data, GError **error);

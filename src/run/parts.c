@@ -7,20 +7,24 @@
 #include "run/joined.h"
 #include "run/recorders.h"
 
+#include <glib/gstdio.h>
+
 /* After this many events on an idle page, what is kept for each of them is let go. */
-#define EVENTS_BETWEEN_TIDYING 2000
+#define EVENTS_BETWEEN_TIDYING 200
+/* `request=` can look back over this many requests of an idle page. */
+#define REQUESTS_KEPT 2000
 
 struct WtParts {
     const WtRunOptions *whole; /* the caller's */
-    WtRunOptions brief;        /* those of the parts between the first and the last */
+    WtRunOptions brief; /* with less evidence, for the parts between the first and the last */
     const WtFlow *first;
     WtFlow *latest; /* NULL during the first part */
     WtFlow *replay;
     WtJoined *joined;
-    int count; /* of those that have been judged */
+    int count; /* of the parts that have been judged */
     bool is_last, follows_edit;
-    bool is_performed;  /* the part under way, unless it is the first */
-    char *owed_picture; /* the stem of the latest step's, if that is yet to be taken */
+    bool is_performed;  /* whether a later part has done its steps, and is yet to be judged */
+    char *owed_picture; /* the stem of the latest step's picture, if it is yet to be taken */
     double began_ms;
 };
 
@@ -30,8 +34,6 @@ static void copy_settings(WtFlow *flow, const WtFlow *first)
     wt_text_set(&flow->name, first->name);
     wt_text_set(&flow->fail_on, first->fail_on);
     wt_text_set(&flow->device, first->device);
-    WT_EACH(const char, rule, first->allow)
-        g_ptr_array_add(flow->allow, g_strdup(rule));
     /* A part's own --var overrules that of the first. */
     g_autoptr(cJSON) own = flow->extra;
     flow->extra = cJSON_Duplicate(first->extra, true);
@@ -39,7 +41,16 @@ static void copy_settings(WtFlow *flow, const WtFlow *first)
         wt_json_set(wt_json_get(flow->extra, "given"), "%j", wt_json_get(own, "given"));
     else
         wt_json_set(flow->extra, "{given?:%j}", wt_json_get(own, "given"));
-    WT_EACH(const WtStep, step, first->steps)
+}
+
+/* Each part hands on its clean-up steps, which only the last part does, and what it excuses. Both
+ * may have come with a `use:`. What was set up last is cleaned up first. */
+static void inherit(WtFlow *flow, const WtFlow *earlier)
+{
+    WT_EACH(const char, rule, earlier->allow)
+        if (!g_ptr_array_find_with_equal_func(flow->allow, rule, g_str_equal, NULL))
+            g_ptr_array_add(flow->allow, g_strdup(rule));
+    WT_EACH(const WtStep, step, earlier->steps)
         if (step->phase == WT_PHASE_AFTER)
             g_ptr_array_add(flow->steps, wt_step_copy(step));
 }
@@ -55,6 +66,7 @@ struct WtParts *wt_parts_new(const WtRun *run)
                                .began_ms = run->began_ms };
     parts->brief.evidence &= WT_EVIDENCE_PICTURES;
     copy_settings(parts->replay, run->flow);
+    inherit(parts->replay, run->flow);
     return parts;
 }
 
@@ -95,6 +107,7 @@ void wt_run_note_edit(WtRun *run)
     WtFlow *replay = run->parts->replay;
     run->parts->follows_edit = true;
     wt_joined_note_edit(run->parts->joined);
+    wt_traffic_excuse_outages(run->traffic);
     g_ptr_array_set_size(replay->expectations, 0);
     for (guint i = replay->steps->len; i-- > 0;)
         if (wt_json_is(((WtStep *)replay->steps->pdata[i])->fields, "kind", "expect"))
@@ -179,21 +192,30 @@ static bool write_part(const WtRun *run, const WtResult *result, GError **error)
     if (!run->folder)
         return true;
     g_autofree char *path = g_build_filename(run->folder, "result.json", NULL);
+    /* Replacing a file waits for the disk, which the last part's result is not worth. */
+    g_unlink(path);
     return wt_json_write(path, json, error);
 }
 
-/* A picture takes longer than most steps, and nothing waits for that of a part's last. */
+static const WtStep *get_last_main_step(const WtFlow *flow)
+{
+    const WtStep *last = NULL;
+    WT_EACH(const WtStep, step, flow->steps)
+        last = step->phase == WT_PHASE_MAIN ? step : last;
+    return last;
+}
+
+/* A picture takes longer than most steps. No step follows a part's last one, so its picture can be
+ * taken after the result has been given. */
 bool wt_parts_defers_picture(const WtRun *run, const WtStep *step)
 {
-    const GPtrArray *steps = run->flow->steps;
-    return wt_run_is_resumed(run) && wt_run_goes_on(run) && steps->len &&
-           step == steps->pdata[steps->len - 1];
+    return wt_run_is_resumed(run) && wt_run_goes_on(run) && step == get_last_main_step(run->flow);
 }
 
 static void note_owed_picture(WtRun *run, const cJSON *sealed)
 {
     const cJSON *first = wt_json_first(wt_json_get(sealed, "steps"));
-    const WtStep *step = first ? run->flow->steps->pdata[run->flow->steps->len - 1] : NULL;
+    const WtStep *step = first ? get_last_main_step(run->flow) : NULL;
     if (step && wt_parts_defers_picture(run, step) && wt_json_true(first->prev, "ok") &&
         run->options->evidence & WT_EVIDENCE_PICTURES && !(step->kind->flags & WT_STEP_NO_PICTURE))
         run->parts->owed_picture =
@@ -268,6 +290,7 @@ bool wt_run_perform_more(WtRun *run, WtFlow *more, GError **error)
     g_autoptr(WtFlow) flow = more;
     take_owed_picture(run);
     copy_settings(flow, parts->first);
+    inherit(flow, run->flow);
     WtPolicy *policy = check_with_earlier_steps(run, flow, error)
                            ? wt_engine_make_policy(run->engine, flow, false, error)
                            : NULL;
@@ -294,6 +317,8 @@ bool wt_run_perform_more(WtRun *run, WtFlow *more, GError **error)
         wt_run_degrade(run, WT_RUN_NO_PAGE);
     else
         resume_features(run);
+    if (run->options->resumed)
+        run->options->resumed(run, run->options->data);
     /* `request=` must not hold on what an earlier action sent. */
     if (does_something(run->flow))
         wt_traffic_forget_seen(run->traffic, 0);
@@ -323,9 +348,10 @@ bool wt_run_idle(WtRun *run, bool (*done)(void *data), void *data, GError **erro
             return false;
         if (done(data))
             break;
-        wt_traffic_forget_seen(run->traffic, EVENTS_BETWEEN_TIDYING);
+        wt_traffic_forget_seen(run->traffic, REQUESTS_KEPT);
         wt_network_note_action(run->context);
         wt_console_release_values(run->context);
+        WT_TELL_FEATURES(run_tidy, run);
     }
     return true;
 }

@@ -35,6 +35,10 @@ void wt_traffic_free(struct WtTraffic *traffic);
  * fails nothing, as for a third party's. */
 bool wt_traffic_report_refused_code(struct WtTraffic *traffic, const char *url, const char *why);
 
+/* After an edit: makes a warning of each 502, 503 or 504 that came since the last part, if the same
+ * request has been answered well again. */
+void wt_traffic_excuse_outages(struct WtTraffic *traffic);
+
 /* Where a repeated request may be a loop, waits until that is known. */
 void wt_traffic_await_loops(struct WtTraffic *traffic);
 

@@ -5,12 +5,22 @@
 
 /* A hosting platform adds these to a deployed site, so they are absent wherever else it runs. The
  * last are a dev server's own. */
-#define HOSTS_PATHS "^/(_vercel/|cdn-cgi/|\\.netlify/scripts/|__nextjs_)"
+#define PLATFORM_PATHS "^/(_vercel/|cdn-cgi/|\\.netlify/scripts/|__nextjs_)"
+
+bool wt_url_belongs_to_platform(const char *url)
+{
+    return g_regex_match_simple(PLATFORM_PATHS, wt_url_shorten(url, url), 0, 0);
+}
 
 bool wt_run_owns_url(const WtRun *run, const char *url)
 {
     return (wt_url_same_origin(url, run->url) || wt_run_trusts(run, url)) &&
-           !g_regex_match_simple(HOSTS_PATHS, wt_url_shorten(url, url), 0, 0);
+           !wt_url_belongs_to_platform(url);
+}
+
+bool wt_method_writes(const char *method)
+{
+    return !g_strv_contains((const char *[]){ "GET", "HEAD", "OPTIONS", NULL }, method);
 }
 
 static bool asks_for(const cJSON *expectation, const WtRequest *request)
@@ -34,14 +44,13 @@ static bool is_expected(const WtFlow *flow, const WtRequest *request)
 
 static bool is_lost_write(const WtRequest *request)
 {
-    static const char *const reads[] = { "GET", "HEAD", "OPTIONS", NULL };
     static const char *const scripted[] = { "fetch", "xhr", "document", NULL };
     /* Any other status is the app's own answer, and a flow may go offline on purpose. */
     bool undelivered = request->status
                            ? request->status == 404 || request->status == 405
                            : !g_str_has_suffix(request->failure, "ERR_INTERNET_DISCONNECTED");
     return undelivered && g_strv_contains(scripted, request->type) &&
-           !g_strv_contains(reads, request->method);
+           wt_method_writes(request->method);
 }
 
 WtKind wt_request_narrow_kind(const WtRun *run, const WtRequest *request, WtKind kind)

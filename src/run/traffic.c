@@ -21,6 +21,8 @@ struct WtTraffic {
     GHashTable *open;     /* the entries of requests that have not ended */
     GHashTable *reported; /* the finding of each open entry with a bad status */
     GHashTable *lost;     /* the findings of lost writes, by "METHOD URL" */
+    GHashTable *outages;  /* the findings of a proxy's errors between two parts, by the same */
+    GHashTable *mended;   /* those of them whose request has been answered well since */
     GHashTable *missing;  /* the URLs of code that has been reported as missing */
     struct WtLoops *loops;
     GHashTable *seen;
@@ -116,6 +118,31 @@ static void take_back_lost_write(struct WtTraffic *traffic, const WtRequest *req
     g_hash_table_remove(traffic->lost, about);
 }
 
+/* A proxy answers 502 to 504 while the server behind it restarts, as it may after each edit.
+ * finding is NULL for an answer that is no fault. */
+static void follow_outage(struct WtTraffic *traffic, const WtRequest *request, WtFinding *finding)
+{
+    if (!wt_run_is_resumed(traffic->run) || traffic->run->step_number)
+        return;
+    g_autofree char *about = g_strjoin(" ", request->method, request->url, NULL);
+    WtFinding *earlier = g_hash_table_lookup(traffic->outages, about);
+    if (earlier && request->status < 400)
+        g_hash_table_add(traffic->mended, earlier);
+    g_hash_table_remove(traffic->mended, finding);
+    if (finding && request->status >= 502 && request->status <= 504 && finding->count == 1)
+        g_hash_table_insert(traffic->outages, g_steal_pointer(&about), finding);
+}
+
+void wt_traffic_excuse_outages(struct WtTraffic *traffic)
+{
+    g_autoptr(GList) findings = g_hash_table_get_keys(traffic->mended);
+    for (GList *link = findings; link; link = link->next) {
+        WtFinding *finding = link->data;
+        finding->count = 0;
+        wt_run_warn(traffic->run, "edit", "for a while around your edit: %s", finding->message);
+    }
+}
+
 static bool has_failed(const cJSON *entry)
 {
     return wt_json_int(entry, "status") >= 400 || wt_json_string(entry, "failureText");
@@ -184,8 +211,10 @@ static void on_answer(struct WtTraffic *traffic, const WtRequest *request)
     remember(traffic, request);
     if (request->main_document && request->frame->page == run->page && !request->redirected)
         wt_json_set(run->result, "{status:%d}", request->status);
-    if (request->status < 400)
+    if (request->status < 400) {
         take_back_lost_write(traffic, request);
+        follow_outage(traffic, request, NULL);
+    }
     if (request->status < 400 || request->mocked || is_icon(request->url))
         return;
     WtKind kind = request->status >= 500
@@ -195,6 +224,7 @@ static void on_answer(struct WtTraffic *traffic, const WtRequest *request)
     WtFinding *finding = report_fault(traffic, request, kind, before, "");
     if (finding)
         g_hash_table_insert(traffic->reported, request->record, finding);
+    follow_outage(traffic, request, finding);
 }
 
 static void on_failure(struct WtTraffic *traffic, const WtRequest *request)
@@ -311,6 +341,8 @@ struct WtTraffic *wt_traffic_new(WtRun *run)
     traffic->open = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)cJSON_Delete, NULL);
     traffic->reported = g_hash_table_new(NULL, NULL);
     traffic->lost = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    traffic->outages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    traffic->mended = g_hash_table_new(NULL, NULL);
     traffic->missing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     traffic->loops = wt_loops_new(run);
     traffic->seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -374,6 +406,8 @@ void wt_traffic_restart(struct WtTraffic *traffic)
     traffic->count = traffic->failed = traffic->bodies_kept = 0;
     g_hash_table_remove_all(traffic->reported);
     g_hash_table_remove_all(traffic->lost);
+    g_hash_table_remove_all(traffic->outages);
+    g_hash_table_remove_all(traffic->mended);
     g_hash_table_remove_all(traffic->missing);
     wt_loops_free(traffic->loops);
     traffic->loops = wt_loops_new(traffic->run);
@@ -396,6 +430,8 @@ void wt_traffic_free(struct WtTraffic *traffic)
     g_hash_table_unref(traffic->open);
     g_hash_table_unref(traffic->reported);
     g_hash_table_unref(traffic->lost);
+    g_hash_table_unref(traffic->outages);
+    g_hash_table_unref(traffic->mended);
     g_hash_table_unref(traffic->missing);
     wt_loops_free(traffic->loops);
     g_hash_table_unref(traffic->seen);

@@ -99,6 +99,71 @@ test('an error between two commands fails the next, once, with its line, and fai
   assert.deepEqual((await project.fails('close')).result.problems.map(({ kind }) => kind), ['page-errors']);
 });
 
+test('close runs the timers ahead, since no later command could report their errors', LIMIT, async (t) => {
+  const project = await setUp(t, { '/': `<button onclick="this.append('!'); setTimeout(() => missing(), 9000)">Go</button>` });
+  await project.ok('inspect', '/', '--keep');
+  await project.ok('do', 'click:button');
+  assert.match((await project.fails('close')).stdout, /^1\. .*missing is not defined/m);
+});
+
+test('close cleans up after each journey that a command used, the latest first', LIMIT, async (t) => {
+  const project = await setUp(t, { '/drafts/first': 'ok', '/drafts/second': 'ok' });
+  project.write({ '.web-tester/journeys/draft.json': { url: '/join', steps: ['fill:#nick={{nick}}'], after: ['api:DELETE /drafts/{{nick}}'] } });
+  const deleted = () => project.site.requests.filter(({ method }) => method === 'DELETE').map(({ url }) => url);
+  await project.ok('inspect', '/join', '--keep');
+  for (const nick of ['first', 'second']) await project.ok('do', `use:draft nick=${nick}`);
+  assert.deepEqual(deleted(), []);
+  await project.ok('close');
+  assert.deepEqual(deleted(), ['/drafts/second', '/drafts/first']);
+});
+
+test("a proxy's error while the server restarts is a warning after an edit, if the server is back", LIMIT, async (t) => {
+  let status = 200;
+  const project = await setUp(t, {
+    '/': `<h1>Feed</h1><script>setInterval(() => fetch('/feed'), 1100)</script>`,
+    '/feed': (request, response) => response.writeHead(status).end(),
+  });
+  const answerOnce = async (next) => {
+    status = next;
+    const count = project.count('/feed');
+    await until(() => project.count('/feed') > count);
+  };
+  await project.ok('inspect', '/', '--keep');
+  project.edit('join.js', 'word.value', 'word.value.trim()');
+  await answerOnce(502);
+  await answerOnce(200);
+  await answerOnce(200);
+  assert.match((await project.ok('do')).stdout, /^warning: for a while around your edit: 502 from GET \/feed/m);
+  await answerOnce(502);
+  await answerOnce(200);
+  await project.fails('do');
+});
+
+test('what a step has just printed is not said again as news', LIMIT, async (t) => {
+  const project = await setUp(t);
+  await project.ok('inspect', '/join', '--keep');
+  const { stdout } = await project.ok('do', 'click:text=Next', 'outline:main', 'text:p');
+  assert.deepEqual([stdout.match(/^click:/gm).length, stdout.match(/Your draft is saved/g).length], [1, 1], stdout);
+});
+
+test('a page that has loaded itself many times keeps the lines that ran, and counts new ones', LIMIT, async (t) => {
+  const many = Array.from({ length: 60 }, (_, index) => `<style>.a${index} { top: 0 }</style><script>window.a${index} = 1</script>`).join('');
+  let release;
+  const again = `<script>
+if (sessionStorage.left > 0) { sessionStorage.left--; location.reload(); } else if (sessionStorage.left) fetch('/rested');
+new EventSource('/held').onerror = ({ target }) => { target.close(); if (!sessionStorage.left) { sessionStorage.left = 3; location.reload(); } };
+</script>`;
+  const project = await setUp(t, { '/join': WIZARD + many + again, '/rested': 'ok', '/held': (request, response) => (release ??= () => response.end()) });
+  project.edit('join.js', 'word.value', 'word.value.trim()');
+  project.edit('join.js', "'member=1'", "'member=2'");
+  assert.match((await project.ok('inspect', '/join', '--keep', '--step', 'click:text=Next', '--step', `eval:history.pushState(null, '', '/join')`)).stdout, /1 of 2 changed lines ran/);
+  await until(() => release);
+  release();
+  await until(() => project.count('/rested'));
+  assert.match((await project.ok('do')).stdout, /1 of 2 changed lines ran[^]*\nthe page has loaded again by itself/);
+  assert.match((await project.ok('do', 'click:text=Next', 'click:text=Finish')).stdout, /2 of 2 changed lines ran/);
+});
+
 test('the clock of an open page is not run ahead', LIMIT, async (t) => {
   const project = await setUp(t, { '/': `<h1>Soon</h1><script>setTimeout(() => { document.title = 'late'; missing(); }, 9000)</script>` });
   const { stdout } = await project.ok('inspect', '/', '--keep', '--allow', 'page-errors=missing');

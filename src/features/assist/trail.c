@@ -1,11 +1,12 @@
 #include "features/assist/trail.h"
 
+#include "run/request_kind.h"
+
 static int count_writes(WtRun *run)
 {
-    static const char *const reads[] = { "GET", "HEAD", "OPTIONS", NULL };
     int count = 0;
     WT_JSON_EACH(entry, wt_json_get(wt_run_get_result(run), "network.entries"))
-        count += !g_strv_contains(reads, wt_json_text(entry, "method"));
+        count += wt_method_writes(wt_json_text(entry, "method"));
     return count;
 }
 

@@ -161,8 +161,13 @@ static void step_done(WtRun *run, const WtStep *step, cJSON *entry, const GError
     clues->main_steps_done += step != NULL;
     clues->has_acted = clues->has_acted || flags & WT_STEP_ACTS;
     const WtStep *next = get_main_step(flow, clues->main_steps_done);
-    if (flags & (WT_STEP_ACTS | WT_STEP_NAVIGATES) && next)
-        keep_lines(run, clues, flags & WT_STEP_ACTS);
+    /* The lines explain a step that fails after an action, so two steps must follow a load. */
+    bool acted = flags & WT_STEP_ACTS;
+    if (flags & (WT_STEP_ACTS | WT_STEP_NAVIGATES) &&
+        get_main_step(flow, clues->main_steps_done + !acted))
+        keep_lines(run, clues, acted);
+    else if (flags & WT_STEP_NAVIGATES)
+        g_clear_pointer(&clues->earlier_lines, cJSON_Delete);
     if (!clues->has_acted && next && next->kind->flags & WT_STEP_ACTS)
         clues->held_before_acting = all_hold_already(run);
     /* A check in mid-flow proves something by itself. */

@@ -5,6 +5,7 @@
 #include "base/url.h"
 #include "browser/survey.h"
 #include "run/outline.h"
+#include "run/request_kind.h"
 
 #define NEWS_BYTES 540
 #define TEXT_BYTES 200 /* of those, where there are controls to show too */
@@ -12,7 +13,6 @@
 #define URL_BYTES 100
 #define MOST_LINES 40
 #define MOST_WRITES 3
-#define DEV_TOOLS_PATH "/__nextjs_"
 
 struct WtNews {
     cJSON *lines, *survey; /* at the last look */
@@ -38,7 +38,7 @@ void wt_news_free(WtNews *news)
 void wt_news_begin(WtNews *news, WtRun *run)
 {
     const WtPage *page = wt_run_get_page(run);
-    news->reloaded = page == news->page && page->main->document != news->document &&
+    news->reloaded = page && page == news->page && page->main->document != news->document &&
                      !g_strcmp0(wt_page_get_url(page), news->url);
 }
 
@@ -102,13 +102,16 @@ static bool only_names(const char *line, const cJSON *items)
     return !rest->str[strspn(rest->str, " \t|:*")];
 }
 
-static cJSON *list_lines(const cJSON *now, const cJSON *before, const cJSON *named)
+/* The lines of now that are not in before, the names of controls or the text `printed`. */
+static cJSON *list_lines(const cJSON *now, const cJSON *before, const cJSON *named,
+                         const char *printed)
 {
     g_autoptr(cJSON) added = subtract(now, before, identify_line);
     cJSON *lines = cJSON_CreateArray();
     int count = 0;
     WT_JSON_EACH(line, added) {
-        if (count == MOST_LINES || only_names(line->valuestring, named))
+        if (count == MOST_LINES || only_names(line->valuestring, named) ||
+            strstr(printed, line->valuestring))
             continue;
         g_autofree char *masked = wt_mask_clip(line->valuestring, LINE_BYTES);
         wt_json_push(lines, "%s", masked);
@@ -119,11 +122,10 @@ static cJSON *list_lines(const cJSON *now, const cJSON *before, const cJSON *nam
 
 static cJSON *list_writes(WtRun *run)
 {
-    static const char *const reads[] = { "GET", "HEAD", "OPTIONS", NULL };
     cJSON *writes = cJSON_CreateArray();
     WT_JSON_EACH(entry, wt_json_get(wt_run_get_result(run), "network.entries")) {
-        if (g_strv_contains(reads, wt_json_text(entry, "method")) ||
-            strstr(wt_json_text(entry, "url"), DEV_TOOLS_PATH))
+        if (!wt_method_writes(wt_json_text(entry, "method")) ||
+            wt_url_belongs_to_platform(wt_json_text(entry, "url")))
             continue;
         g_autofree char *url = wt_mask_clip(
             wt_url_shorten(wt_json_text(entry, "url"), wt_run_get_url(run)), URL_BYTES / 2);
@@ -185,6 +187,39 @@ static void print_head(GString *text, const cJSON *news, bool leaves_room)
     print_lines(text, "gone: ", wt_json_get(news, "gone"), MIN(room, TEXT_BYTES));
 }
 
+/* What the steps of this kind have printed since the last step that did more than read. The caller
+ * frees. */
+static char *join_last_outputs(WtRun *run, const char *kind)
+{
+    GString *text = g_string_new(NULL);
+    WT_JSON_EACH(entry, wt_json_get(wt_run_get_result(run), "steps")) {
+        g_autoptr(WtStep) step = wt_step_parse(wt_json_text(entry, "text"), NULL);
+        if (wt_json_is(entry, "step.kind", kind))
+            g_string_append_printf(text, "%s\n", wt_json_text(entry, "output"));
+        else if (!step || !(step->kind->flags & WT_STEP_READS))
+            g_string_truncate(text, 0);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* The new controls that no `outline` step has just listed. The caller frees the array. */
+static cJSON *list_controls(const cJSON *now, const cJSON *before, const char *printed)
+{
+    g_autoptr(cJSON) anywhere = subtract(now, before, identify_control);
+    g_autoptr(cJSON) in_place = subtract(now, before, identify_in_place);
+    /* A row whose text has changed still has the controls that it had, so the place only says
+     * which of several like controls are the new ones. */
+    bool places_agree = cJSON_GetArraySize(in_place) == cJSON_GetArraySize(anywhere);
+    cJSON *controls = cJSON_CreateArray();
+    WT_JSON_EACH(item, places_agree ? in_place : anywhere) {
+        g_autofree char *step =
+            g_strjoin(":", wt_json_text(item, "verb"), wt_json_text(item, "selector"), NULL);
+        if (!strstr(printed, step))
+            wt_json_push(controls, "%j", item);
+    }
+    return controls;
+}
+
 static bool showed_outline(WtRun *run)
 {
     const cJSON *last = wt_json_first(wt_json_get(wt_run_get_result(run), "steps"));
@@ -213,21 +248,19 @@ void wt_news_gather(WtNews *news, WtRun *run)
     if (!survey || !lines)
         return;
 
-    g_autoptr(cJSON) loosely = subtract(survey, news->survey, identify_control);
-    g_autoptr(cJSON) placed = subtract(survey, news->survey, identify_in_place);
-    /* A row whose text has changed still has the controls that it had. */
-    const cJSON *controls = !loosely->child                                             ? NULL
-                            : cJSON_GetArraySize(placed) == cJSON_GetArraySize(loosely) ? placed
-                                                                                        : loosely;
+    g_autofree char *printed_outline = join_last_outputs(run, "outline");
+    g_autofree char *printed_text = join_last_outputs(run, "text");
+    g_autoptr(cJSON) controls = list_controls(survey, news->survey, printed_outline);
     if (!is_first)
-        wt_json_set(json, "{text:%J}", list_lines(lines, news->lines, survey));
-    if (!is_first && !moved && !controls && !wt_json_first(wt_json_get(json, "text")))
-        wt_json_set(json, "{gone:%J}", list_lines(news->lines, lines, NULL));
+        wt_json_set(json, "{text:%J}", list_lines(lines, news->lines, survey, printed_text));
+    if (!is_first && !moved && !controls->child && !*printed_text &&
+        !wt_json_first(wt_json_get(json, "text")))
+        wt_json_set(json, "{gone:%J}", list_lines(news->lines, lines, NULL, ""));
     g_autoptr(GString) head = g_string_new(NULL);
     print_head(head, json, true);
     size_t room = is_first ? WT_OUTLINE_BYTES : NEWS_BYTES - MIN(head->len, NEWS_BYTES * 2 / 3);
     g_autofree char *outline =
-        controls && !showed_outline(run) ? wt_outline_print(controls, room) : NULL;
+        controls->child && !showed_outline(run) ? wt_outline_print(controls, room) : NULL;
     wt_json_set(json, "{controls?:%s}", outline);
 
     cJSON_Delete(news->survey);

@@ -103,7 +103,7 @@ cJSON *wt_pages_ask(const char *name, const char *command, const char *const *wo
     return NULL;
 }
 
-void wt_pages_adopt_surroundings(const cJSON *request)
+void wt_pages_adopt_environment(const cJSON *request)
 {
     g_chdir(wt_json_text(request, "folder"));
     /* No variable is unset, since a step that is kept for a journey may still name it. The time

@@ -15,4 +15,4 @@ cJSON *wt_pages_ask(const char *name, const char *command, const char *const *wo
                     GError **error);
 
 /* For the keeper: works in the folder and with the variables of the command that sent request. */
-void wt_pages_adopt_surroundings(const cJSON *request);
+void wt_pages_adopt_environment(const cJSON *request);

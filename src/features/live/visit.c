@@ -7,12 +7,12 @@
 #include "report/terminal.h"
 #include "run/parts.h"
 
-#define MOST_TOLD 2000
+#define MOST_REMEMBERED 2000
 
 /* These hold for one command. All other flags hold until the page is closed. */
-static const char *const passing_flags[] = {
-    "step",         "steps-file", "expect",           "persist", "keep-going", "save-journey",
-    "save-session", "force",      "update-baselines", "compare", NULL,
+static const char *const one_command_flags[] = {
+    "step",  "steps-file",       "expect",  "persist", "keep-going", "save-journey", "save-session",
+    "force", "update-baselines", "compare", "page",    "json",       NULL,
 };
 
 struct WtVisit {
@@ -25,8 +25,9 @@ struct WtVisit {
     WtRunOptions run_options;
     WtRun *run; /* NULL unless the page is open */
     WtNews *news;
-    GHashTable *told; /* the findings that have been printed, each with `edits` at that time */
-    int edits;        /* how many commands have followed one */
+    GHashTable *printed; /* the findings that have been, each with `edits` at that time */
+    int commands;
+    int edits; /* how many commands have come after an edit of the app's source */
 };
 
 WtVisit *wt_visit_new(const GPtrArray *options)
@@ -34,7 +35,7 @@ WtVisit *wt_visit_new(const GPtrArray *options)
     WtVisit *visit = g_new(WtVisit, 1);
     *visit = (WtVisit){ .options = options,
                         .news = wt_news_new(),
-                        .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
+                        .printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) };
     return visit;
 }
 
@@ -53,7 +54,7 @@ void wt_visit_free(WtVisit *visit)
     g_clear_pointer(&visit->first_args, wt_args_free);
     g_strfreev(visit->standing);
     wt_news_free(visit->news);
-    g_hash_table_unref(visit->told);
+    g_hash_table_unref(visit->printed);
     g_free(visit);
 }
 
@@ -67,11 +68,17 @@ static void keep_standing_flags(WtVisit *visit, const WtArgs *args)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
         g_autofree char *word = wt_flag_to_word(flag);
-        if (!g_strv_contains(passing_flags, flag->option->name))
+        if (!g_strv_contains(one_command_flags, flag->option->name))
             g_strv_builder_add(words, word);
     }
     g_strfreev(visit->standing);
     visit->standing = g_strv_builder_end(words);
+}
+
+/* By now any update that an edit set off has come, and it may have reloaded the page. */
+static void on_resumed(WtRun *run, void *data)
+{
+    wt_news_begin(((WtVisit *)data)->news, run);
 }
 
 static void on_judged(WtRun *run, void *data)
@@ -126,8 +133,8 @@ WtResult *wt_visit_open(WtVisit *visit, const char *const *words, GError **error
     /* A video would go on being encoded while nobody uses the page. */
     visit->run_options =
         (WtRunOptions){ .evidence = wt_evidence_from_args(args, false) & ~WT_EVIDENCE_VIDEO,
-                        .keeps_clock = true,
                         .in_parts = true,
+                        .resumed = on_resumed,
                         .judged = on_judged,
                         .data = visit };
     visit->run = wt_run_open(visit->engine, visit->flow, &visit->run_options, error);
@@ -146,9 +153,10 @@ static bool perform(WtVisit *visit, const char *const *words, GError **error)
     g_auto(GStrv) all = g_strv_builder_end(builder);
     g_autoptr(WtArgs) args = wt_args_parse(visit->options, (const char *const *)all, error);
     g_autoptr(WtFlow) flow = wt_flow_new("");
+    /* A `use:` keeps its values under the flow's name, and its clean-up needs them at the end. */
+    flow->name = g_strdup_printf("command %d", ++visit->commands);
     if (!args || !wt_flow_apply_args(flow, args, error))
         return false;
-    wt_news_begin(visit->news, visit->run);
     if (!wt_engine_set_args(visit->engine, args, error) ||
         !wt_run_perform_more(visit->run, g_steal_pointer(&flow), error)) {
         wt_engine_set_args(visit->engine, visit->args ? visit->args : visit->first_args, NULL);
@@ -190,16 +198,25 @@ static bool is_lasting(const cJSON *finding)
     return g_strv_contains(kinds, wt_json_text(finding, "kind"));
 }
 
-/* Whether the finding is new; with since_edit, whether it is so since the latest edit. */
-static bool tell(WtVisit *visit, const cJSON *finding, bool since_edit)
+/* A command repeats what has happened again. The end of the visit repeats only which changed lines
+ * never ran. */
+static bool is_worth_repeating(const cJSON *warning, bool is_whole)
 {
-    if (g_hash_table_size(visit->told) >= MOST_TOLD)
-        g_hash_table_remove_all(visit->told);
+    return is_whole ? wt_json_is(warning, "kind", wt_kinds[WT_KIND_UNRUN_CHANGES].name)
+                    : !is_lasting(warning);
+}
+
+/* Notes that the finding has been printed. Returns whether it is new or, with since_edit, whether
+ * it was last printed before the latest edit. */
+static bool note_printed(WtVisit *visit, const cJSON *finding, bool since_edit)
+{
+    if (g_hash_table_size(visit->printed) >= MOST_REMEMBERED)
+        g_hash_table_remove_all(visit->printed);
     char *key =
         g_strjoin(" ", wt_json_text(finding, "kind"), wt_json_text(finding, "message"), NULL);
     void *edits;
-    bool known = g_hash_table_lookup_extended(visit->told, key, NULL, &edits);
-    g_hash_table_insert(visit->told, key, GINT_TO_POINTER(visit->edits));
+    bool known = g_hash_table_lookup_extended(visit->printed, key, NULL, &edits);
+    g_hash_table_insert(visit->printed, key, GINT_TO_POINTER(visit->edits));
     return !known || (since_edit && GPOINTER_TO_INT(edits) != visit->edits);
 }
 
@@ -210,12 +227,10 @@ void wt_visit_print(WtVisit *visit, GString *text, const WtResult *result, const
     cJSON *shown = cJSON_Duplicate(json, true);
     wt_json_set(shown, "{warnings:[]}");
     WT_JSON_EACH(warning, wt_json_findings(json, WT_WARNING))
-        if (tell(visit, warning, !is_whole) ||
-            (is_whole ? wt_json_is(warning, "kind", wt_kinds[WT_KIND_UNRUN_CHANGES].name)
-                      : !is_lasting(warning)))
+        if (note_printed(visit, warning, !is_whole) || is_worth_repeating(warning, is_whole))
             wt_json_push(wt_json_get(shown, "warnings"), "%j", warning);
     WT_JSON_EACH(problem, wt_json_findings(json, WT_PROBLEM))
-        tell(visit, problem, false);
+        note_printed(visit, problem, false);
     WT_JSON_EACH(step, is_whole ? wt_json_get(shown, "steps") : NULL) {
         cJSON_DeleteItemFromObjectCaseSensitive(step, "output");
         cJSON_DeleteItemFromObjectCaseSensitive(step, "evalResult");
