@@ -141,10 +141,14 @@ static char *read_between(const WtWitness *witness, const Mark *mark)
 
 char *wt_witness_read_log(const WtWitness *witness, int step)
 {
-    for (guint i = 1; i < witness->marks->len; i++)
-        if (g_array_index(witness->marks, Mark, i).step == step)
-            return read_between(witness, &g_array_index(witness->marks, Mark, i));
-    return g_strdup("");
+    /* In a flow with `before` steps, two stretches of the log belong to a first load. */
+    GString *all = g_string_new(NULL);
+    for (guint i = 1; i < witness->marks->len; i++) {
+        const Mark *mark = &g_array_index(witness->marks, Mark, i);
+        g_autofree char *text = mark->step == step ? read_between(witness, mark) : g_strdup("");
+        g_string_append(all, text);
+    }
+    return g_string_free(all, FALSE);
 }
 
 /* EJS and its like put the template's place into the message, and no frame has it. */
