@@ -27,7 +27,7 @@ const RULES = [
       'prefer-const': 'error',
     },
   },
-  { files: ['**/*.mjs', '**/*.cjs'], languageOptions: { globals: globals.node } },
+  { files: ['**/*.mjs', '**/*.cjs', '**/server.js'], languageOptions: { globals: globals.node } },
   { files: ['**/*.js'], languageOptions: { globals: globals.browser } },
   {
     // Classic scripts: C and other scripts call their top-level functions. tsc checks the names.
