@@ -180,7 +180,7 @@ static int send_key(WtPage *page, const Key *key, bool down, int modifiers)
 static bool press(WtPage *page, const Key *keys, int count, int modifiers,
                   const WtDeadline *deadline, GError **error)
 {
-    int calls[2 * CHORD_LIMIT];
+    int calls[2 * CHORD_LIMIT] = { 0 };
     for (int i = 0; i < count; i++)
         calls[i] = send_key(page, &keys[i], true, modifiers |= keys[i].modifier);
     for (int i = count - 1; i >= 0; i--)

@@ -31,7 +31,8 @@ static const char *find_older_page(WtRepo *repo, WtRun *run)
     g_autofree char *text =
         names_changed_page(repo, name) && !strchr(url, '?') ? wt_run_fetch_text(run, url) : NULL;
     g_autoptr(WtServed) served = text ? wt_served_new_plain(repo->tree, name, text) : NULL;
-    return wt_served_has_older(served, repo->changes) ? wt_served_origin(served, 0)->path : NULL;
+    bool is_older = served && wt_served_has_older(served, repo->changes);
+    return is_older ? wt_served_origin(served, 0)->path : NULL;
 }
 
 /* Each of copies is a {url, text} that the page got. A script's text is only kept as units. */
