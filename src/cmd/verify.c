@@ -65,8 +65,6 @@ static bool read_changes(Call *call, GError **error)
     g_autoptr(WtProject) project = wt_project_open(call->args, error);
     const char *base = wt_args_string(call->args, "changes");
     call->base = base ? base : "HEAD";
-    if (wt_args_has(call->args, "no-changes"))
-        return wt_fail(error, WT_ERROR_USAGE, "verify is about the changes; drop --no-changes");
     return project && wt_place_in_repository_find(project, &call->place, error) &&
            (call->changes = wt_changes_new(call->place.git, call->base, error));
 }
@@ -190,6 +188,8 @@ static bool run_checks(const Call *call, const WtImpact *plan, const WtJsonFile 
 static bool run(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
     g_auto(Call) call = { .args = args };
+    if (wt_args_has(args, "no-changes"))
+        return wt_fail(error, WT_ERROR_USAGE, "verify is about the changes; drop --no-changes");
     if (!read_changes(&call, error))
         return false;
     if (is_idle(&call, outcome))

@@ -164,7 +164,7 @@ export async function verifyEdit(repo, file, text, args) {
 
 /** Whether a failure points at the plant's line. */
 export function namesLine({ status, result }, { file, line }) {
-  return status === 1 && result.problems.some(({ source, details }) => (source?.file === file && source.line === line) || details.some((text) => text.includes(`${file}:${line},`)));
+  return status === 1 && result.problems.some(({ source, details }) => (source?.file === file && source.line === line) || details.some((text) => [',', ' in '].some((next) => text.includes(`${file}:${line}${next}`))));
 }
 
 /** The writes in the server's log so far, but for signing in. */

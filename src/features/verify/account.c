@@ -142,7 +142,10 @@ void wt_verify_give_account(WtDraft *draft, const WtGoals *goals, const WtSearch
         const cJSON *proof = wt_proofs_find(record->proofs, goal);
         const char *lack = find_lack(goal, proof, doubts);
         g_autofree char *place = wt_goal_describe_place(goal);
-        if (lack && !(failed && (goal->thrown_line || goal->is_entered))) {
+        /* A crash, even one at the server's start, explains why its own code got no further. */
+        bool is_explained =
+            failed && (goal->thrown_line || goal->is_entered || !wt_goals_count_lines_run(goals));
+        if (lack && !is_explained) {
             if (listed[0]++ < MOST_LISTED)
                 wt_json_set(add_place(unproven, goal), "{reason:%s}", lack);
         } else if (proof && !lack) {

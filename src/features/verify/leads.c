@@ -241,7 +241,7 @@ static void follow_spot(WtLeads *leads, const Spot *spot)
     follow_route(leads, spot);
     if (file->route)
         note_words(leads, file->route, spot->weight * FADING);
-    if (file->is_endpoint) {
+    if (file->route && file->is_endpoint) {
         g_autofree char *fixed = g_strndup(file->route, strcspn(file->route, "["));
         follow_name(leads, fixed, NULL, spot->weight);
     } else if (!file->route) {

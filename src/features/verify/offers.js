@@ -88,7 +88,7 @@ class Offers {
     const own = native(element);
     const label = clip(this.surveyor.identify(element).name || labelsOf(element)[0] || (own.matches('select') ? '' : squeeze(contentOf(element))), 60);
     const names = ['id', 'name', 'placeholder', 'formaction', this.surveyor.testId].map((name) => own.getAttribute(name) ?? '');
-    const heard = [element, ...helpers].flatMap((each) => this.listening.get(each) ?? []);
+    const heard = [element, ...helpers].map((each) => this.listening.get(each)).filter(Boolean);
     const look = [way, own.localName, own.getAttribute('type'), own.classList[0]].join(' ');
     const identity = `${look} ${label} ${names[1]}`.replace(/\d+/g, '0');
     // The controls of a list's rows differ only in their records, so a few stand for all.

@@ -31,7 +31,7 @@ static bool only_queries(const char *body)
     WT_JSON_EACH(operation, json)
         if (!is_graphql_query(operation))
             return false;
-    return json->child != NULL;
+    return wt_json_first(json) != NULL;
 }
 
 bool wt_outgoing_may_write(const WtOutgoing *request)
