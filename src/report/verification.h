@@ -3,7 +3,7 @@
 #include "result/result.h"
 
 /* Appends at most about 1,600 bytes, of which page, unless it is NULL, is the last line. */
-void wt_verification_print(GString *text, const WtResult *result, const char *page);
+void wt_verification_print(GString *text, const WtResult *sealed, const char *page);
 
 /* Writes the page, with its pictures from the same folder inside it. */
-bool wt_verification_write_page(const WtResult *result, const char *path, GError **error);
+bool wt_verification_write_page(const WtResult *sealed, const char *path, GError **error);
