@@ -25,7 +25,8 @@ static const char *const versions[] = { "2025-11-25", "2025-06-18", "2025-03-26"
                                         NULL };
 
 static const char instructions[] =
-    "Check a web app in a real browser after you edit it: call inspect with a url, steps such as "
+    "After you edit a web app, call verify: it runs your changes in a real browser. UNPROVEN is "
+    "no pass. To check an outcome, call inspect with a url, steps such as "
     "\"click:text=Save\" or \"fill:#email=a@b.c\", and expectations such as \"text=Saved\". To "
     "explore, give inspect keep, go on with do, and end with close. The step \"look\" returns a "
     "picture. help with \"steps\" lists the steps; kb has the guides.";
