@@ -132,6 +132,20 @@ static size_t secret_at(const char *text)
     return longest;
 }
 
+GStrv wt_mask_list_secrets(const char *text)
+{
+    g_autoptr(GRWLockReaderLocker) locker = g_rw_lock_reader_locker_new(&lock);
+    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+    while (*text) {
+        size_t length = secret_at(text);
+        g_autofree char *secret = length ? g_strndup(text, length) : NULL;
+        if (secret)
+            g_strv_builder_add(found, secret);
+        text += MAX(length, 1);
+    }
+    return g_strv_builder_end(found);
+}
+
 /* The spans of wt_find_private_spans, whose tokens are remembered. */
 static GArray *find_tokens(const char *text)
 {

@@ -29,6 +29,9 @@ char *wt_mask_named(const char *name, const char *value);
 
 bool wt_mask_finds(const char *text);
 
+/* The known secrets that text holds, as it spells them. The caller frees. */
+GStrv wt_mask_list_secrets(const char *text);
+
 /* Masks string values in place; keys stay. So do the values whose path, such as "steps/screenshot"
  * (array positions are left out), matches a glob of kept. kept ends with NULL, and may be NULL. */
 void wt_mask_json(cJSON *json, const char *const *kept);

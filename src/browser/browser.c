@@ -143,6 +143,12 @@ bool wt_browser_is_lost(const WtBrowser *browser)
     return wt_cdp_is_closed(browser->cdp);
 }
 
+bool wt_browser_has_crashed(const WtBrowser *browser)
+{
+    return browser->process && wt_browser_is_lost(browser) &&
+           wt_browser_process_has_crashed(browser->process);
+}
+
 bool wt_browser_explain_loss(WtBrowser *browser, GError **error)
 {
     g_autofree char *why =

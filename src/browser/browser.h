@@ -38,6 +38,9 @@ bool wt_browser_is_local(const WtBrowser *browser);
 /* Whether the connection has ended. */
 bool wt_browser_is_lost(const WtBrowser *browser);
 
+/* Whether one of our own was lost in another way than that a person quit it. */
+bool wt_browser_has_crashed(const WtBrowser *browser);
+
 /* Sets WT_ERROR_TOOL to why the connection ended, and returns false. */
 bool wt_browser_explain_loss(WtBrowser *browser, GError **error);
 

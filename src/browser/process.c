@@ -206,6 +206,16 @@ void wt_browser_process_free(WtBrowserProcess *process)
     g_free(process);
 }
 
+bool wt_browser_process_has_crashed(const WtBrowserProcess *process)
+{
+    /* The pipe closes a moment before the end. One that takes longer is shutting down in order. */
+    WtDeadline deadline = wt_deadline_in(1000);
+    int status = 0;
+    while (!wt_process_has_ended(process->child, &status) && !wt_deadline_passed(&deadline))
+        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+    return status != 0;
+}
+
 char *wt_browser_process_explain_end(const WtBrowserProcess *process)
 {
     g_autofree char *path = g_build_filename(process->profile, LOG_NAME, NULL);

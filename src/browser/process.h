@@ -14,4 +14,7 @@ void wt_browser_process_free(WtBrowserProcess *process);
 /* Why it ended, as far as its log says. The caller frees. */
 char *wt_browser_process_explain_end(const WtBrowserProcess *process);
 
+/* Once its pipe has closed: whether it ended by a signal or with an error status. */
+bool wt_browser_process_has_crashed(const WtBrowserProcess *process);
+
 const char *wt_browser_process_get_profile(const WtBrowserProcess *process, int *group);

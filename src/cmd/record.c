@@ -67,9 +67,9 @@ static bool print_journey(GString *text, const char *path, GError **error)
     return journey != NULL;
 }
 
-static void print_saved(GString *text, const cJSON *result, const WtRecordWishes *wishes)
+static void print_saved(GString *text, const cJSON *result, const WtRecordOptions *saves)
 {
-    bool has_login = wishes->login;
+    bool has_login = saves->login;
     WT_JSON_EACH(note, wt_json_get(result, "notes"))
         print_line(text, "", note->valuestring);
     WT_JSON_EACH(warning, wt_json_findings(result, WT_WARNING)) {
@@ -81,24 +81,24 @@ static void print_saved(GString *text, const cJSON *result, const WtRecordWishes
 }
 
 /* Leaves *path NULL unless a journey was saved. */
-static bool record(const WtArgs *args, const WtRecordWishes *wishes, char **path,
-                   WtOutcome *outcome, GError **error)
+static bool record(const WtArgs *args, const WtRecordOptions *saves, char **path,
+                   WtOutcome *outcome, GError **crash, GError **error)
 {
     g_autoptr(WtFlow) flow = wt_flow_new(wt_args_operands(args)[0]);
     g_autoptr(WtArgs) headed = add_window(args, error);
     g_autoptr(WtEngine) engine = headed ? wt_engine_new(headed, error) : NULL;
     WtResult *result =
-        engine && check_device(engine, error) ? wt_record(engine, flow, wishes, error) : NULL;
+        engine && check_device(engine, error) ? wt_record(engine, flow, saves, crash, error) : NULL;
     if (!result)
         return false;
     const cJSON *json = wt_result_get_json(result);
     bool saved = wt_json_true(json, "ok");
     if (saved)
-        print_saved(outcome->text, json, wishes);
+        print_saved(outcome->text, json, saves);
     WT_JSON_EACH(problem, wt_json_findings(json, WT_PROBLEM))
         print_line(outcome->text, "FAIL ", wt_json_text(problem, "message"));
     wt_outcome_take(outcome, result);
-    if (!saved || !wishes->journey)
+    if (!saved || !saves->journey)
         return true;
     *path =
         wt_journey_path(wt_engine_get_project(engine), wt_args_string(args, "save-journey"), error);
@@ -123,14 +123,20 @@ static bool replay(const WtArgs *args, const char *name, WtOutcome *outcome, GEr
 
 static bool run_record(const WtArgs *args, WtOutcome *outcome, GError **error)
 {
-    WtRecordWishes wishes = { .journey = wt_args_has(args, "save-journey"),
+    WtRecordOptions saves = { .journey = wt_args_has(args, "save-journey"),
                               .login = wt_args_has(args, "save-session") };
-    if (!wishes.journey && !wishes.login)
+    if (!saves.journey && !saves.login)
         return wt_fail(error, WT_ERROR_USAGE,
                        "record needs --save-journey NAME, --save-session or both");
     g_autofree char *path = NULL;
-    if (!record(args, &wishes, &path, outcome, error))
+    g_autoptr(GError) crash = NULL;
+    if (!record(args, &saves, &path, outcome, &crash, error))
         return false;
+    if (crash) {
+        g_clear_pointer(&outcome->json, cJSON_Delete);
+        return wt_fail(error, WT_ERROR_TOOL, "the recording was cut short, since %s",
+                       crash->message);
+    }
     if (!path)
         return true;
     g_autofree char *name = wt_journey_name_of(path);

@@ -128,6 +128,26 @@ test('a password inside a closed shadow root is a secret too', OPTIONS, async (t
   assert.deepEqual(project.grep('horse'), []);
 });
 
+test('a token in a URL and a key from .env are in no output or file', OPTIONS, async (t) => {
+  const [token, key] = ['zebra-1a2b3c4d5e6f7g', 'zebra-2'];
+  const { desktop, site, project, closeWindow } = await record(t, {
+    '/': '<h1>Shop</h1>',
+    '/keys': `<input aria-label=Key><button>Copy ${key}</button><p><span>Your key is ${key}</span>`,
+  }, SAVE, { '.env': `PAYMENT_KEY=${key}\n` });
+  await desktop.key('ctrl+l');
+  await desktop.type(`${site.origin}/keys?access_token=${token}\n`);
+  await desktop.at('/keys');
+  await desktop.click('input');
+  await desktop.type(`key ${key}`);
+  await desktop.click('button');
+  await desktop.point('span');
+  await desktop.key('F8');
+  const { status, output } = await closeWindow();
+  assert.equal(status, 0, output);
+  assert.doesNotMatch(output, /zebra/);
+  assert.deepEqual(project.grep('zebra'), [project.path('.env')]);
+});
+
 test('--save-session alone keeps a single sign-on after the window is closed, and no password', OPTIONS, async (t) => {
   const { desktop, site, project, child, assertSignedIn } = await signIn(t, ['--save-session']);
   desktop.isOver = true;
@@ -140,14 +160,16 @@ test('--save-session alone keeps a single sign-on after the window is closed, an
   assert.deepEqual([...project.grep('horse'), ...project.grep('horse', project.home)], []);
 });
 
-test('a browser that is quit loses neither the steps nor the login', OPTIONS, async (t) => {
-  const { desktop, project, child, assertSignedIn } = await signIn(t, ['--save-session', '--no-replay', ...SAVE]);
+test('a dead browser is exit 3, and loses neither the steps nor the login', OPTIONS, async (t) => {
+  const { desktop, project, child, assertSignedIn } = await signIn(t, ['--save-session', ...SAVE]);
   // The login is copied twice a second, and this page's own clock slows with the machine.
   await desktop.ask('new Promise((resolve) => { let frames = 0; const count = () => (++frames > 120 ? resolve(true) : requestAnimationFrame(count)); count() })');
   desktop.isOver = true;
   process.kill(-browserProcesses(child)[0].group, 'SIGKILL');
   const { status, output } = await child.done;
-  assert.equal(status, 0, output);
+  assert.equal(status, 3, output);
+  assert.match(output, /^saved journey taken[^]*the browser .* ended unexpectedly/m);
+  assert.doesNotMatch(output, /^PASS/m);
   assert.equal(project.json('.web-tester/journeys/taken.json').steps.length, 2);
   await assertSignedIn();
 });

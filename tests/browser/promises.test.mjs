@@ -148,7 +148,7 @@ test('every command that opens a browser has a row', async (t) => {
   const helps = await Promise.all(names.map((name) => project.run([...name.split(' '), '--help'])));
   const opening = names.filter((_, index) => helps[index].stdout.includes('--headed'));
   assert.ok(opening.includes('inspect'));
-  // It waits for a person, so the record.test.mjs files test it, with real input.
+  // It waits for a person, so the two record.test.mjs files hold it to these promises, with real input.
   assert.deepEqual(opening.filter((name) => name !== 'record' && !Object.values(COMMANDS).some(({ args }) => args?.[0] === name)), []);
 });
 

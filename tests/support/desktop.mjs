@@ -2,6 +2,7 @@
 import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { until } from './processes.mjs';
 
@@ -80,7 +81,19 @@ export class Desktop {
   }
 
   async drag(from, to) {
-    const [[x, y], [toX, toY]] = [await this.locate(...from), await this.locate(...to)];
+    await this.dragBetween(await this.locate(...from), await this.locate(...to));
+  }
+
+  /** Drags a file from another program's window, which lives until test `t` ends. */
+  async dropFile(t, path, ...target) {
+    const corner = [1360, 1060];
+    const source = spawn('python3', [fileURLToPath(new URL('file-source.py', import.meta.url)), path, ...corner], { env: { ...process.env, ...this.env }, stdio: ['ignore', 'pipe', 'ignore'] });
+    t.after(() => source.kill());
+    await once(source.stdout, 'data');
+    await this.dragBetween(corner, await this.locate(...target));
+  }
+
+  async dragBetween([x, y], [toX, toY]) {
     const path = [0.1, 0.3, 0.6, 0.9, 0.97, 1].flatMap((part) => ['mousemove', Math.round(x + (toX - x) * part), Math.round(y + (toY - y) * part), 'sleep', 0.08]);
     await this.xdotool('mousemove', x, y, 'mousedown', 1, ...path, 'mouseup', 1);
   }

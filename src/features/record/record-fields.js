@@ -31,9 +31,17 @@ function noteValue(field, verb, value) {
   else addGesture({ verb, selector: selectorFor(field), value, password, element: field });
 }
 
+/** One line for each paragraph, as a person typed them; `innerText` puts an empty line between two. @param {HTMLElement} element @returns {string} */
+function typedTextOf(element) {
+  const parts = [...element.childNodes].filter((node) => node instanceof Element || (node instanceof Text && node.data.trim()));
+  const isBlock = (/** @type {Node} */ node) => node instanceof HTMLElement && /^(block|list-item)$/.test(getComputedStyle(node).display);
+  if (!parts.length || !parts.every(isBlock)) return element.innerText.replace(/\n$/, '');
+  return parts.map((block) => typedTextOf(/** @type {HTMLElement} */ (block))).join('\n');
+}
+
 /** @param {any} field */
 function noteText(field) {
-  noteValue(field, 'fill', field.isContentEditable ? field.innerText.replace(/\n$/, '') : field.value);
+  noteValue(field, 'fill', field.isContentEditable ? typedTextOf(field) : field.value);
 }
 
 /** @param {HTMLSelectElement} field */

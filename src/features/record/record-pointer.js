@@ -10,6 +10,8 @@ let lastPress = null;
 let pressBefore = null;
 /** What the pointer passed over during a drag, the latest last. @type {Element[]} */
 let draggedOver = [];
+/** Whether the browser is dragging a part of this page, which may be a picture and so a file too. */
+let dragBeganHere = false;
 
 /** What a person means by pointing at target: the control around it, else itself. @param {Element} target */
 function clickTargetOf(target) {
@@ -71,7 +73,7 @@ function onPress(event) {
   const target = targetOf(event);
   const element = clickTargetOf(target);
   const control = controlOf(element);
-  [pressBefore, lastPress, draggedOver] = [lastPress, null, []];
+  [pressBefore, lastPress, draggedOver, dragBeganHere] = [lastPress, null, [], false];
   if (takesMark(event, target) || event.button > 2 || isOnScrollbar(event, target) || lineageOf(target).some(isDevOverlay)) return;
   // Their own events tell what was chosen.
   if (native(target).closest('select') || native(control).matches('input[type=file], :disabled') || amendToSelect(element)) return;
@@ -124,8 +126,8 @@ function onRelease(event) {
 
 /** @param {DragEvent} event */
 function onDropped(event) {
-  if (event.dataTransfer.files.length && !draggedOver.length) addUpload(clickTargetOf(targetOf(event)), event.dataTransfer.files);
-  else if (lastPress) amendToDrag(lastPress, event);
+  if (event.dataTransfer.files.length && !dragBeganHere) addUpload(clickTargetOf(targetOf(event)), event.dataTransfer.files);
+  else if (lastPress && dragBeganHere) amendToDrag(lastPress, event);
 }
 
 function onDoubleClick() {
@@ -140,11 +142,16 @@ onPerson('pointerdown', onPress);
 onPerson('pointerup', onRelease);
 onPerson('dblclick', onDoubleClick);
 onPerson('drop', onDropped);
-onPerson('dragstart', (event) => draggedOver.push(targetOf(event)));
-onPerson('dragenter', (event) => draggedOver.length && draggedOver.push(targetOf(event)));
+onPerson('dragstart', (event) => {
+  dragBeganHere = true;
+  draggedOver.push(targetOf(event));
+});
+onPerson('dragenter', (event) => dragBeganHere && draggedOver.push(targetOf(event)));
 onPerson('pointerover', (event) => event.buttons && draggedOver.push(targetOf(event)));
 onPerson('dragend', () => {
   // The browser's own drag ended nowhere, so it was neither a drop nor a click.
   if (lastPress?.gesture.verb === 'click') dropGesture(lastPress.gesture);
-  draggedOver = [];
+  [draggedOver, dragBeganHere] = [[], false];
 });
+// A dragged element that the page has removed meanwhile gets no `dragend`.
+onPerson('drop', () => (dragBeganHere = false));

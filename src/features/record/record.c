@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/list.h"
+#include "base/mask.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "browser/storage.h"
@@ -14,7 +15,7 @@
 /* How often the login is copied. */
 #define COPY_LOGIN_MS 500
 /* For the last input's messages and requests, when the end comes from the terminal. */
-#define LAST_WORDS_MS 200
+#define DRAIN_MS 200
 
 static const char *const scripts[] = {
     "inpage/name.js",
@@ -37,7 +38,7 @@ typedef struct {
 
 typedef struct {
     WtFlow *flow;
-    const WtRecordWishes *wishes;
+    const WtRecordOptions *saves;
     WtRun *run;
     WtContext *context;
     WtNotepad *notepad;
@@ -45,6 +46,7 @@ typedef struct {
     GHashTable *frame_names; /* by WtFrame, as of when the person last entered it */
     GHashTable *self_moving; /* the tabs whose own script is going through their history */
     cJSON *omissions;
+    GError **crash;
     bool finished, interrupted;
 } Recorder;
 
@@ -160,21 +162,31 @@ static bool has_news(void *data)
 static void watch(Recorder *recorder)
 {
     while (!is_over(recorder)) {
-        WtDeadline deadline = wt_deadline_in(recorder->wishes->login ? COPY_LOGIN_MS : WT_HOUR_MS);
+        WtDeadline deadline = wt_deadline_in(recorder->saves->login ? COPY_LOGIN_MS : WT_HOUR_MS);
         if (!wt_context_wait_a_while(recorder->context, has_news, recorder, &deadline, NULL))
             break;
         /* The person may quit the whole browser, and nothing can be read from it then. */
         WtDeadline soon = wt_deadline_in(QUESTION_MS);
-        if (recorder->wishes->login && !has_news(recorder))
+        if (recorder->saves->login && !has_news(recorder))
             wt_storage_back_up(wt_run_get_page(recorder->run), &soon);
         take_events(recorder);
     }
     /* Ctrl-C is one way to finish, so it must not keep the run from saving. */
     recorder->interrupted = wt_interrupted();
     wt_interrupt_reset();
-    WtDeadline soon = wt_deadline_in(LAST_WORDS_MS);
+    WtDeadline soon = wt_deadline_in(DRAIN_MS);
     wt_context_pause(recorder->context, &soon, NULL);
     take_events(recorder);
+}
+
+/* A page may show a key from .env, which then gets into a selector or an expected text. As a
+ * password it is moved out of the journey. A plain word is more likely there by chance. */
+static void add_shown_secrets(WtRun *run, const char *text)
+{
+    g_auto(GStrv) secrets = wt_mask_list_secrets(text);
+    for (char **secret = secrets; *secret; secret++)
+        if ((*secret)[strspn(*secret, G_CSET_a_2_z)])
+            wt_run_add_password(run, *secret);
 }
 
 /* Adds what the person did to the flow, and lets the run pass so that it is saved. */
@@ -184,10 +196,16 @@ static void keep_steps(Recorder *recorder)
     WtFlow *flow = recorder->flow;
     g_autoptr(cJSON) passwords = cJSON_CreateArray();
     wt_notepad_write(recorder->notepad, flow, passwords, recorder->omissions);
+    /* Saving finds the secrets of an address by itself. */
+    WT_EACH(const WtStep, step, flow->steps)
+        if (!wt_json_is(step->fields, "kind", "goto"))
+            add_shown_secrets(run, step->text);
+    WT_EACH(const WtExpectation, expectation, flow->expectations)
+        add_shown_secrets(run, expectation->text);
     WT_JSON_EACH(password, passwords)
         wt_run_add_password(run, password->valuestring);
     /* A single sign-on may need no input at all, but an empty journey is of no use. */
-    if (recorder->wishes->journey && !flow->steps->len && !flow->expectations->len)
+    if (recorder->saves->journey && !flow->steps->len && !flow->expectations->len)
         wt_run_fail(run, WT_CAUSE_SETUP, "nothing was recorded, so nothing was saved");
     else
         wt_run_waive_findings(run);
@@ -214,6 +232,9 @@ static void record(Recorder *recorder, WtRun *run)
         wt_progress_note("recording; F8 expects the selected text, and closing the window saves");
         watch(recorder);
         keep_steps(recorder);
+        WtBrowser *browser = wt_context_get_browser(recorder->context);
+        if (wt_browser_has_crashed(browser))
+            wt_browser_explain_loss(browser, recorder->crash);
     } else {
         wt_run_fail_with(run, WT_CAUSE_UNREACHABLE, NULL, error);
     }
@@ -233,16 +254,18 @@ static void event_free(void *data)
     g_free(data);
 }
 
-WtResult *wt_record(WtEngine *engine, WtFlow *flow, const WtRecordWishes *wishes, GError **error)
+WtResult *wt_record(WtEngine *engine, WtFlow *flow, const WtRecordOptions *saves, GError **crash,
+                    GError **error)
 {
     g_autoptr(GHashTable) frame_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) self_moving = g_hash_table_new(NULL, NULL);
     g_autoptr(cJSON) omissions = cJSON_CreateArray();
     Recorder recorder = { .flow = flow,
-                          .wishes = wishes,
+                          .saves = saves,
                           .frame_names = frame_names,
                           .self_moving = self_moving,
-                          .omissions = omissions };
+                          .omissions = omissions,
+                          .crash = crash };
     WtRunOptions options = { .purpose = WT_PURPOSE_RECORDING,
                              .keeps_clock = true,
                              .judged = warn_of_omissions,
