@@ -136,7 +136,7 @@ bool wt_run_expand_fields(WtRun *run, cJSON *fields, GError **error);
 bool wt_variables_check(WtEngine *engine, const WtFlow *flow, GError **error);
 
 /* Has the passwords and tokens among the members of a JSON text masked. text may be NULL. */
-void wt_variables_mask_json(const char *text);
+void wt_variables_mask_json(const char *text, bool is_reply);
 
 /* text with the values that only this run knew, for a reader. The caller frees. */
 char *wt_run_fill_captures(WtRun *run, const char *text);

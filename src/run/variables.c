@@ -38,24 +38,24 @@ char *wt_variables_expand_settings(const WtProject *project, const char *text, G
     return wt_placeholders_expand(text, WT_PLACE_TEXT, look_up_setting, (void *)project, error);
 }
 
-static void mask_members(const cJSON *json)
+static void mask_members(const cJSON *json, bool is_reply)
 {
     WT_JSON_EACH(member, json) {
         const char *name = member->string ? member->string : "";
         const char *value = cJSON_GetStringValue(member);
-        /* A short value, or one with spaces, is more likely a label or a complaint. */
-        bool password = value && wt_names_password(name) && strlen(value) >= 6 &&
-                        !strchr(value, ' ') && !strstr(value, "{{");
+        /* In a reply, a short value or one with spaces is more likely a label or a complaint. */
+        bool is_label = is_reply && value && (strlen(value) < 6 || strchr(value, ' '));
+        bool password = value && wt_names_password(name) && !is_label && !strstr(value, "{{");
         if (password || (value && wt_is_token_member(name, value)))
             wt_mask_add(value);
-        mask_members(member);
+        mask_members(member, is_reply);
     }
 }
 
-void wt_variables_mask_json(const char *text)
+void wt_variables_mask_json(const char *text, bool is_reply)
 {
     g_autoptr(cJSON) json = text ? wt_json_parse(text, "", NULL) : NULL;
-    mask_members(json);
+    mask_members(json, is_reply);
 }
 
 static void mask_if_private(const char *name, const char *value)
@@ -117,7 +117,7 @@ static void mask_likely_passwords(WtEngine *engine, const WtFlow *flow, const Wt
     const char *body = wt_step_get(step, "json");
     g_autofree char *json =
         body ? expand_early(engine, flow, step, body, WT_PLACE_JSON, NULL) : NULL;
-    wt_variables_mask_json(json);
+    wt_variables_mask_json(json, false);
 }
 
 static bool check_text(WtEngine *engine, const WtFlow *flow, const WtStep *step, const char *text,

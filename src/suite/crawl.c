@@ -55,7 +55,6 @@ static void address_free(void *data)
     g_free(address->url);
     cJSON_Delete(address->page);
     cJSON_Delete(address->seen);
-
     g_free(address);
 }
 
@@ -309,7 +308,6 @@ static bool check_start(const Address *address, GError **error)
 static bool gather_wave(Crawl *crawl, GError **error)
 {
     WT_EACH(Address, address, crawl->wave) {
-
         if (!address->page)
             continue;
         if (address->start && !check_start(address, error))

@@ -33,6 +33,7 @@ static void add_lines(GHashTable *lines, const cJSON *list)
         g_hash_table_add(lines, GINT_TO_POINTER(line->valueint));
 }
 
+/* Ranks a part's entry for a file: one that could observe the file, or loaded it, knows more. */
 static int knowledge(const cJSON *entry)
 {
     return wt_json_true(entry, "observable") + wt_json_true(entry, "loaded");

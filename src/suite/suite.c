@@ -1,6 +1,7 @@
 #include "suite/suite.h"
 
 #include "base/file.h"
+#include "base/mask.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "project/folders.h"
@@ -195,7 +196,9 @@ char *wt_suite_entry_path(WtSuite *suite, int slot)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&suite->lock);
     const cJSON *entry = suite->entries->pdata[slot];
-    g_autofree char *slug = wt_text_slug(wt_json_text(entry, "name"), "", 60);
+    /* An example's name shows its values, and one of them may yet turn out to be a password. */
+    const char *name = wt_json_text(entry, wt_json_get(entry, "journey") ? "journey" : "name");
+    g_autofree char *slug = wt_text_slug(name, "", 60);
     GString *path = g_string_new(NULL);
     g_string_printf(path, "%s/%03d-%s", suite->folder, wt_json_int(entry, "index"),
                     *slug ? slug : "home");
@@ -281,7 +284,8 @@ void wt_suite_record(WtSuite *suite, int slot, const WtResult *result, cJSON *fi
         wt_json_set(suite->json, "{git:%j}", wt_json_get(json, "git"));
 
     suite->done += attempts == 0;
-    g_autofree char *label = wt_text_line(wt_json_text(entry, "name"), 80);
+    g_autofree char *masked = wt_mask_text(wt_json_text(entry, "name"));
+    g_autofree char *label = wt_text_line(masked, 80);
     wt_progress_update(suite->done, (int)suite->entries->len, label);
 }
 
@@ -370,8 +374,22 @@ static void add_totals(WtSuite *suite)
     wt_causes_group(json);
 }
 
+/* Sealing leaves a journey's name whole, but the values of an example follow it there. */
+static void mask_example_values(cJSON *entry)
+{
+    const char *journey = wt_json_text(entry, "journey");
+    const char *values = wt_text_after(wt_json_text(entry, "name"), journey);
+    if (!wt_json_get(entry, "example") || !values)
+        return;
+    g_autofree char *masked = wt_mask_text(values);
+    g_autofree char *name = g_strconcat(journey, masked, NULL);
+    wt_json_set(entry, "{name:%s}", name);
+}
+
 WtResult *wt_suite_seal(WtSuite *suite, const WtRerun *rerun)
 {
+    WT_JSON_EACH(entry, suite->list)
+        mask_example_values(entry);
     WT_JSON_EACH(entry, suite->list)
         if (wt_json_get(entry, "accept"))
             wt_draft_offer_baselines(suite->draft);

@@ -1,5 +1,6 @@
 // A journey's vars and examples, the steps use: and api:, and --repeat.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 import { Project } from '../support/project.mjs';
 import { serve } from '../support/server.mjs';
@@ -40,7 +41,7 @@ test('each example is an entry, whose command runs that row alone', async (t) =>
   const { project, words, run } = await setUp(t, { search: SEARCH, rows: { url: '/', examples: [{ word: 'jug' }, { word: 7 }], steps: ['use:search'] } });
   const suite = JSON.parse((await run(0, 'journey', 'rows', '--json')).stdout);
   assert.deepEqual(suite.entries.map(({ name }) => name), ['rows [1: word=jug]', 'rows [2: word=7]']);
-  assert.match(project.json(`${suite.runDir}/002-rows-2-word-7/result.json`).rerun, /journey rows --example 2$/);
+  assert.match(project.json(`${suite.runDir}/002-rows/result.json`).rerun, /journey rows --example 2$/);
   await run(0, 'journey', 'rows', '--example', '2');
   assert.deepEqual(words(), ['jug', '7', '7']);
 });
@@ -132,6 +133,25 @@ test('a password stays masked through --var, use: and api:, and is saved as a se
   const runs = [await run(1, 'inspect', '/missing', '--quick', '--step', 'api:GET /missing', ...flow), await run(0, 'inspect', '/', '--quick', ...flow, '--save-journey', 'kept'), await run(0, 'journey', 'kept')];
   for (const password of passwords) assert.deepEqual([...project.grep(password), ...runs.filter(({ output }) => output.includes(password))], []);
   assert.equal(project.json('.web-tester/journeys/kept.json').steps.length, 3);
+});
+
+test("an example's value that is typed as a password is in no name of a file or an entry", async (t) => {
+  const examples = [{ word: 'zebra-one' }, { word: `zebra-${'long'.repeat(20)}` }];
+  const { project, run } = await setUp(t, { enter: { url: '/enter', examples, steps: ['fill:#word={{word}}'] } }, { '/enter': 'Enter <input id=word type=password>' });
+  const { output, dir } = await run(0, 'journey', 'enter');
+  assert.doesNotMatch(output + fs.readdirSync(dir), /zebra/);
+  assert.deepEqual(project.grep('zebra', dir), []);
+});
+
+test('a passphrase in the body of api:, and a token in its path, are saved as secrets', async (t) => {
+  const { site, project, run } = await setUp(t, {});
+  const body = { password: 'zebra "and" horse' };
+  const { output } = await run(0, 'inspect', '/', '--quick', '--step', `api:POST /reply?access_token=${TOKEN} ${JSON.stringify(body)}`, '--save-journey', 'seed');
+  assert.doesNotMatch(output, /zebra/);
+  assert.deepEqual([...project.grep('zebra'), ...project.grep(TOKEN)], []);
+  await run(0, 'journey', 'seed');
+  const sent = site.requests.findLast(({ method }) => method === 'POST');
+  assert.deepEqual([sent.query.get('access_token'), JSON.parse(sent.body)], [TOKEN, body]);
 });
 
 test('--repeat gives each pass rate, and one failure fails the suite', async (t) => {

@@ -91,20 +91,25 @@ bool wt_journeys_check(WtEngine *engine, const WtJourney *journey, GError **erro
     return false;
 }
 
-/* "search [2: word=jug]". It also names a folder, so it is masked here. */
+/* "search [2: word=jug]". A value is shown whole or not at all: the run may type it as a password,
+ * and masking would not find a part of it. */
 static char *name_example(const WtFlow *flow)
 {
     int row = wt_json_int(flow->extra, "example");
     if (!row)
         return g_strdup(flow->name);
     g_autoptr(GString) values = g_string_new(NULL);
-    WT_JSON_EACH(value, wt_json_first(wt_json_get(flow->extra, "examples")))
-        if (wt_flow_mentions(flow, value->string))
+    WT_JSON_EACH(value, wt_json_first(wt_json_get(flow->extra, "examples"))) {
+        if (!wt_flow_mentions(flow, value->string))
+            continue;
+        g_autofree char *masked = wt_mask_text(wt_vars_find(flow, NULL, value->string).text);
+        g_autofree char *line = wt_text_line(masked, G_MAXINT);
+        bool fits = values->len + strlen(value->string) + strlen(line) <= VALUES_BYTES;
+        if (fits && g_str_equal(line, masked))
             g_string_append_printf(values, "%s%s=%s", values->len ? ", " : ": ", value->string,
-                                   wt_vars_find(flow, NULL, value->string).text);
-    g_autofree char *masked = wt_mask_text(values->str);
-    g_autofree char *brief = wt_text_line(masked, VALUES_BYTES);
-    return g_strdup_printf("%s [%d%s]", flow->name, row, brief);
+                                   line);
+    }
+    return g_strdup_printf("%s [%d%s]", flow->name, row, values->str);
 }
 
 /* An entry for each time that --repeat asks for. */

@@ -215,7 +215,11 @@ static GPtrArray *list_passwords(WtRun *run, const cJSON *flow)
  * it is replaced only where it is a whole value. */
 static GRegex *match_password(const char *password)
 {
-    g_autofree char *escaped = g_regex_escape_string(password, -1);
+    /* The body of `api:` and a quoted value of `use:` have it with JSON's escapes. */
+    g_autofree char *quoted = wt_json_quote(password);
+    g_autofree char *in_json = g_regex_escape_string(quoted + 1, (int)strlen(quoted) - 2);
+    g_autofree char *as_typed = g_regex_escape_string(password, -1);
+    g_autofree char *escaped = g_strdup_printf("(?:%s|%s)", in_json, as_typed);
     bool distinct = strlen(password) >= 6 && password[strspn(password, G_CSET_a_2_z)];
     /* A whole value is that of a step that types, of `vars`, of `use:` or of a member in `api:`. */
     g_autofree char *pattern =

@@ -7,7 +7,10 @@ static bool move_from(const WtProject *project, cJSON *text, const char *wanted,
                       GError **error)
 {
     const char *url = text->valuestring;
-    g_autoptr(GArray) spans = wt_find_private_spans(url);
+    /* The body of an `api:` step is no part of its address. */
+    g_autoptr(GRegex) body = g_regex_new("^(try:)?api:.*?\\K\\s+[{[\"].*", G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *address = g_regex_replace_literal(body, url, -1, 0, "", 0, NULL);
+    g_autoptr(GArray) spans = wt_find_private_spans(address);
     g_autoptr(GString) safe = g_string_new(NULL);
     int done = 0;
     for (guint i = 0; spans && i < spans->len; i++) {
@@ -36,8 +39,9 @@ bool wt_move_url_secrets(const WtProject *project, cJSON *flow, const char *want
     WT_JSON_EACH(member, flow) {
         bool is_url =
             cJSON_IsString(member) &&
-            (member->string ? g_str_equal(member->string, "url")
-                            : g_regex_match_simple("^(try:)?goto:", member->valuestring, 0, 0));
+            (member->string
+                 ? g_str_equal(member->string, "url")
+                 : g_regex_match_simple("^(try:)?(goto|api):", member->valuestring, 0, 0));
         if (is_url ? !move_from(project, member, wanted, note, error)
                    : !wt_move_url_secrets(project, member, wanted, note, error))
             return false;

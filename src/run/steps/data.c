@@ -101,12 +101,12 @@ static bool step_api(WtRun *run, const WtStep *step, const WtDeadline *deadline,
         return false;
     if (!g_str_has_prefix(url, "http"))
         return wt_fail(error, WT_ERROR_FAILED, "needs an http or https address");
-    wt_variables_mask_json(body);
+    wt_variables_mask_json(body, false);
     WtApiRequest request = { wt_step_get(step, "method"), url, body, REPLY_LIMIT };
     g_autoptr(cJSON) reply = wt_page_send_request(wt_run_get_page(run), &request, deadline, error);
     if (!reply)
         return false;
-    wt_variables_mask_json(wt_json_string(reply, "json"));
+    wt_variables_mask_json(wt_json_string(reply, "json"), true);
     if (run->entry)
         wt_json_set(run->entry, "{status:%d}", wt_json_int(reply, "status"));
     if (!check_reply(reply, url, error))
