@@ -42,17 +42,6 @@ static void free_account(Account *account)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, free_account)
 
-bool wt_accounts_is_login(const WtProject *project, const WtFlow *flow)
-{
-    WT_JSON_EACH(entry,
-                 flow->name ? wt_json_get(wt_project_get_config(project), "accounts") : NULL) {
-        g_autofree char *path = wt_journey_path(project, wt_json_text(entry, "login"), NULL);
-        if (path && wt_json_is(flow->extra, "path", path))
-            return true;
-    }
-    return false;
-}
-
 static Account *load_account(WtEngine *engine, const char *name, GError **error)
 {
     const WtProject *project = wt_engine_get_project(engine);
@@ -292,5 +281,4 @@ static void free_accounts(void *state)
 const WtFeature wt_feature_accounts = {
     .engine_start = start_accounts,
     .engine_free = free_accounts,
-
 };

@@ -10,9 +10,6 @@ bool wt_accounts_check(WtEngine *engine, const char *name, GError **error);
  * that fails, its journey signs in again. WT_ERROR_FAILED means that the app did not let it in. */
 cJSON *wt_accounts_sign_in(WtRun *run, const char *name, GError **error);
 
-/* Whether flow is the journey with which an account signs in. */
-bool wt_accounts_is_login(const WtProject *project, const WtFlow *flow);
-
 /* Something that a login journey may have to wait for, such as the mail port. A flow can hold it
  * while it waits for an account, so it is always taken before the account's lock: in the other
  * order two commands would wait for each other. take leaves *held NULL if login has no need of it.

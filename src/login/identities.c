@@ -1,5 +1,4 @@
-/* Several people in one flow: the steps sign-in-as and create-account, and
- * their placeholders. */
+/* Several people in one flow: the steps sign-in-as and create-account, and their placeholders. */
 #include "base/list.h"
 #include "base/mask.h"
 #include "base/text.h"
@@ -14,9 +13,8 @@
 typedef struct {
     char *account;  /* whose credentials the placeholders mean */
     char *password; /* of the accounts that the run creates */
-    char *alias;    /* while the signup journey is replayed: the address that it
-                       types */
-    char *unique;   /* and its {{unique}} */
+    /* While the signup journey is replayed: the address that it types, and its {{unique}}. */
+    char *alias, *unique;
     bool switched;
 } Identities;
 
@@ -44,8 +42,7 @@ static const char *account_meant(const WtProject *project, const WtFlow *flow, c
     return names_account(project, flow, name) ? name : wt_credentials_account(project, flow);
 }
 
-/* An alias is kept as its handle, so that it is not filled in as a placeholder.
- */
+/* An alias is kept as its handle, so that it is not filled in as a placeholder. */
 static bool parse_identity(const char *argument, cJSON *fields, GError **error G_GNUC_UNUSED)
 {
     g_autofree char *name = g_strdup(argument);

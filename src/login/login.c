@@ -5,6 +5,7 @@
 #include "base/url.h"
 #include "browser/storage.h"
 #include "login/accounts.h"
+#include "project/credentials.h"
 #include "project/logins.h"
 #include "project/worktrees.h"
 #include "run/arrival.h"
@@ -104,8 +105,7 @@ bool wt_run_is_last_pass(WtRun *run, int *passes)
 static bool starts_signed_out(const WtEngine *engine, const WtFlow *flow)
 {
     return wt_args_has(wt_engine_get_args(engine), "no-session") ||
-           cJSON_IsFalse(wt_json_get(flow->extra, "session")) ||
-           wt_accounts_is_login(wt_engine_get_project(engine), flow);
+           wt_credentials_starts_signed_out(wt_engine_get_project(engine), flow);
 }
 
 /* The call's, the flow's or the config's "default"; else NULL. */
@@ -214,7 +214,8 @@ static WtPage *find_first_tab(const WtRun *run)
 
 static void refresh(WtRun *run, const Login *login)
 {
-    /* One that typed a password may have become somebody else. A sweep's pages leave no trace. */
+    /* A run that typed a password may have become somebody else, and a sweep's pages must leave
+     * no trace. */
     WtPage *page = find_first_tab(run);
     if (!page || !wt_run_is_users_flow(run) || wt_run_shares_tab(run) ||
         wt_json_first(wt_run_get_passwords(run)))
@@ -227,7 +228,7 @@ static void refresh(WtRun *run, const Login *login)
 }
 
 /* A saved login has no probe, and changes what a flow sees without being named in the call. */
-static void explain(WtRun *run, const WtArgs *args)
+static void warn_of_saved_login(WtRun *run, const WtArgs *args)
 {
     const cJSON *result = wt_run_get_result(run);
     bool asked = wt_url_names_sign_in(wt_json_text(result, "requestedUrl"));
@@ -248,7 +249,7 @@ static bool keep_login(WtRun *run, GError **error)
     const Login *login = wt_run_get_state(run, &wt_feature_login);
     if (login && !wt_run_is_errand(run) && !wt_run_is_resumed(run) &&
         !choose_account(engine, wt_run_get_flow(run)))
-        explain(run, args);
+        warn_of_saved_login(run, args);
     if (wt_args_has(args, "save-session"))
         return !wt_run_is_last_pass(run, wt_engine_get_state(engine, &wt_feature_login)) ||
                save_session(run, error);

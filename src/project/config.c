@@ -2,6 +2,7 @@
 
 #include "base/deadline.h"
 #include "base/text.h"
+#include "flow/expectation.h"
 #include "flow/policy.h"
 
 #define FIELDS(...) ((const WtField[]){ __VA_ARGS__, { 0 } })
@@ -75,6 +76,14 @@ static bool check_allow(const cJSON *rule, GError **error)
 }
 
 const WtField wt_field_allow_rule = { .types = WT_FIELD_STRING, .check = check_allow };
+
+static bool check_expectation(const cJSON *item, GError **error)
+{
+    g_autoptr(WtExpectation) expectation = wt_expectation_parse(item->valuestring, error);
+    return expectation != NULL;
+}
+
+const WtField wt_field_expectation = { .types = WT_FIELD_STRING, .check = check_expectation };
 
 static const WtField url = { .types = WT_FIELD_STRING, .check = check_url };
 static const WtField header = { .types = WT_FIELD_STRING, .check = check_header };

@@ -4,6 +4,7 @@
 
 extern const WtField wt_config_schema;
 extern const WtField wt_field_allow_rule; /* "KIND[=TEXT]" */
+extern const WtField wt_field_expectation;
 
 /* Drops stray spaces from a checked config, and completes the addresses that others compare. */
 void wt_config_tidy(cJSON *json);

@@ -1,6 +1,7 @@
 #include "project/credentials.h"
 
 #include "base/mask.h"
+#include "project/journey.h"
 #include "project/secrets.h"
 
 static const cJSON *get_accounts(const WtProject *project)
@@ -8,13 +9,29 @@ static const cJSON *get_accounts(const WtProject *project)
     return wt_json_get(wt_project_get_config(project), "accounts");
 }
 
+/* The account that signs in with flow, or NULL. */
+static const char *find_login_account(const WtProject *project, const WtFlow *flow)
+{
+    WT_JSON_EACH(account, flow->name ? get_accounts(project) : NULL) {
+        g_autofree char *path = wt_journey_path(project, wt_json_text(account, "login"), NULL);
+        if (wt_json_is(account, "login", flow->name) ||
+            (path && wt_json_is(flow->extra, "path", path)))
+            return account->string;
+    }
+    return NULL;
+}
+
+bool wt_credentials_starts_signed_out(const WtProject *project, const WtFlow *flow)
+{
+    return cJSON_IsFalse(wt_json_get(flow->extra, "session")) || find_login_account(project, flow);
+}
+
 const char *wt_credentials_account(const WtProject *project, const WtFlow *flow)
 {
-    const char *own = wt_json_string(flow->extra, "account");
-    WT_JSON_EACH(account, own || !flow->name ? NULL : get_accounts(project))
-        if (wt_json_is(account, "login", flow->name))
-            return account->string;
-    return own ? own : WT_DEFAULT_ACCOUNT;
+    const char *account = wt_json_string(flow->extra, "account");
+    if (!account)
+        account = find_login_account(project, flow);
+    return account ? account : WT_DEFAULT_ACCOUNT;
 }
 
 char *wt_credentials_variable(const char *account, const char *placeholder)

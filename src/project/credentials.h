@@ -3,6 +3,9 @@
 #include "flow/flow.h"
 #include "project/project.h"
 
+/* Whether flow has "session": false, or is the journey with which an account signs in. */
+bool wt_credentials_starts_signed_out(const WtProject *project, const WtFlow *flow);
+
 /* The account that a flow's placeholders mean: its own, else the one that signs in with it, else
  * WT_DEFAULT_ACCOUNT. Borrowed from one of the two. */
 const char *wt_credentials_account(const WtProject *project, const WtFlow *flow);

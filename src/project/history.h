@@ -5,7 +5,7 @@
 typedef struct {
     char *id;
     char *folder;
-    const char *kind; /* static: "run", "suite", "sweep", "impact", "map" or "health" */
+    const char *kind; /* static: "run", "suite", "sweep", "impact", "verify", "map" or "health" */
     gint64 started;   /* microseconds since the epoch */
     bool finished;    /* it has its JSON; else it is still running, or was killed */
 } WtPastRun;

@@ -1,6 +1,7 @@
 #include "project/journey.h"
 
 #include "base/assets.h"
+#include "base/deadline.h"
 #include "base/file.h"
 #include "base/list.h"
 #include "base/text.h"
@@ -30,12 +31,6 @@ static bool check_step(const cJSON *item, GError **error)
     g_autofree char *text = wt_plan_step_to_text(item, error);
     g_autoptr(WtStep) step = text ? wt_step_parse(text, error) : NULL;
     return step != NULL;
-}
-
-static bool check_expectation(const cJSON *item, GError **error)
-{
-    g_autoptr(WtExpectation) expectation = wt_expectation_parse(item->valuestring, error);
-    return expectation != NULL;
 }
 
 /* A string as it is, or a list's strings with commas between. */
@@ -81,12 +76,11 @@ static const WtField fields[] = {
     { "before", WT_FIELD_ARRAY, .each = &step },
     { "steps", WT_FIELD_ARRAY, .each = &step },
     { "after", WT_FIELD_ARRAY, .each = &step },
-    { "expectations", WT_FIELD_ARRAY,
-      .each = &(const WtField){ .types = WT_FIELD_STRING, .check = check_expectation } },
+    { "expectations", WT_FIELD_ARRAY, .each = &wt_field_expectation },
     { "failOn", WT_FIELD_STRING | WT_FIELD_ARRAY, .each = &wt_field_string,
       .check = check_fail_on },
     { "allow", WT_FIELD_ARRAY, .each = &wt_field_allow_rule },
-    { "persistMs", WT_FIELD_INT, .max = 60 * 60 * 1000 },
+    { "persistMs", WT_FIELD_INT, .max = WT_HOUR_MS },
     { "groups", WT_FIELD_ARRAY, .each = &wt_field_string },
     { "mask", WT_FIELD_ARRAY, .each = &wt_field_string },
     { "device", .types = WT_FIELD_STRING },

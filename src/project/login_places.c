@@ -29,6 +29,12 @@ static char *get_own_path(const char *root, const char *file)
     return wt_private_path_of(root, name);
 }
 
+static cJSON *read_source(const char *login)
+{
+    g_autofree char *path = g_strconcat(login, SOURCE_SUFFIX, NULL);
+    return wt_json_read(path, NULL);
+}
+
 static bool write_source(const char *login, const char *root, const char *origin, GError **error)
 {
     g_autofree char *path = g_strconcat(login, SOURCE_SUFFIX, NULL);
@@ -70,7 +76,12 @@ char *wt_login_path(const WtProject *project, const char *account)
     g_autofree char *escaped = g_uri_escape_string(account, NULL, TRUE);
     g_autofree char *file = g_strconcat(escaped, ".json", NULL);
     g_autofree char *own = get_own_path(wt_project_get_root(project), file);
-    return g_file_test(own, G_FILE_TEST_EXISTS) ? g_steal_pointer(&own)
+    if (g_file_test(own, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&own);
+    /* Where the home folder is read-only, a login of 0.1.0 is still in its old place. */
+    g_autofree char *old_folder = wt_project_private_path(project, SHARED);
+    g_autofree char *old = g_build_filename(old_folder, file, NULL);
+    return g_file_test(old, G_FILE_TEST_EXISTS) ? g_steal_pointer(&old)
                                                 : get_shared_path(project, file);
 }
 
@@ -79,8 +90,7 @@ static bool belongs_elsewhere(const WtProject *project, const char *shared, cons
 {
     if (!g_file_test(shared, G_FILE_TEST_EXISTS) || !wt_url_is_loopback(origin))
         return false;
-    g_autofree char *path = g_strconcat(shared, SOURCE_SUFFIX, NULL);
-    g_autoptr(cJSON) source = wt_json_read(path, NULL);
+    g_autoptr(cJSON) source = read_source(shared);
     const char *root = wt_json_string(source, "root");
     if (root)
         return !g_str_equal(root, wt_project_get_root(project)) &&
@@ -88,6 +98,13 @@ static bool belongs_elsewhere(const WtProject *project, const char *shared, cons
     /* 0.1.0 noted no source, and saved here only from the main worktree. */
     g_autofree char *own_folder = wt_project_private_path(project, SHARED);
     return !g_str_has_prefix(shared, own_folder);
+}
+
+bool wt_login_is_borrowed(const WtProject *project, const char *path)
+{
+    g_autoptr(cJSON) source = read_source(path);
+    g_autofree char *origin = wt_url_origin(wt_project_get_base_url(project));
+    return wt_json_string(source, "origin") && belongs_elsewhere(project, path, origin);
 }
 
 char *wt_login_claim_path(const WtProject *project, const char *path, GError **error)
@@ -98,7 +115,7 @@ char *wt_login_claim_path(const WtProject *project, const char *path, GError **e
     g_autofree char *origin = wt_url_origin(wt_project_get_base_url(project));
     if (g_str_equal(path, own) || belongs_elsewhere(project, path, origin))
         return g_steal_pointer(&own);
-    /* A login to staging is added to the file, and leaves the one for loopback whose it was. */
+    /* A login to staging is only added to the file, so the source of its loopback login stays. */
     bool adds = g_file_test(path, G_FILE_TEST_EXISTS) && !wt_url_is_loopback(origin);
     return adds || write_source(path, root, origin, error) ? g_strdup(path) : NULL;
 }

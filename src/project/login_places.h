@@ -11,5 +11,8 @@ char *wt_login_path(const WtProject *project, const char *account);
 /* Hold it to change any login. wt_login_path may take it, so ask for paths first. */
 WtLock *wt_logins_lock(const WtProject *project, GError **error);
 
+/* Whether the login at path is known to come from another worktree's server. */
+bool wt_login_is_borrowed(const WtProject *project, const char *path);
+
 /* With the lock held: where a new login goes, given its wt_login_path. The caller frees. */
 char *wt_login_claim_path(const WtProject *project, const char *path, GError **error);

@@ -5,6 +5,7 @@
 #include "base/private.h"
 
 #define PREFERENCE "^(?!.*(sess|token)).*(lang|locale|theme|mode|cart|basket|consent|pref|currency)"
+#define TOKEN_SIGNS "token|\\beyJ" /* a JSON Web Token starts with "eyJ" */
 #define TOKEN_LENGTH 16
 
 static const WtField cookie[] = {
@@ -187,7 +188,7 @@ static bool holds_token(const cJSON *entry)
     if (g_regex_match_simple(PREFERENCE, wt_json_text(entry, "name"), G_REGEX_CASELESS, 0))
         return false;
     return wt_json_get(entry, "domain") || is_credential(entry) ||
-           g_regex_match_simple("token|\\beyJ", wt_json_text(entry, "value"), G_REGEX_CASELESS, 0);
+           g_regex_match_simple(TOKEN_SIGNS, wt_json_text(entry, "value"), G_REGEX_CASELESS, 0);
 }
 
 /* A store follows a rotation if it holds tokens, and has as many records as before. */
@@ -205,7 +206,7 @@ static void rotate_stores(cJSON *saved, const cJSON *before, const cJSON *after)
             continue;
         g_autofree char *old = wt_json_print(kept);
         g_autofree char *value = wt_json_print(records);
-        if (g_regex_match_simple("token|\\beyJ", old, G_REGEX_CASELESS, 0) && !is_stub(value, old))
+        if (g_regex_match_simple(TOKEN_SIGNS, old, G_REGEX_CASELESS, 0) && !is_stub(value, old))
             wt_json_set(entry, "{records:%j}", records);
     }
 }
@@ -241,5 +242,13 @@ bool wt_login_refresh(const WtProject *project, const char *account, const cJSON
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         rotate(wt_json_get(saved, lists[i]), wt_json_get(before, lists[i]),
                wt_json_get(after, lists[i]));
-    return cJSON_Compare(saved, old, true) || write_state(path, saved, error);
+    if (cJSON_Compare(saved, old, true))
+        return true;
+    /* A server that does not know another's session hands out a guest's, which looks like a
+     * rotation. Only an account's probe shows that it is one. */
+    bool keeps_apart =
+        !wt_project_get_account(project, account, NULL) && wt_login_is_borrowed(project, path);
+    g_autofree char *target =
+        keeps_apart ? wt_login_claim_path(project, path, error) : g_strdup(path);
+    return target && write_state(target, saved, error);
 }

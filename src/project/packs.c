@@ -2,22 +2,15 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "project/config.h"
 
 struct WtPacks {
     cJSON *by_name;
 };
 
-static bool check_expectation(const cJSON *item, GError **error)
-{
-    g_autoptr(WtExpectation) expectation = wt_expectation_parse(item->valuestring, error);
-    return expectation != NULL;
-}
-
-static const WtField expectation_field = { .types = WT_FIELD_STRING, .check = check_expectation };
-
 static const WtField pack_field = {
     .types = WT_FIELD_ARRAY | WT_FIELD_OBJECT,
-    .each = &expectation_field,
+    .each = &wt_field_expectation,
 };
 
 static const WtField described_pack_field = {
@@ -25,7 +18,7 @@ static const WtField described_pack_field = {
     .members =
         (const WtField[]){
             { "description", .types = WT_FIELD_STRING },
-            { "expectations", WT_FIELD_ARRAY, .required = true, .each = &expectation_field },
+            { "expectations", WT_FIELD_ARRAY, .required = true, .each = &wt_field_expectation },
             { 0 },
         },
 };
@@ -62,6 +55,7 @@ static bool add_own_pack(WtPacks *packs, GHashTable *own, const WtJsonFile *file
     return true;
 }
 
+/* Narrower than wt_json_is_comment, since "title" and "notes" are good names for a pack. */
 static bool is_comment(const char *key)
 {
     return *key == '$' || *key == '_' || g_str_has_prefix(key, "//");

@@ -45,13 +45,18 @@ const char *wt_json_file_locate(const WtJsonFile *file, const cJSON *node)
     return NULL;
 }
 
-bool wt_json_file_blame(const WtJsonFile *file, const cJSON *node, GError **error)
+int wt_json_file_find_line(const WtJsonFile *file, const cJSON *node)
 {
     const char *start = wt_json_file_locate(file, node);
     int line = 1;
     for (const char *at = file->text; start && at < start; at++)
         line += *at == '\n';
-    g_prefix_error(error, "%s:%d: ", file->path, line);
+    return line;
+}
+
+bool wt_json_file_blame(const WtJsonFile *file, const cJSON *node, GError **error)
+{
+    g_prefix_error(error, "%s:%d: ", file->path, wt_json_file_find_line(file, node));
     return false;
 }
 

@@ -57,6 +57,9 @@ bool wt_json_file_check(const WtJsonFile *file, const cJSON *node, const WtField
 /* Where node's value starts in file->text, or NULL if it is no part of file->json. */
 const char *wt_json_file_locate(const WtJsonFile *file, const cJSON *node);
 
+/* The line of that place, from 1. It is 1 for a node that is no part of file->json. */
+int wt_json_file_find_line(const WtJsonFile *file, const cJSON *node);
+
 /* Both return false: one sets an error at node's line, the other adds the place to an error. */
 bool wt_json_file_fail(const WtJsonFile *file, const cJSON *node, GError **error,
                        const char *format, ...) G_GNUC_PRINTF(4, 5);

@@ -72,21 +72,26 @@ static void adopt_secrets(const WtProject *project, const char *root, const char
 static Store *open_store(const WtProject *project, bool to_write, GError **error)
 {
     g_autoptr(Store) store = g_new0(Store, 1);
-    bool migrates = wt_project_has_old_store(project, SHARED);
+    bool has_old = wt_project_has_old_store(project, SHARED);
     g_autofree char *lock = wt_project_shared_path(project, "secrets.lock");
-    if ((to_write || migrates) && !(store->lock = wt_lock_await(lock, "the secret store", error)))
+    /* Reading must work where the home folder is read-only, as in an agent's sandbox. */
+    if (to_write || has_old)
+        store->lock = wt_lock_await(lock, "the secret store", to_write ? error : NULL);
+    if (to_write && !store->lock)
         return NULL;
-    if (migrates)
+    if (has_old && store->lock)
         wt_project_each_old_store(project, SHARED, adopt_secrets);
     g_autofree char *shared = wt_project_shared_path(project, SHARED);
     g_autofree char *own = wt_project_private_path(project, OWN);
-    /* If this worktree's old file is still there, it is damaged, and reading it says how. */
+    /* If this worktree's old file is still there, it could not be moved, or it is damaged and
+     * reading it says how. */
     g_autofree char *old = wt_project_private_path(project, SHARED);
     g_autoptr(WtJsonFile) left = read_file(old, error);
     if (!left || !(store->shared = read_file(shared, error)) ||
         !(store->own = read_file(own, error)))
         return NULL;
     store->all = cJSON_Duplicate(store->shared->json, true);
+    wt_json_set(store->all, "%j", left->json);
     wt_json_set(store->all, "%j", store->own->json);
     return g_steal_pointer(&store);
 }

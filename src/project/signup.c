@@ -15,7 +15,7 @@ WtJourney *wt_signup_load(const WtProject *project, GError **error)
     g_autoptr(WtJourney) journey = wt_journey_read(path, error);
     if (journey && wt_flow_has_step(journey->flow, "create-account")) {
         wt_json_file_fail(journey->file, journey->file->json, error,
-                          "create-account replays this journey, which so cannot use it");
+                          "this journey cannot use create-account, since that step replays it");
         return NULL;
     }
     /* Its steps run inside another flow, and so take their `vars` with them. */

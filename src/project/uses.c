@@ -33,15 +33,6 @@ const cJSON *wt_journey_find_step(const WtJourney *journey, int place, const cha
     return cJSON_GetArrayItem(list, *index);
 }
 
-static int find_line(const WtJsonFile *file, const cJSON *node)
-{
-    const char *start = node ? wt_json_file_locate(file, node) : NULL;
-    int line = 1;
-    for (const char *at = file->text; start && at < start; at++)
-        line += *at == '\n';
-    return line;
-}
-
 static bool check_chain(const Expansion *expansion, const char *path, GError **error)
 {
     const GPtrArray *chain = expansion->chain;
@@ -91,8 +82,8 @@ static bool adopt(const Use *use, WtStep *step, const cJSON *node, GError **erro
     if (!step->from)
         step->from = cJSON_CreateObject();
     wt_json_set(step->from, "{path:%s,file:%s,line:%d,scope:%j}", file->path,
-                inside && *inside == '/' ? inside + 1 : file->path, find_line(file, node),
-                use->scope);
+                inside && *inside == '/' ? inside + 1 : file->path,
+                wt_json_file_find_line(file, node), use->scope);
     step->optional |= use->caller->optional;
     if (step->phase != WT_PHASE_AFTER)
         step->phase = use->caller->phase;
@@ -208,7 +199,8 @@ static bool expand_step(const Expansion *expansion, WtStep *step, GPtrArray *ste
     return adopted && check_arguments(&use, first, error);
 }
 
-/* The marker of the `use:` in set-up or in the main steps that a clean-up step belongs to. */
+/* The position of the `use:` that brought a clean-up step. The flow's own clean-up steps, and
+ * those of a `use:` in `after`, rank behind every position. */
 static int find_rank(const GPtrArray *steps, const WtStep *step)
 {
     for (const cJSON *scope = wt_step_get_scope(step); scope; scope = wt_json_get(scope, "outer"))

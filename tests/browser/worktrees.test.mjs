@@ -24,6 +24,7 @@ function setUp(t, files = {}) {
 /** /enter?as=NAME signs in, and /who says what the cookie and the storage hold. */
 const startApp = (t) => serve(t, {
   '/enter': (request, response) => response.setHeader('set-cookie', `sid=${request.query.get('as')}`).end(`In<script>localStorage.user = '${request.query.get('as')}'</script>`),
+  '/public': (request, response) => response.setHeader('set-cookie', 'sid=anybody').end('Welcome'),
   '/who': (request, response) => response.end(`${request.headers.cookie} <script>document.write(localStorage.user)</script>`),
 });
 const signIn = (app, name) => ['inspect', `/enter?as=${name}`, '--quick', '--save-session', '--base-url', app.origin];
@@ -51,6 +52,27 @@ test('what 0.1.0 stored in each worktree is shared, and none loses a value of it
     await run(cwd, expectUser(app, user, '--step', 'api:POST /reply ["{{secret.KEY}}", "{{secret.ONLY_A}}"]'));
     assert.deepEqual(JSON.parse(app.requests.findLast(({ method }) => method === 'POST').body), [key, 'just-a']);
   }
+});
+
+test('what 0.1.0 stored still works where it cannot be moved', async (t) => {
+  const [{ project, run }, app] = [setUp(t), await startApp(t)];
+  await storeAsFirstRelease(project, '.', app, 'max', { KEY: 'of-main' });
+  await storeAsFirstRelease(project, '../a', app, 'ann', { KEY: 'of-ann' });
+  // Root may write to a read-only folder, so the locks are made to fail in another way.
+  const stores = join(project.home, '.web-tester/projects');
+  for (const lock of fs.readdirSync(stores).flatMap((store) => ['secrets.lock', 'logins.lock'].map((name) => join(stores, store, name)))) {
+    fs.rmSync(lock, { force: true });
+    fs.mkdirSync(lock);
+  }
+  await run('../a', expectUser(app, 'ann', '--step', 'api:POST /reply ["{{secret.KEY}}"]'));
+  assert.deepEqual(JSON.parse(app.requests.findLast(({ method }) => method === 'POST').body), ['of-ann']);
+});
+
+test("a guest's session from one worktree's server does not replace another's login", async (t) => {
+  const [{ run }, first, second] = [setUp(t), await startApp(t), await startApp(t)];
+  await run('../a', signIn(first, 'ann'));
+  await run('../b', ['inspect', '/public', '--quick', '--base-url', second.origin]);
+  await run('../a', expectUser(first, 'ann'));
 });
 
 test('the projects of a monorepo stay apart, and a copy of a worktree gets nothing', async (t) => {

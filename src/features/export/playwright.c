@@ -12,7 +12,6 @@
 #include "flow/policy.h"
 #include "flow/surroundings.h"
 #include "flow/vars.h"
-#include "login/accounts.h"
 #include "project/credentials.h"
 #include "project/journey.h"
 
@@ -176,8 +175,7 @@ static const char *choose_account(const WtSpec *spec)
 {
     const WtFlow *flow = spec->flow;
     const char *named = wt_json_string(flow->extra, "account");
-    if (cJSON_IsFalse(wt_json_get(flow->extra, "session")) ||
-        wt_accounts_is_login(spec->project, flow))
+    if (wt_credentials_starts_signed_out(spec->project, flow))
         return NULL;
     return !named && wt_project_get_account(spec->project, WT_DEFAULT_ACCOUNT, NULL)
                ? WT_DEFAULT_ACCOUNT

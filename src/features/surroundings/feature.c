@@ -13,7 +13,7 @@
 
 typedef struct {
     char *copied; /* the latest text, or NULL */
-} Watch;
+} Clipboard;
 
 extern const WtFeature wt_feature_surroundings;
 
@@ -97,16 +97,16 @@ static bool check_dialog(WtRun *run, const cJSON *fields, const WtDeadline *dead
 static bool check_clipboard(WtRun *run, const cJSON *fields,
                             const WtDeadline *deadline G_GNUC_UNUSED, GError **error)
 {
-    const Watch *watch = wt_run_get_state(run, &wt_feature_surroundings);
-    if (!watch || !watch->copied)
+    const Clipboard *clipboard = wt_run_get_state(run, &wt_feature_surroundings);
+    if (!clipboard || !clipboard->copied)
         return wt_fail(error, WT_ERROR_FAILED, "saw the page copy nothing");
-    return wt_text_contains_caseless(watch->copied, wt_json_text(fields, "text")) ||
-           fail_showing(error, watch->copied);
+    return wt_text_contains_caseless(clipboard->copied, wt_json_text(fields, "text")) ||
+           fail_showing(error, clipboard->copied);
 }
 
 static void on_copied(const char *text, void *data)
 {
-    wt_text_set(&((Watch *)data)->copied, text);
+    wt_text_set(&((Clipboard *)data)->copied, text);
 }
 
 static void start_clock(WtRun *run)
@@ -131,13 +131,13 @@ static bool start_run(WtRun *run, void **state, GError **error G_GNUC_UNUSED)
     if (wt_surroundings_get_position(chosen, &latitude, &longitude))
         wt_context_set_position(context, latitude, longitude);
     if (wt_run_goes_on(run) || wt_flow_has_expectation(wt_run_get_flow(run), "clipboard"))
-        wt_clipboard_observe(context, on_copied, *state = g_new0(Watch, 1));
+        wt_clipboard_observe(context, on_copied, *state = g_new0(Clipboard, 1));
     return true;
 }
 
-static void free_watch(void *state)
+static void free_clipboard(void *state)
 {
-    g_free(((Watch *)state)->copied);
+    g_free(((Clipboard *)state)->copied);
     g_free(state);
 }
 
@@ -171,5 +171,5 @@ const WtFeature wt_feature_surroundings = {
     .steps = steps,
     .expectations = expectations,
     .run_start = start_run,
-    .run_free = free_watch,
+    .run_free = free_clipboard,
 };
