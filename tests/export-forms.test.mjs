@@ -25,8 +25,8 @@ test('each account signs in once, and keeps its page', async (t) => {
   const probe = { url: '/', expect: 'text=Signed in' };
   const accounts = { admin: { login: 'login', email: 'admin@example.test', probe }, guest: { login: 'login', email: 'guest@example.test', probe } };
   assertInOrder(await exported(t, { account: 'admin', steps: ['sign-in-as:guest', 'sign-in-as:admin', 'sign-in-as:guest'] }, { accounts }), [
-    "people['start'] = page;", "test.step('sign in as admin'", "fill('admin@example.test')",
-    "page = people['guest'] = await newPerson(page);", "test.step('sign in as guest'", "fill('guest@example.test')",
+    "people['start'] = page;", "test.step('sign in as admin'", ", 'admin@example.test')",
+    "page = people['guest'] = await newPerson(page);", "test.step('sign in as guest'", ", 'guest@example.test')",
     "page = people['start'];", "page = people['guest'];",
   ]);
 });
@@ -39,7 +39,7 @@ test('an account with no login journey is refused', async (t) => {
 
 test('captured and made-up values are computed when the spec runs', async (t) => {
   const steps = ['capture-text:order=#order', 'fill:#a={{order}}', 'fill:#b={{inbox_address_2}}', 'fill:#c={{created_password}}', 'eval:find("{{order}}")'];
-  assertInOrder(await exported(t, { steps }), ["captured.set('order'", "fill(kept('order'))", 'fill(`wt${unique}-2@example.test`)', 'fill(`Wt7!${unique}`)', 'find("${inScript(kept(\'order\'))}")']);
+  assertInOrder(await exported(t, { steps }), ["captured.set('order'", ", kept('order'))", ', `wt${unique}-2@example.test`)', ', `Wt7!${unique}`)', 'find("${inScript(kept(\'order\'))}")']);
 });
 
 test('a placeholder outside quotes in a script is refused', async (t) => {

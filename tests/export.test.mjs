@@ -7,8 +7,8 @@ const journeys = (all) => Object.fromEntries(Object.entries(all).map(([name, jso
 test("a spec reads as Playwright's own, with secrets as variables", async (t) => {
   const rows = [
     ['click:role=button[name="Save"]', "first(page.getByRole('button', { name: 'Save', exact: true })).click()"],
-    ['fill:label=Password={{secret.PW}}', "first(page.getByLabel('Password')).fill(env('PW'))"],
-    ['fill:iframe#pay >> [title="a>>b"]=$`{{unique}}', "first(page.locator('iframe#pay').contentFrame().locator('[title=\"a>>b\"]')).fill(`\\$\\`${unique}`)"],
+    ['fill:label=Password={{secret.PW}}', "fill(page.getByLabel('Password'), env('PW'))"],
+    ['fill:iframe#pay >> [title="a>>b"]=$`{{unique}}', "fill(page.locator('iframe#pay').contentFrame().locator('[title=\"a>>b\"]'), `\\$\\`${unique}`)"],
     ['goto:localhost:5173/find?q={{env.Q}}&{{as typed}}', "page.goto(`http://localhost:5173/find?q=${encodeURIComponent(env('Q'))}&{{as typed}}`)"],
     [{ action: 'expect', expect_kind: 'visible', selector: 'li >> text=/a+/i' }, "expect(first(page.locator('li').getByText(/a+/i))).toBeVisible()"],
   ];

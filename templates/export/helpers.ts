@@ -121,8 +121,32 @@ function read(locator: Locator) {
   return locator.evaluate((node: any) => (node.matches('input, textarea, select') ? node.value : node.innerText.trim()));
 }
 
+/** The first visible match, or else the input of a code editor, which has no size. */
+async function keyTarget(matches: Locator) {
+  await matches.first().waitFor({ state: 'attached' });
+  const editor = await matches.evaluateAll((nodes) => nodes.findIndex((node: any) => node.editContext && node.checkVisibility()));
+  return editor < 0 || (await visible(matches).count()) ? first(matches) : matches.nth(editor);
+}
+
+/** A code editor such as Monaco draws its own text, so only its own keys can select all of that. */
+async function fill(matches: Locator, text: string) {
+  const field = await keyTarget(matches);
+  const isEditor = await field.evaluate((node: any) => {
+    const takesKeys = (each: any) => each.editContext || (each.matches('textarea') && (each.role === 'textbox' || each.clientWidth < 2 || getComputedStyle(each).opacity === '0'));
+    const candidates = node.isContentEditable || node.control ? [] : [node, ...node.querySelectorAll('*')];
+    const input = candidates.find((each) => takesKeys(each) && each.ariaHidden !== 'true' && !each.disabled && !each.readOnly);
+    input?.focus();
+    return Boolean(input?.matches(':focus'));
+  });
+  if (!isEditor) return field.fill(text);
+  const { keyboard } = field.page();
+  await keyboard.press('ControlOrMeta+a');
+  await (text ? keyboard.insertText(text) : keyboard.press('Delete'));
+}
+
 /** A field that has the focus keeps its caret and its selection. Any other is typed into at its end. */
-async function typeInto(field: Locator, text: string) {
+async function typeInto(matches: Locator, text: string) {
+  const field = await keyTarget(matches);
   const hasFocus = await field.evaluate((node: any) => (node.control ?? node).matches(':focus-within') || Boolean(node.closest('[contenteditable]:focus')));
   if (!hasFocus) await field.press('ControlOrMeta+End');
   await field.page().keyboard.type(text);
@@ -347,6 +371,11 @@ async function api(page: Page, name: string, method: string, path: string, data?
   captured.delete(name);
   const reply = await page.request.fetch(url.href, { method, headers, data: data && Buffer.from(data) });
   expect(reply.status(), `the status of ${method} ${url.pathname}`).toBeLessThan(400);
+  // A sign-in page answers 200, though the request did nothing.
+  const landed = new URL(reply.url());
+  const namesSignIn = ({ pathname }: URL) => /\/(wp-)?((log|sign)[-_]?in|logon)(\/|\.\w+$|$)|\/sessions?\/new$/i.test(pathname);
+  const wasTurnedAway = namesSignIn(landed) && !namesSignIn(url) && !/(log|sign)[-_]?(out|off)/i.test(url.href);
+  if (landed.origin !== url.origin || wasTurnedAway) throw new Error(`${method} ${url.pathname} was sent on to ${landed.origin}${landed.pathname}`);
   captured.set(name, (await reply.text()).trim());
 }
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { componentPages } from '../support/components.mjs';
 import { runExported } from '../support/playwright.mjs';
 import { Project, REPO } from '../support/project.mjs';
 import { serve } from '../support/server.mjs';
@@ -119,4 +120,25 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
   assert.deepEqual(specs.map(({ title }) => title).sort(), names.sort());
   for (const { title, ok, why } of specs) assert.equal(ok, !title.startsWith('fails-'), why);
   assert.deepEqual(JSON.parse(site.requests.find(({ url }) => url.endsWith('409')).body), { name: ODD, more: `${ODD}!` });
+});
+
+test('a spec fills Monaco, and fails where api: lands on the sign-in page', async (t) => {
+  const pages = await componentPages();
+  const site = await serve(t, {
+    ...Object.fromEntries(['monaco.html', 'monaco.js', 'monaco.css', 'monaco.worker.js'].map((name) => [`/${name}`, (_, response) => {
+      response.setHeader('content-type', `text/${name.split('.').at(-1).replace('js', 'javascript')}; charset=utf-8`).end(fs.readFileSync(join(pages, name)));
+    }])),
+    '/private': (_, response) => response.writeHead(302, { location: '/login' }).end(),
+    '/login': 'Sign in',
+  });
+  const [box, text] = ['role=textbox[name=/Query/]', 'select (1,\n    "a");'];
+  const holds = (wanted) => `expect:js=readEditor() === ${JSON.stringify(wanted)}`;
+  const project = new Project(t, {
+    '.web-tester/config.json': { baseUrl: site.origin },
+    '.web-tester/journeys/editor.json': { url: '/monaco.html', steps: [`fill:${box}=${text}`, holds(text), 'fill:#editor=', `type:${box}=12`, holds('12')] },
+    '.web-tester/journeys/seed.json': { url: '/login', steps: ['api:POST /private {}'] },
+  });
+  const [editor, seed] = await runExported(project, ['editor', 'seed']);
+  assert.ok(editor.ok, editor.why);
+  assert.match(seed.why, /POST \/private was sent on to .*\/login/);
 });
