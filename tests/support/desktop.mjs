@@ -90,12 +90,22 @@ export class Desktop {
     const source = spawn('python3', [fileURLToPath(new URL('file-source.py', import.meta.url)), path, ...corner], { env: { ...process.env, ...this.env }, stdio: ['ignore', 'pipe', 'ignore'] });
     t.after(() => source.kill());
     await once(source.stdout, 'data');
-    await this.dragBetween(corner, await this.locate(...target));
+    const [x, y] = await this.locate(...target);
+    await this.dragBetween(corner, [x, y], async () => {
+      // A file that is let go before the page has accepted it opens in a new tab.
+      await this.ask('self.dragOvers = 0; addEventListener("dragover", () => dragOvers++); true');
+      await until(async () => {
+        await this.xdotool('mousemove', x - 1, y, 'sleep', 0.08, 'mousemove', x, y);
+        return (await this.ask('[dragOvers]'))[0] > 3;
+      });
+    });
   }
 
-  async dragBetween([x, y], [toX, toY]) {
+  async dragBetween([x, y], [toX, toY], beforeRelease) {
     const path = [0.1, 0.3, 0.6, 0.9, 0.97, 1].flatMap((part) => ['mousemove', Math.round(x + (toX - x) * part), Math.round(y + (toY - y) * part), 'sleep', 0.08]);
-    await this.xdotool('mousemove', x, y, 'mousedown', 1, ...path, 'mouseup', 1);
+    await this.xdotool('mousemove', x, y, 'mousedown', 1, ...path);
+    await beforeRelease?.();
+    await this.xdotool('mouseup', 1);
   }
 
   type(text) {
