@@ -13,7 +13,8 @@ static const char details[] =
     "Takes the uncommitted changes, and runs the journeys and pages that impact picks for them. It "
     "then looks for the pages and controls that make the rest of the changed code run, in the "
     "browser and in a server that web-tester started. URLs keep the search to those pages and "
-    "the ones below them. No write that its own input sets off leaves the browser.\n\n"
+    "the ones below them. No write that its own input sets off leaves the browser, "
+    "but a saved journey runs as it was written, writes and all.\n\n"
     "PASS (exit 0): nothing failed, and every change that can be observed was reached. FAIL (1): "
     "each problem comes with the command that shows it. UNPROVEN (4): some change was never "
     "reached. It checks for crashes and not for intent, so read the text that it quotes.";

@@ -59,7 +59,7 @@ showPage({
     data.interrupted && 'Interrupted',
     problems.length ? plural(problems.length, 'problem') : `${data.reached.length} of ${plural(data.reached.length + data.unproven.length, 'change')} reached`,
     `tried ${plural(pages, 'page')} and ${plural(controls, 'control')}`,
-    writes ? 'with writes' : 'with no writes',
+    writes ? 'with writes' : data.entries.length ? 'with no writes but those of the known checks' : 'with no writes',
   ].filter(Boolean).join(' · '),
   facts: [data.baseUrl && link(data.baseUrl), ...runFacts(data)],
 }, ...renderSections(data));

@@ -24,7 +24,7 @@ static void add_reached(cJSON *list, const WtGoal *goal, const cJSON *proof, con
                 "stopped?:%j}",
                 wt_json_get(way, "url"), wt_json_get(way, "steps"), wt_json_get(way, "colorScheme"),
                 command, wt_json_get(proof, "text"), wt_json_get(proof, "screenshot"),
-                wt_json_get(proof, "box"), wt_json_get(proof, "stopped"));
+                wt_json_get(proof, "box"), wt_json_get(proof, "unsent"));
 }
 
 /* Why a goal has no proof, or NULL if it needs none beyond what it has. */
@@ -140,18 +140,27 @@ void wt_verify_give_account(WtDraft *draft, const WtGoals *goals, const WtSearch
     int listed[3] = { 0 };
     WT_EACH(const WtGoal, goal, wt_goals_list(goals)) {
         const cJSON *proof = wt_proofs_find(record->proofs, goal);
-        const char *lack = find_lack(goal, proof, doubts);
+        const WtUse *use = goal->first ? NULL : goal->idle_use;
+        g_autofree char *loss =
+            use ? g_strdup_printf("no longer defines %s, which %s:%d still uses", use->name,
+                                  use->path, use->line)
+                : NULL;
+        const char *lack = loss ? loss : find_lack(goal, proof, doubts);
         g_autofree char *place = wt_goal_describe_place(goal);
+        bool is_markup = wt_file_kind(goal->change->path) == WT_FILE_PAGE;
+        if (is_markup && goal->state == WT_GOAL_PARTLY && !failed && listed[2]++ < MOST_LISTED)
+            wt_draft_add(draft, WT_WARNING, "changes", "a branch or handler may not have run: %s",
+                         place);
         /* A crash, even one at the server's start, explains why its own code got no further. */
-        bool is_explained =
-            failed && (goal->thrown_line || goal->is_entered || !wt_goals_count_lines_run(goals));
+        bool is_explained = failed && (goal->thrown_line || goal->is_entered || loss ||
+                                       !wt_goals_count_lines_run(goals));
         if (lack && !is_explained) {
             if (listed[0]++ < MOST_LISTED)
                 wt_json_set(add_place(unproven, goal), "{reason:%s}", lack);
         } else if (proof && !lack) {
             if (listed[1]++ < MOST_LISTED)
                 add_reached(reached, goal, proof, wt_engine_get_args(engine));
-        } else if (goal->state == WT_GOAL_UNOBSERVABLE && listed[2]++ < MOST_LISTED) {
+        } else if (!failed && goal->state == WT_GOAL_UNOBSERVABLE && listed[2]++ < MOST_LISTED) {
             wt_draft_add(draft, WT_WARNING, "changes", "not observable: %s", place);
         }
     }

@@ -117,10 +117,22 @@ static bool names_removed_word(const WtChange *change, const char *message)
     return false;
 }
 
+/* A style sheet makes no script throw, unless it is a CSS module, from which scripts take names. */
+static bool has_only_styles(const WtGoals *goals)
+{
+    WT_EACH(const WtGoal, goal, wt_goals_list(goals))
+        if (wt_file_kind(goal->change->path) != WT_FILE_STYLE ||
+            strstr(goal->change->path, ".module."))
+            return false;
+    return true;
+}
+
 /* A dev server loads every module on every page, so it takes more than loading a changed file.
  * reached has what ran on the way to the problem. */
 static bool may_come_from_changes(const WtFinding *problem, const WtGoals *reached)
 {
+    if (is_kind(problem, WT_KIND_PAGE_ERRORS) && has_only_styles(reached))
+        return false;
     if (is_kind(problem, WT_KIND_BUILD_ERRORS) || is_kind(problem, WT_KIND_STALE_CODE) ||
         wt_goals_count_lines_run(reached))
         return true;
@@ -343,7 +355,8 @@ static bool judge_fault(WtFaults *faults, WtWalk *walk, const WtFinding *problem
         verdict = WT_PART_SPOILED;
     } else {
         report(faults, replayed.way ? &replayed : &first, WT_WARNING,
-               " (no changed code ran there)");
+               has_only_styles(reached) ? " (only styles changed)"
+                                        : " (no changed code ran there)");
         verdict = WT_PART_SOUND;
     }
     g_hash_table_insert(faults->known, g_strdup(verdict == WT_PART_FAILED ? identity : wording),

@@ -5,12 +5,6 @@
 #include "features/verify/statements.h"
 #include "source/tally.h"
 
-/* Code for the build, the database or the type checker, which no page is expected to run. */
-#define TOOLING                                                                                    \
-    "(^|/)(migrations|scripts|\\.storybook)/|[./](config|stories|story)\\.\\w+$|(^|/"              \
-    ")\\.\\w+rc\\.|"                                                                               \
-    "(^|/)(setup|manage|[aw]sgi)\\.py$"
-
 struct WtGoals {
     WtChanges *changes;
     const char *base;
@@ -19,16 +13,8 @@ struct WtGoals {
     cJSON *phrases;   /* [{path, line, text}] */
     GHashTable *seen; /* the texts of those that a page showed */
     GPtrArray *list;
+    GPtrArray *uses; /* of WtUse; shared with the goals that are like these */
 };
-
-typedef enum {
-    LINE_NONE,
-    LINE_GAP, /* code was taken away just before it */
-    LINE_UNOBSERVED,
-    LINE_NOT_RUN,
-    LINE_PARTLY,
-    LINE_RAN,
-} Line;
 
 /* What is known of a goal's lines while they are gathered. */
 typedef struct {
@@ -36,77 +22,6 @@ typedef struct {
     const WtFunction *function;
     bool some_ran, some_idle;
 } Gathering;
-
-static bool matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
-static bool is_python(const char *path)
-{
-    return g_str_has_suffix(path, ".py");
-}
-
-static bool *find_code(const WtLines *lines, const char *path)
-{
-    bool *code = wt_lines_find_code(lines, true);
-    for (int line = 1; is_python(path) && line <= lines->count; line++) {
-        const char *text = wt_lines_get(lines, line);
-        code[line] = code[line] && text[strspn(text, " \t")] != '#';
-    }
-    return code;
-}
-
-/* A state for each line: LINE_UNOBSERVED for all changed code, and the gaps. The caller frees. */
-static Line *mark_changed_lines(const WtChange *change)
-{
-    Line *lines = g_new0(Line, change->new->count + 2);
-    g_autofree bool *old_code = find_code(change->old, change->path);
-    g_autofree bool *new_code = find_code(change->new, change->path);
-    for (guint i = 0; i < change->hunks->len; i++) {
-        const WtHunk *hunk = &g_array_index(change->hunks, WtHunk, i);
-        bool adds = false;
-        for (int line = hunk->new_start; line < hunk->new_start + hunk->new_count; line++) {
-            adds = adds || new_code[line];
-            lines[line] = new_code[line] ? LINE_UNOBSERVED : LINE_NONE;
-        }
-        for (int old = 0; old < hunk->old_count && !adds; old++)
-            if (old_code[hunk->old_start + old])
-                lines[CLAMP(hunk->new_start, 1, MAX(change->new->count, 1))] = LINE_GAP;
-    }
-    return lines;
-}
-
-static bool is_code(const char *path)
-{
-    return wt_file_kind(path) || is_python(path);
-}
-
-/* A module of types alone is compiled away. */
-static bool is_never_loaded(const WtChange *change)
-{
-    return matches(TOOLING, change->path) ||
-           (g_str_has_suffix(change->path, ".ts") &&
-            !matches("(?m)^\\s*(export\\s+)?(default|async|function|const|let|var|class|enum)\\b|^["
-                     "\\w.]+\\(|^export \\*|^export \\{",
-                     change->new->text));
-}
-
-bool wt_change_needs_proof(WtChanges *changes, const WtChange *listed)
-{
-    if (wt_change_is_own(listed) || listed->is_submodule || wt_is_vendor(listed->path) ||
-        wt_file_is_inert(listed->path) || wt_file_is_test(listed->path))
-        return false;
-    if (listed->deleted || !is_code(listed->path) || g_strcmp0(listed->path, listed->old_path))
-        return true;
-    const WtChange *change = wt_changes_load(changes, listed->path);
-    g_autofree Line *lines = mark_changed_lines(change);
-    for (int line = 1; line <= MAX(change->new->count, 1); line++)
-        if (lines[line])
-            return true;
-    /* A file that is too large to read has no lines. */
-    return !change->new->count;
-}
 
 static void free_goal(void *data)
 {
@@ -134,26 +49,26 @@ static const cJSON *find_tally(const WtGoals *goals, const char *path)
     return NULL;
 }
 
-static void read_states(Line *lines, const cJSON *tally)
+static void read_states(WtLineState *lines, const cJSON *tally)
 {
     WT_JSON_EACH(number, wt_json_get(tally, "notRun"))
-        lines[number->valueint] = LINE_NOT_RUN;
+        lines[number->valueint] = WT_LINE_NOT_RUN;
     WT_JSON_EACH(number, wt_json_get(tally, "partlyRun"))
-        lines[number->valueint] = LINE_PARTLY;
+        lines[number->valueint] = WT_LINE_PARTLY;
     WT_JSON_EACH(number, wt_json_get(tally, "ran"))
-        lines[number->valueint] = LINE_RAN;
+        lines[number->valueint] = WT_LINE_RAN;
 }
 
 /* The innermost function around a line. One that only starts on a line that ran, as a listener does
  * beside a changed label, is not what changed. */
-static const WtFunction *find_function(const WtFileCoverage *file, int line, Line state)
+static const WtFunction *find_function(const WtFileCoverage *file, int line, WtLineState state)
 {
     const WtFunction *found = NULL;
     for (guint i = 0; file && i < file->functions->len; i++) {
         const WtFunction *function = &g_array_index(file->functions, WtFunction, i);
         bool starts_here = function->first == line;
-        if (function->first > line || function->last < line || (state == LINE_GAP && starts_here) ||
-            (state == LINE_RAN && !function->ran))
+        if (function->first > line || function->last < line ||
+            (state == WT_LINE_GAP && starts_here) || (state == WT_LINE_RAN && !function->ran))
             continue;
         /* Of several on one line, the one that has yet to run counts. */
         if (!found || found->first != function->first || found->ran)
@@ -184,6 +99,24 @@ static bool shows_phrase(const WtGoals *goals, const WtGoal *goal, bool *has_phr
     return false;
 }
 
+/* A page can show some of a goal's markup while a handler, or a branch of the template, has not
+ * run. */
+static bool hides_code(const WtGoals *goals, const WtGoal *goal)
+{
+    const WtChange *change = goal->change;
+    bool is_in_branch = false;
+    for (int line = goal->first; line <= goal->last; line++) {
+        const char *text = wt_lines_get(change->new, line);
+        WtGoal alone = { .change = change, .first = line, .last = line };
+        bool has_phrase = false;
+        is_in_branch = is_in_branch || wt_markup_opens_branch(text);
+        if (is_in_branch && wt_diff_find(change->hunks, line) &&
+            !shows_phrase(goals, &alone, &has_phrase) && (has_phrase || wt_markup_computes(text)))
+            return true;
+    }
+    return wt_markup_adds_handler(change, goal->first, goal->last);
+}
+
 static WtGoalState judge(const WtGoals *goals, const Gathering *gathered,
                          const WtFileCoverage *file)
 {
@@ -192,11 +125,12 @@ static WtGoalState judge(const WtGoals *goals, const Gathering *gathered,
     bool has_phrase = false;
     if (wt_file_kind(path) == WT_FILE_PAGE &&
         !wt_markup_find_element(goal->change->new, goal->first, "script|style"))
-        return shows_phrase(goals, goal, &has_phrase) ? WT_GOAL_DONE
-               : has_phrase                           ? WT_GOAL_NOT_LOADED
-                                                      : WT_GOAL_UNOBSERVABLE;
+        return shows_phrase(goals, goal, &has_phrase)
+                   ? (hides_code(goals, goal) ? WT_GOAL_PARTLY : WT_GOAL_DONE)
+               : has_phrase ? WT_GOAL_NOT_LOADED
+                            : WT_GOAL_UNOBSERVABLE;
     if (!file)
-        return is_never_loaded(goal->change) ? WT_GOAL_UNOBSERVABLE : WT_GOAL_NOT_LOADED;
+        return wt_change_is_never_loaded(goal->change) ? WT_GOAL_UNOBSERVABLE : WT_GOAL_NOT_LOADED;
     if (file->stale || goal->thrown_line || (gathered->function && !gathered->function->ran) ||
         (gathered->some_idle && !gathered->some_ran))
         return WT_GOAL_NOT_RUN;
@@ -218,23 +152,23 @@ static Gathering *find_gathering(GArray *all, const WtFunction *function, int li
     return NULL;
 }
 
-static void gather_line(Gathering *gathered, int line, Line state)
+static void gather_line(Gathering *gathered, int line, WtLineState state)
 {
     WtGoal *goal = gathered->goal;
     /* A statement with no counts was left out of every copy that was loaded. */
-    bool is_dropped = state == LINE_UNOBSERVED && !goal->is_style && !gathered->function &&
+    bool is_dropped = state == WT_LINE_UNOBSERVED && !goal->is_style && !gathered->function &&
                       wt_line_is_statement(wt_lines_get(goal->change->new, line));
-    bool is_idle = state == LINE_NOT_RUN || state == LINE_PARTLY || is_dropped;
+    bool is_idle = state == WT_LINE_NOT_RUN || state == WT_LINE_PARTLY || is_dropped;
     goal->last = line;
     goal->open_line = is_idle && !gathered->some_idle ? line : goal->open_line;
     gathered->some_idle = gathered->some_idle || is_idle;
-    gathered->some_ran = gathered->some_ran || state >= LINE_PARTLY || state == LINE_GAP;
+    gathered->some_ran = gathered->some_ran || state >= WT_LINE_PARTLY || state == WT_LINE_GAP;
 }
 
 static void add_file(WtGoals *goals, const WtChange *change)
 {
     const WtFileCoverage *file = g_hash_table_lookup(goals->coverage->files, change->path);
-    g_autofree Line *lines = mark_changed_lines(change);
+    g_autofree WtLineState *lines = wt_change_mark_lines(change);
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Gathering));
     read_states(lines, file ? find_tally(goals, change->path) : NULL);
     for (int line = 1; line <= change->new->count; line++) {
@@ -254,7 +188,7 @@ static void add_file(WtGoals *goals, const WtChange *change)
         }
         Gathering *gathered = find_gathering(all, function, line);
         gather_line(gathered, line, lines[line]);
-        if (function && lines[line] >= LINE_PARTLY && !gathered->goal->is_style &&
+        if (function && lines[line] >= WT_LINE_PARTLY && !gathered->goal->is_style &&
             !gathered->goal->thrown_line && wt_line_always_throws(file, function, line))
             gathered->goal->thrown_line = line;
     }
@@ -270,12 +204,37 @@ static void add_file(WtGoals *goals, const WtChange *change)
                                       : WT_GOAL_UNOBSERVABLE);
 }
 
+/* Only the lines of changed files are counted, so a use in another file is never known to have run.
+ */
+static bool has_run(const WtGoals *goals, const WtUse *use)
+{
+    const WtFileCoverage *file = g_hash_table_lookup(goals->coverage->files, use->path);
+    return file && wt_line_has_run(file, use->line);
+}
+
+static void await_users(WtGoals *goals, const WtChange *change)
+{
+    const WtUse *dangling = NULL;
+    WT_EACH(const WtUse, use, goals->uses) {
+        if (!g_str_equal(use->change->path, change->path) || has_run(goals, use))
+            continue;
+        dangling = dangling || use->changed_line ? dangling : use;
+        WtGoal *goal = (WtGoal *)wt_goals_find(goals, change->path, use->changed_line);
+        if (use->changed_line && goal && goal->is_outside && wt_goal_is_reached(goal)) {
+            goal->state = WT_GOAL_PARTLY;
+            goal->idle_use = use;
+        }
+    }
+    if (dangling)
+        add_goal(goals, dangling->change, 0, WT_GOAL_NOT_RUN)->idle_use = dangling;
+}
+
 /* Unlike a single run, a search has looked for each file, so one that it never met did not run. */
 static bool should_run(const WtChange *change, void *changes)
 {
-    return is_code(change->path) && wt_file_kind(change->path) != WT_FILE_PAGE &&
+    return wt_file_is_code(change->path) && wt_file_kind(change->path) != WT_FILE_PAGE &&
            wt_change_needs_proof(changes, change) &&
-           !is_never_loaded(wt_changes_load(changes, change->path));
+           !wt_change_is_never_loaded(wt_changes_load(changes, change->path));
 }
 
 static void list_goals(WtGoals *goals)
@@ -286,10 +245,11 @@ static void list_goals(WtGoals *goals)
     WT_EACH(const WtChange, change, goals->changes->files) {
         if (!wt_change_needs_proof(goals->changes, change))
             continue;
-        if (change->deleted || !is_code(change->path))
+        if (change->deleted || !wt_file_is_code(change->path))
             add_goal(goals, change, 0, WT_GOAL_UNOBSERVABLE);
         else
             add_file(goals, wt_changes_load(goals->changes, change->path));
+        await_users(goals, change);
     }
 }
 
@@ -300,6 +260,7 @@ WtGoals *wt_goals_new(WtChanges *changes, const char *base)
                         .base = base,
                         .coverage = wt_coverage_new(changes),
                         .phrases = cJSON_CreateArray(),
+                        .uses = wt_uses_new(),
                         .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                         .list = g_ptr_array_new_with_free_func(free_goal) };
     list_goals(goals);
@@ -309,6 +270,8 @@ WtGoals *wt_goals_new(WtChanges *changes, const char *base)
 WtGoals *wt_goals_new_like(const WtGoals *goals)
 {
     WtGoals *like = wt_goals_new(goals->changes, goals->base);
+    g_ptr_array_unref(like->uses);
+    like->uses = g_ptr_array_ref(goals->uses);
     WT_JSON_EACH(phrase, goals->phrases)
         wt_json_push(like->phrases, "%j", phrase);
     return like;
@@ -317,6 +280,7 @@ WtGoals *wt_goals_new_like(const WtGoals *goals)
 void wt_goals_free(WtGoals *goals)
 {
     g_ptr_array_unref(goals->list);
+    g_ptr_array_unref(goals->uses);
     g_hash_table_unref(goals->seen);
     cJSON_Delete(goals->phrases);
     cJSON_Delete(goals->tally);
@@ -345,6 +309,16 @@ void wt_goals_add(WtGoals *goals, const WtCoverage *coverage, const cJSON *phras
     WT_JSON_EACH(phrase, phrases)
         if (cJSON_IsString(phrase))
             g_hash_table_add(goals->seen, g_strdup(phrase->valuestring));
+    list_goals(goals);
+}
+
+void wt_goals_find_uses(WtGoals *goals, const GPtrArray *sources)
+{
+    WT_EACH(const WtChange, change, goals->changes->files)
+        if (!change->deleted && wt_file_may_run_on_server(change->path) &&
+            wt_change_needs_proof(goals->changes, change) &&
+            !wt_change_is_never_loaded(wt_changes_load(goals->changes, change->path)))
+            wt_uses_find(goals->uses, wt_changes_load(goals->changes, change->path), sources);
     list_goals(goals);
 }
 

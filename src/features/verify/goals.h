@@ -2,6 +2,8 @@
  * how far the runs so far got with each. */
 #pragma once
 #include "base/json.h"
+#include "features/verify/changed.h"
+#include "features/verify/uses.h"
 #include "source/coverage.h"
 
 typedef enum {
@@ -20,15 +22,13 @@ typedef struct {
     int open_line;   /* the first of those that has not run, else `first` */
     int thrown_line; /* the one at which its function has always ended in an exception, or 0 */
     WtGoalState state;
+    const WtUse *idle_use; /* unchanged code that depends on it and is not known to have run */
     bool is_style, is_stale;
     bool is_outside; /* no function holds it */
     bool is_entered; /* its function was called */
 } WtGoal;
 
 typedef struct WtGoals WtGoals;
-
-/* Whether a change can matter to the app, as one to prose, a test or a comment cannot. */
-bool wt_change_needs_proof(WtChanges *changes, const WtChange *change);
 
 /* changes must outlive it. */
 WtGoals *wt_goals_new(WtChanges *changes, const char *base);
@@ -47,6 +47,9 @@ const WtGoal *wt_goals_find(const WtGoals *goals, const char *path, int line);
 
 /* Adds what a run has covered, which may be NULL, and the phrases that its page showed. */
 void wt_goals_add(WtGoals *goals, const WtCoverage *coverage, const cJSON *phrases);
+
+/* From now on, a goal also waits for the unchanged code that uses what it edited or removed. */
+void wt_goals_find_uses(WtGoals *goals, const GPtrArray *sources);
 
 /* Markup leaves no counts, so a changed place in it is reached when a page shows one of its
  * phrases: new words, ids or classes. is_unique says that no other file has that text. */

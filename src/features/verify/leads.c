@@ -119,18 +119,6 @@ static const char *find_word(const char *text, const char *from, const char *nam
     return NULL;
 }
 
-/* What other files call this one: its name with no ending, or for an index its folder's. */
-static char *name_module(const char *path)
-{
-    const char *base = wt_path_base(path);
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (wt_file_kind(path) == WT_FILE_PAGE)
-        return g_strdup(base);
-    return g_str_has_prefix(base, "index.") || g_str_has_prefix(base, "__init__.")
-               ? g_path_get_basename(folder)
-               : g_strndup(base, strcspn(base, "."));
-}
-
 static void list_uses(GArray *uses, const WtSourceFile *file, const char *name)
 {
     const char *text = file->lines->text;
@@ -162,7 +150,7 @@ static void follow_name(WtLeads *leads, const char *name, const WtSourceFile *ho
     WT_EACH(const WtSourceFile, file, leads->sources)
         if (!home || !home->route || file == home)
             list_uses(uses, file, name);
-    g_autofree char *module = home ? name_module(home->path) : NULL;
+    g_autofree char *module = home ? wt_source_name_module(home->path) : NULL;
     int left = MOST_USES;
     for (guint i = 0; i < uses->len && left; i++) {
         const Spot *use = &g_array_index(uses, Spot, i);
@@ -247,7 +235,7 @@ static void follow_spot(WtLeads *leads, const Spot *spot)
     } else if (!file->route) {
         /* A component or a template is used by its file's name. */
         bool is_whole = wt_file_kind(file->path) & (WT_FILE_COMPONENT | WT_FILE_PAGE);
-        g_autofree char *module = name_module(file->path);
+        g_autofree char *module = wt_source_name_module(file->path);
         follow_name(leads, module, NULL, spot->weight * (is_whole || !is_named ? FADING : 0.4));
     }
 }
@@ -256,6 +244,8 @@ static void start_from(WtLeads *leads, const WtGoal *goal)
 {
     double weight = wt_goal_is_missed(goal) ? FIRST_WEIGHT : 0.6 * FIRST_WEIGHT;
     const WtChange *change = goal->change;
+    if (goal->idle_use)
+        follow_name(leads, goal->idle_use->name, NULL, FIRST_WEIGHT);
     if (goal->is_style) {
         g_autoptr(cJSON) rule = wt_markup_read_rule(change->new, goal->open_line);
         WT_JSON_EACH(name, wt_json_get(rule, "names"))
@@ -267,7 +257,7 @@ static void start_from(WtLeads *leads, const WtGoal *goal)
             return;
         }
     }
-    g_autofree char *module = name_module(change->path);
+    g_autofree char *module = wt_source_name_module(change->path);
     follow_name(leads, module, NULL, weight * FADING);
 }
 

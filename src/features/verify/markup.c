@@ -72,6 +72,31 @@ cJSON *wt_markup_list_texts(const char *line, bool only_markup)
     return texts;
 }
 
+bool wt_markup_opens_branch(const char *line)
+{
+    return g_regex_match_simple(
+        "(\\{[{%]|<%|<\\?php)[-#\\s}]*(if|unless|el(se|if|sif)|for|foreach|each|range)\\b", line,
+        G_REGEX_RAW, 0);
+}
+
+bool wt_markup_computes(const char *line)
+{
+    return g_regex_match_simple("\\{\\{|<%[=-]|<\\?=", line, G_REGEX_RAW, 0);
+}
+
+bool wt_markup_adds_handler(const WtChange *change, int first, int last)
+{
+    for (int line = first; line <= last; line++) {
+        g_autoptr(GPtrArray) handlers =
+            find_all("\\s((?:on|@|x-on:|hx-)[\\w.:-]+=(?:\"[^\"]*|'[^']*))",
+                     wt_lines_get(change->new, line));
+        WT_EACH(const char, handler, handlers)
+            if (!strstr(change->old->text, handler))
+                return true;
+    }
+    return false;
+}
+
 /* The text before each brace that is open at a line, the outermost first. A rule that starts on
  * that line counts. The caller frees the array. */
 static GPtrArray *list_preludes(const WtLines *lines, int line)

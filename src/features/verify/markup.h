@@ -2,7 +2,7 @@
  * It is read loosely, since it only steers the search. */
 #pragma once
 #include "base/json.h"
-#include "source/diff.h"
+#include "source/changes.h"
 
 #define WT_PHRASE_LIMIT 200
 
@@ -18,3 +18,10 @@ cJSON *wt_markup_list_texts(const char *line, bool only_markup);
  *   names[]       the classes and ids in those
  *   width?, colorScheme?, reducedMotion? */
 cJSON *wt_markup_read_rule(const WtLines *lines, int line);
+
+/* Whether these lines have an event attribute, such as onclick, that the old text lacked. */
+bool wt_markup_adds_handler(const WtChange *change, int first, int last);
+
+/* Whether a line of a template starts a condition or a loop; and whether it prints a value. */
+bool wt_markup_opens_branch(const char *line);
+bool wt_markup_computes(const char *line);

@@ -52,7 +52,8 @@ void wt_proofs_update(cJSON *proofs, const WtGoals *goals, WtWalk *walk, const c
                              goal->first, (int)goal->state, number);
         if (!walk)
             continue;
-        wt_json_set(proof, "{way:%j,shorter:%j,stopped?:%s}", walk->trail, way, walk->stopped);
+        wt_json_set(proof, "{way:%j,shorter:%j,stopped?:%s,unsent?:%s}", walk->trail, way,
+                    walk->stopped, walk->first_stopped);
         /* Showing a change may scroll the page, which is input too. */
         if (pictures++ < PICTURES_OF_ONE_PART && wt_walk_arm(walk, NULL))
             show(proof, goal, walk, folder, number);
@@ -83,8 +84,10 @@ bool wt_proofs_shorten(cJSON *proofs, const WtGoals *goals, const WtWalker *walk
                 continue;
             const WtGoal *goal =
                 wt_goals_find(reached, wt_json_text(other, "file"), wt_json_int(other, "first"));
-            if (goal && (int)goal->state >= wt_json_int(other, "state"))
-                wt_json_set(other, "{way:%j}", way);
+            if (goal && (int)goal->state >= wt_json_int(other, "state")) {
+                cJSON_DeleteItemFromObject(other, "unsent");
+                wt_json_set(other, "{way:%j,unsent?:%s}", way, walk->first_stopped);
+            }
             cJSON_DeleteItemFromObject(other, "shorter");
         }
     }
@@ -97,7 +100,7 @@ bool wt_proofs_save_journey(const cJSON *proofs, const WtWalker *walker, WtDraft
     const cJSON *best = NULL;
     /* A journey's writes are not stopped, so it would do what nobody has seen or allowed. */
     WT_JSON_EACH(proof, proofs)
-        if (wt_json_get(proof, "way") && !wt_json_get(proof, "stopped") &&
+        if (wt_json_get(proof, "way") && !wt_json_get(proof, "unsent") &&
             (!best || count_steps(proof, "way") > count_steps(best, "way")))
             best = proof;
     if (!best) {

@@ -133,7 +133,6 @@ static void prepare(Search *search)
 {
     const WtSearchOptions *options = search->options;
     WtEngine *engine = options->walker.engine;
-    search->sources = wt_sources_read(options->git, options->prefix);
     wt_goals_find_phrases(search->goals, is_unique, search);
     wt_memory_each(wt_engine_get_project(engine), note_known_page, search);
     read_rules(search);
@@ -349,10 +348,12 @@ static bool make_move(Search *search, WtMove *move, GError **error)
     }
     g_autofree char *storage = g_strdup(wt_json_text(search->view, "storage"));
     g_autoptr(cJSON) way = wt_way_extend(move->before, move->steps);
-    if (move->is_command)
+    /* The "OK" of a dialog that "Delete" opened is what sends the command. */
+    bool is_command = move->is_command || wt_json_true(move->before, "isCommand");
+    if (is_command)
         wt_json_set(way, "{isCommand:true}");
     if (wt_json_first(move->steps) &&
-        (!wt_walk_do(search->walk, move->steps, NULL, move->is_command, error) ||
+        (!wt_walk_do(search->walk, move->steps, NULL, is_command, error) ||
          !judge(search, move, way, &outcome.got_closer, error)))
         return false;
     if (!search->walk || !find_patience(search))
@@ -364,7 +365,8 @@ static bool make_move(Search *search, WtMove *move, GError **error)
     outcome.wrote = has_written(search->walk);
     /* An app may keep its state in memory alone, where only the control's label hints at it. */
     outcome.stored = !wt_json_is(search->view, "storage", storage) ||
-                     (!outcome.wrote && wt_label_may_store(wt_json_text(move->offer, "label")));
+                     (!outcome.wrote && !search->walk->stopped &&
+                      wt_label_may_store(wt_json_text(move->offer, "label")));
     wt_moves_learn(search->moves, move, &outcome);
     return true;
 }
@@ -419,6 +421,8 @@ bool wt_search(const WtSearchOptions *options, WtGoals *goals, WtDraft *draft,
         .settings = cJSON_CreateArray(),
         .selectors = cJSON_CreateArray(),
     };
+    search.sources = wt_sources_read(options->git, options->prefix);
+    wt_goals_find_uses(goals, search.sources);
     wt_proofs_update(record->proofs, goals, NULL, NULL, NULL);
     if (!options->budget_ms || !find_patience(&search))
         return true;

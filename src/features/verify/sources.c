@@ -117,3 +117,14 @@ bool wt_source_route_matches(const char *route, const char *path, bool below)
         path += given;
     }
 }
+
+char *wt_source_name_module(const char *path)
+{
+    const char *base = wt_path_base(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (wt_file_kind(path) == WT_FILE_PAGE)
+        return g_strdup(base);
+    return g_str_has_prefix(base, "index.") || g_str_has_prefix(base, "__init__.")
+               ? g_path_get_basename(folder)
+               : g_strndup(base, strcspn(base, "."));
+}

@@ -18,3 +18,7 @@ GPtrArray *wt_sources_read(const WtGit *git, const char *prefix);
 
 /* Whether a URL's path is one of a route's; with below, or lies below one. */
 bool wt_source_route_matches(const char *route, const char *path, bool below);
+
+/* What other files call this one: its name with no ending, or for an index its folder's. The caller
+ * frees. */
+char *wt_source_name_module(const char *path);

@@ -50,3 +50,18 @@ bool wt_line_always_throws(const WtFileCoverage *file, const WtFunction *functio
     }
     return true;
 }
+
+bool wt_line_has_run(const WtFileCoverage *file, int line)
+{
+    for (guint i = 0; i < file->marks->len; i++) {
+        const WtMark *mark = &g_array_index(file->marks, WtMark, i);
+        if (mark->line == line && !mark->ran)
+            return false;
+    }
+    for (guint i = 0; i < file->functions->len; i++) {
+        const WtFunction *function = &g_array_index(file->functions, WtFunction, i);
+        if (function->first <= line && line <= function->last && !function->ran)
+            return false;
+    }
+    return true;
+}

@@ -10,3 +10,6 @@ bool wt_line_is_statement(const char *text);
  * plain statement and the next one did not run. The app may have caught the exception in silence.
  */
 bool wt_line_always_throws(const WtFileCoverage *file, const WtFunction *function, int line);
+
+/* Whether any line ran, changed or not. One with no count of its own ran if its function did. */
+bool wt_line_has_run(const WtFileCoverage *file, int line);

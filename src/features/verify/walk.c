@@ -50,6 +50,8 @@ static void note_stopped(const WtOutgoing *outgoing, void *data)
     if (!walk->stopped)
         walk->stopped =
             g_strdup_printf("%s %.*s", outgoing->method, (int)strcspn(path, "?#"), path);
+    if (!walk->first_stopped)
+        walk->first_stopped = g_strdup(walk->stopped);
     /* The page is not told that these went nowhere, so no error can follow from them. */
     if (walk->has_stopped || outgoing->type == WT_OUTGOING_BEACON)
         return;
@@ -171,6 +173,7 @@ void wt_walk_free(WtWalk *walk)
         wt_walk_end(walk, NULL);
     g_clear_pointer(&walk->result, wt_result_free);
     cJSON_Delete(walk->trail);
+    g_free(walk->first_stopped);
     g_free(walk->stopped);
     g_hash_table_unref(walk->state->earlier);
     wt_flow_free(walk->state->flow);

@@ -14,11 +14,12 @@ typedef struct {
     const WtCoverage *(*get_coverage)(WtRun *run);
 } WtWalker;
 
-/* Fields are read-only. All but the first three are about the latest part. */
+/* Fields are read-only. All but the first four are about the latest part. */
 typedef struct {
     WtRun *run;
-    cJSON *trail;     /* the way that has been gone */
-    bool has_stopped; /* a write, of which the page may have heard */
+    cJSON *trail;        /* the way that has been gone */
+    bool has_stopped;    /* a write, of which the page may have heard */
+    char *first_stopped; /* the first write of the whole trail that was stopped, or NULL */
     WtResult *result;
     const WtCoverage *coverage; /* of the whole walk; NULL if it is not known */
     char *stopped;              /* the first write that was stopped, as "POST /path"; or NULL */

@@ -42,7 +42,7 @@ bool wt_outgoing_may_write(const WtOutgoing *request)
     if (!matches("^(GET|HEAD|OPTIONS)$", request->method))
         return true;
     /* A module may well be named Delete.jsx, and an icon trash.svg. */
-    if (request->type == WT_OUTGOING_CODE ||
+    if ((request->type == WT_OUTGOING_CODE && !matches("[?&](callback|jsonp)=", url)) ||
         (request->type == WT_OUTGOING_OTHER && wt_route_is_file(url)))
         return false;
     if (matches("(?i)[?&](query=[^&]*mutation|_method=)", url))
