@@ -137,7 +137,7 @@ test('pull takes a plan whose unused fields hold defaults, and no unknown field 
   });
   await project.remote(0, /^new: full\nwarning: Exact was not saved: unknown field "exact"/, 'pull');
   await project.run(['export', 'full']);
-  assert.match(project.read('e2e/full.spec.ts'), /#a.*fill\((''|"")\)[^]*#b.*Red/);
+  assert.match(project.read('e2e/full.spec.ts'), /fill\(.*#a.*, ''\)[^]*#b.*Red/);
 });
 
 test('push names the starting account as Beryl does, or sends nothing', async (t) => {
