@@ -1,5 +1,13 @@
 # docs/contributing.md describes the targets. V=1 shows the commands.
 VERSION := 0.2.0
+ASAN_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# SANITIZE=1 makes any goal under ASan and UBSan. GLib's own allocator would hide its blocks from them.
+ifdef SANITIZE
+BUILD ?= build/asan
+CFLAGS := $(ASAN_FLAGS)
+export G_SLICE := always-malloc
+export UBSAN_OPTIONS := print_stacktrace=1
+endif
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
@@ -172,14 +180,12 @@ coverage:
 # Sanitizers, each in a build of its own. GOAL=programs builds without running.
 
 GOAL ?= test
-ASAN_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-# GLib's own allocator would hide its blocks from them.
-sanitize tsan fuzz: export G_SLICE := always-malloc
-sanitize fuzz: export UBSAN_OPTIONS := print_stacktrace=1
+tsan fuzz: export G_SLICE := always-malloc
+fuzz: export UBSAN_OPTIONS := print_stacktrace=1
 
 sanitize:
-	$(MAKE) $(GOAL) BUILD=$(BUILD)/asan CFLAGS='$(ASAN_FLAGS)'
+	$(MAKE) $(GOAL) BUILD=$(BUILD)/asan SANITIZE=1
 
 tsan:
 	$(MAKE) $(GOAL) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' WRAPPERS=tests/support/tsan \
