@@ -22,7 +22,7 @@ test('install puts everything under DESTDIR and PREFIX, and uninstall takes only
     'share/fish/vendor_completions.d/web-tester.fish',
     'share/doc/web-tester/docs/contributing.md',
   ]) assert.ok(files.includes(name), name);
-  assert.match(execFileSync(join(prefix, 'bin/web-tester'), ['help'], { cwd: project.dir, encoding: 'utf8' }), /Commands:/);
+  assert.match(execFileSync(join(prefix, 'bin/web-tester'), ['help'], { cwd: project.dir, encoding: 'utf8' }), /^Check an edit:/m);
 
   make('uninstall', ...places);
   assert.deepEqual(listFiles(prefix), ['bin/other']);

@@ -14,6 +14,16 @@ const FOREIGN = /^(WEB_TESTER_|XDG_|GIT_|BERYL_|NODE_TEST|CI$|NO_COLOR$)|_TIMEOU
 // `claude` and `beryl` are defaults of the program, and no test may reach the real ones.
 const PATH = `${join(REPO, 'tests/support/decoys')}:${process.env.PATH}`;
 
+// A command that is still running renames its temporary files.
+function readIfThere(path) {
+  try {
+    return fs.readFileSync(path);
+  } catch (error) {
+    if (error.code === 'ENOENT') return '';
+    throw error;
+  }
+}
+
 export class Project {
   /** Lives until test `t` ends. `files` maps paths to text, or to objects to write as JSON. */
   constructor(t, files = {}, env = {}) {
@@ -60,7 +70,7 @@ export class Project {
     return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
       const path = join(folder, entry.name);
       if (entry.isDirectory()) return this.grep(text, path);
-      return entry.isFile() && fs.readFileSync(path).includes(text) ? [path] : [];
+      return entry.isFile() && readIfThere(path).includes(text) ? [path] : [];
     });
   }
 
