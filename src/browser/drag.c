@@ -128,9 +128,16 @@ bool wt_element_drop_on(const WtElement *element, const cJSON *at, WtObstacle **
     if (!wt_pointer_aim(element, at, WT_NEEDS_CLEAR | WT_NEEDS_DROPPING, &point, obstacle, deadline,
                         error))
         return false;
-    return *obstacle || (slide(page, point.x, point.y, DRAG_MOVES, deadline, error) &&
-                         slide(page, point.x, point.y, 1, deadline, error) &&
-                         release(page, true, deadline, error));
+    if (*obstacle)
+        return true;
+    /* A sortable list ignores moves while its rows make room, so the pointer rests and moves again.
+     */
+    g_autoptr(cJSON) held =
+        slide(page, point.x, point.y, DRAG_MOVES, deadline, error)
+            ? wt_frame_call(element->frame, NULL, "holdStill", deadline, error, NULL)
+            : NULL;
+    return held && slide(page, point.x, point.y, 1, deadline, error) &&
+           release(page, true, deadline, error);
 }
 
 bool wt_element_drop_files(const WtElement *element, const cJSON *paths, bool *accepted,
