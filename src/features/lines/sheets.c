@@ -12,7 +12,7 @@ typedef struct {
     char *file; /* as Vite names it */
     WtDelivery delivery;
     bool is_inline;
-    bool is_older, dropped;
+    bool dropped;
     bool awaits_text;
     char *text; /* an interned GRefString, since each load brings the same sheets again */
     GHashTable *used;
@@ -251,17 +251,16 @@ void wt_sheets_list_older(WtSheets *sheets, cJSON *copies)
     WT_EACH(Sheet, sheet, list) {
         g_auto(Reading) reading = { 0 };
         read_named(sheets, sheet, &reading);
-        sheet->is_older = wt_served_has_older(reading.served, sheets->repo->changes);
-        if (sheet->is_older)
+        if (wt_served_has_older(reading.served, sheets->repo->changes))
             wt_json_push(copies, "{url:%s,text:%s}", sheet->url, sheet->text);
     }
 }
 
-void wt_sheets_drop_older(WtSheets *sheets)
+void wt_sheets_drop_all(WtSheets *sheets)
 {
     g_autoptr(GPtrArray) list = list_sheets(sheets);
     WT_EACH(Sheet, sheet, list)
-        sheet->dropped = sheet->is_older;
+        sheet->dropped = true;
 }
 
 void wt_sheets_note_held(WtSheets *sheets, WtHeldFiles *held)

@@ -16,9 +16,12 @@ void wt_sheets_tidy(WtSheets *sheets, double idle_since_ms);
 
 void wt_sheets_note_held(WtSheets *sheets, WtHeldFiles *held);
 
-/* As wt_scripts_list_older and wt_scripts_drop_older. */
+/* As wt_scripts_list_older. */
 void wt_sheets_list_older(WtSheets *sheets, cJSON *copies);
-void wt_sheets_drop_older(WtSheets *sheets);
+
+/* For a page that loads again to get newer code. A component's styles may be as old as its script,
+ * with no map to prove it. */
+void wt_sheets_drop_all(WtSheets *sheets);
 
 /* Adds what matched to coverage. */
 void wt_sheets_finish(WtSheets *sheets, WtCoverage *coverage);

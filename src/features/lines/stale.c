@@ -77,7 +77,7 @@ const char *wt_stale_await_fresh(WtRepo *repo, WtRun *run, WtScripts *scripts, W
 
     /* Even if no address gives new text, the page may now name other addresses. */
     wt_scripts_drop_older(scripts);
-    wt_sheets_drop_older(sheets);
+    wt_sheets_drop_all(sheets);
     take_back_findings(run);
     wt_profiler_bypass_cache(wt_run_get_page(run)->session);
     g_autoptr(WtStep) reload = wt_step_parse("reload", NULL);
