@@ -64,8 +64,10 @@ static const char *const switches[] = {
     "--force-color-profile=srgb",
     /* The first makes a picture cheap and sure to be fresh; the second saves starting a process. */
     "--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2",
+    /* With RasterInducingScroll, a picture can show a pane as it was before it scrolled. */
     ("--disable-features=PaintHolding,Translate,MediaRouter,DialMediaRouteProvider,"
-     "OptimizationHints,HttpsUpgrades,AutofillServerCommunication,Prerender2,RenderDocument"),
+     "OptimizationHints,HttpsUpgrades,AutofillServerCommunication,Prerender2,RenderDocument,"
+     "RasterInducingScroll"),
     NULL,
 };
 

@@ -57,6 +57,15 @@ cases([
     },
   },
   {
+    name: 'a picture taken just after a pane scrolled shows its new place',
+    html: `<body style="margin: 0">${SWATCH}${`<div style="height: 80px; overflow: auto"><div style="height: 500px"></div>${SWATCH}</div>`.repeat(8)}`,
+    steps: Array.from({ length: 9 }, (_, at) => `look:.swatch >> nth=${at}`),
+    check: (run) => {
+      const [first, ...inPanes] = pictures(run);
+      assert.deepEqual(inPanes.map((picture) => picture.equals(first)), Array(8).fill(true));
+    },
+  },
+  {
     name: "look is at CSS size on a phone, where screenshot keeps the device's pixels",
     html: `<meta name=viewport content="width=device-width">${SWATCH}`,
     flags: ['--device', 'mobile'],
