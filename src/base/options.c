@@ -165,8 +165,22 @@ const char *wt_args_get_command(const WtArgs *args)
     return args->command ? args->command : "";
 }
 
-char *wt_flag_to_word(const WtFlag *flag)
+static bool has_row(const WtOption *table, const char *name)
 {
-    bool is_switch = flag->option->type == WT_OPT_SWITCH;
-    return g_strconcat("--", flag->option->name, is_switch ? NULL : "=", flag->value, NULL);
+    for (; table && table->name; table++)
+        if (g_str_equal(table->name, name))
+            return true;
+    return false;
+}
+
+void wt_args_spell_flags(const WtArgs *args, const WtOption *left_out, GStrvBuilder *words)
+{
+    WT_EACH(const WtFlag, flag, args->flags) {
+        const WtOption *option = flag->option;
+        g_autofree char *word = option->type == WT_OPT_SWITCH
+                                    ? g_strdup_printf("--%s", option->name)
+                                    : g_strdup_printf("--%s=%s", option->name, flag->value);
+        if (!has_row(left_out, option->name))
+            g_strv_builder_add(words, word);
+    }
 }

@@ -56,5 +56,6 @@ typedef struct {
 /* Every WtFlag, in the order typed. */
 const GPtrArray *wt_args_flags(const WtArgs *args);
 
-/* One word that parses to the same flag. The caller frees. */
-char *wt_flag_to_word(const WtFlag *flag);
+/* Adds a word for each flag, in the order typed, that parses to that flag again. Flags that the
+ * table left_out names get none; it may be NULL. */
+void wt_args_spell_flags(const WtArgs *args, const WtOption *left_out, GStrvBuilder *words);

@@ -17,7 +17,7 @@
 #include <mach-o/dyld.h>
 #endif
 
-/* Nothing signals that a process group has emptied, so we look this often. */
+/* Nothing signals that a process group has emptied, so the timed waits look this often. */
 #define LOOK_EVERY_US 5000
 
 struct WtProcess {
@@ -156,6 +156,17 @@ bool wt_process_has_ended(WtProcess *process, int *wait_status)
         return false;
     g_subprocess_wait(process->child, NULL, NULL);
     *wait_status = g_subprocess_get_status(process->child);
+    return true;
+}
+
+bool wt_process_await_end(WtProcess *process, int limit_ms, int *wait_status)
+{
+    WtDeadline deadline = wt_deadline_in(limit_ms);
+    while (!wt_process_has_ended(process, wait_status)) {
+        if (wt_deadline_passed(&deadline))
+            return false;
+        g_usleep(LOOK_EVERY_US);
+    }
     return true;
 }
 

@@ -79,6 +79,9 @@ int wt_process_get_group(const WtProcess *process);
 /* Whether the leader has ended; if so, sets a status for WIFEXITED and the like. */
 bool wt_process_has_ended(WtProcess *process, int *wait_status);
 
+/* The same, after waiting up to limit_ms for that. */
+bool wt_process_await_end(WtProcess *process, int limit_ms, int *wait_status);
+
 /* Whether the leader, or anything that it started, still runs. */
 bool wt_process_group_lives(WtProcess *process);
 

@@ -15,6 +15,7 @@
 
 #define PROFILE_PREFIX "web-tester-profile-"
 #define LOG_NAME "browser.log"
+#define CRASH_MS 1000
 #define ROOMY_SHM ((guint64)1 << 30)
 /* The full browser makes a socket below its TMPDIR, and a socket's path is short. */
 #define SHORT_PATH 58
@@ -211,11 +212,8 @@ void wt_browser_process_free(WtBrowserProcess *process)
 bool wt_browser_process_has_crashed(const WtBrowserProcess *process)
 {
     /* The pipe closes a moment before the end. One that takes longer is shutting down in order. */
-    WtDeadline deadline = wt_deadline_in(1000);
-    int status = 0;
-    while (!wt_process_has_ended(process->child, &status) && !wt_deadline_passed(&deadline))
-        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
-    return status != 0;
+    int status;
+    return wt_process_await_end(process->child, CRASH_MS, &status) && status != 0;
 }
 
 char *wt_browser_process_explain_end(const WtBrowserProcess *process)

@@ -1,6 +1,5 @@
 #include "features/assist/author.h"
 #include "base/file.h"
-#include "base/list.h"
 #include "base/mask.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -78,27 +77,12 @@ static GStrv write_replay(const WtArgs *args, const cJSON *draft)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, get_start(args), "--quick", "--force", "--save-journey",
                             wt_args_string(args, "name"), NULL);
-    WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
-        if (flag->option >= author_options &&
-            flag->option < author_options + G_N_ELEMENTS(author_options))
-            continue;
-        g_autofree char *word = wt_flag_to_word(flag);
-        g_strv_builder_add(words, word);
-    }
+    wt_args_spell_flags(args, author_options, words);
     WT_JSON_EACH(step, wt_json_get(draft, "steps"))
         g_strv_builder_add_many(words, "--step", step->valuestring, NULL);
     WT_JSON_EACH(expectation, wt_json_get(draft, "expectations"))
         g_strv_builder_add_many(words, "--expect", expectation->valuestring, NULL);
     return g_strv_builder_end(words);
-}
-
-static void print_lines(GString *text, const char *label, const cJSON *lines)
-{
-    WT_JSON_EACH(item, lines) {
-        g_autofree char *masked = wt_mask_text(item->valuestring);
-        g_autofree char *line = wt_text_line(masked, 200);
-        g_string_append_printf(text, "  %s%s\n", label, line);
-    }
 }
 
 /* Puts the description first in the saved file, and lists the journey above the report's path. */
@@ -113,8 +97,7 @@ static bool finish(const char *path, const char *description, WtOutcome *outcome
         if (!g_str_equal(member->string, "description"))
             cJSON_AddItemToObject(journey, member->string, cJSON_Duplicate(member, true));
     g_autoptr(GString) listing = g_string_new(NULL);
-    print_lines(listing, "", wt_json_get(journey, "steps"));
-    print_lines(listing, "expect ", wt_json_get(journey, "expectations"));
+    wt_outcome_print_journey(listing, journey);
     const char *last_line = g_strrstr_len(outcome->text->str, (gssize)outcome->text->len - 1, "\n");
     g_string_insert(outcome->text, last_line ? last_line + 1 - outcome->text->str : -1,
                     listing->str);

@@ -10,6 +10,8 @@
 #include "suite/pages.h"
 #include "suite/suite.h"
 
+extern const WtCommand wt_command_health;
+
 static const WtOption health_options[] = {
     { .name = "viewport",
       .type = WT_OPT_LIST,
@@ -41,21 +43,13 @@ static const WtOption health_options[] = {
 /* The call without our own flags, some of which mean another thing to the engine. */
 static WtArgs *args_for_engine(const WtArgs *args, GError **error)
 {
-    g_autoptr(GPtrArray) options = g_ptr_array_new();
-    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
-        bool ours = false;
-        for (const WtOption *own = health_options; own->name; own++)
-            ours |= flag->option == own;
-        if (ours)
-            continue;
-        g_ptr_array_add(options, (void *)flag->option);
-        g_ptr_array_add(words, wt_flag_to_word(flag));
-    }
-    g_ptr_array_add(words, g_strdup("--"));
-    for (const char *const *operand = wt_args_operands(args); *operand; operand++)
-        g_ptr_array_add(words, g_strdup(*operand));
-    WtArgs *others = wt_args_parse(options, (const char *const *)words->pdata, error);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    wt_args_spell_flags(args, health_options, builder);
+    g_strv_builder_add(builder, "--");
+    g_strv_builder_addv(builder, (const char **)wt_args_operands(args));
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_autoptr(GPtrArray) options = wt_command_list_options(&wt_command_health);
+    WtArgs *others = wt_args_parse(options, (const char *const *)words, error);
     if (others)
         wt_args_set_command(others, wt_args_get_command(args));
     return others;

@@ -3,7 +3,6 @@
 #include "cmd/live.h"
 
 #include "base/interrupt.h"
-#include "base/list.h"
 #include "base/mask.h"
 #include "base/text.h"
 #include "cmd/outcome.h"
@@ -33,10 +32,7 @@ static GStrv list_words(const WtArgs *args, const char *operand_prefix)
         g_autofree char *word = g_strconcat(operand_prefix, *operand, NULL);
         g_strv_builder_add(words, word);
     }
-    WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
-        g_autofree char *word = wt_flag_to_word(flag);
-        g_strv_builder_add(words, word);
-    }
+    wt_args_spell_flags(args, NULL, words);
     if (!operand_prefix)
         g_strv_builder_add_many(words, "--", wt_args_operands(args)[0], NULL);
     return g_strv_builder_end(words);

@@ -2,9 +2,13 @@
 
 #include "base/interrupt.h"
 #include "base/list.h"
+#include "base/mask.h"
+#include "base/text.h"
 #include "report/html.h"
 #include "report/picture.h"
 #include "report/terminal.h"
+
+#define LINE_BYTES 300
 
 void wt_outcome_take(WtOutcome *outcome, WtResult *result)
 {
@@ -57,4 +61,19 @@ bool wt_outcome_run_flow(WtOutcome *outcome, WtEngine *engine, const WtFlow *flo
     if (devices->len > 1)
         wt_json_set(outcome->json, "{ok:%b}", outcome->status == WT_EXIT_PASS);
     return true;
+}
+
+void wt_outcome_print_line(GString *text, const char *label, const char *line)
+{
+    g_autofree char *masked = wt_mask_text(line);
+    g_autofree char *clean = wt_text_line(masked, LINE_BYTES);
+    g_string_append_printf(text, "%s%s\n", label, clean);
+}
+
+void wt_outcome_print_journey(GString *text, const cJSON *journey)
+{
+    WT_JSON_EACH(step, wt_json_get(journey, "steps"))
+        wt_outcome_print_line(text, "  ", step->valuestring);
+    WT_JSON_EACH(expectation, wt_json_get(journey, "expectations"))
+        wt_outcome_print_line(text, "  expect ", expectation->valuestring);
 }

@@ -19,3 +19,9 @@ bool wt_outcome_take_suite(WtOutcome *outcome, WtEngine *engine, WtSuite *suite,
 /* Runs flow on each of its devices, and takes each result. */
 bool wt_outcome_run_flow(WtOutcome *outcome, WtEngine *engine, const WtFlow *flow,
                          WtEvidence evidence, GError **error);
+
+/* Appends label, and then line: masked, shortened and without line breaks. */
+void wt_outcome_print_line(GString *text, const char *label, const char *line);
+
+/* Appends the steps and expectations of a journey that has just been saved, as such lines. */
+void wt_outcome_print_journey(GString *text, const cJSON *journey);

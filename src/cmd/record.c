@@ -1,9 +1,6 @@
 #include "features/record/record.h"
 #include "base/interrupt.h"
-#include "base/list.h"
-#include "base/mask.h"
 #include "base/progress.h"
-#include "base/text.h"
 #include "cmd/outcome.h"
 #include "project/journey.h"
 
@@ -18,22 +15,18 @@ static const WtOption record_options[] = {
     { 0 },
 };
 
-/* The flags of the call but those named, then `last`. */
-static GStrv list_words(const WtArgs *args, const char *const *left_out, const char *last)
+/* The flags of the call but those of the table left_out, then `last`. */
+static GStrv list_words(const WtArgs *args, const WtOption *left_out, const char *last)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
-        g_autofree char *word = wt_flag_to_word(flag);
-        if (!g_strv_contains(left_out, flag->option->name))
-            g_strv_builder_add(words, word);
-    }
+    wt_args_spell_flags(args, left_out, words);
     g_strv_builder_add(words, last);
     return g_strv_builder_end(words);
 }
 
 static WtArgs *add_window(const WtArgs *args, GError **error)
 {
-    g_auto(GStrv) words = list_words(args, (const char *[]){ NULL }, "--headed");
+    g_auto(GStrv) words = list_words(args, NULL, "--headed");
     g_autoptr(GPtrArray) options = wt_command_list_options(&wt_command_record);
     WtArgs *headed = wt_args_parse(options, (const char *const *)words, error);
     if (headed)
@@ -49,21 +42,11 @@ static bool check_device(const WtEngine *engine, GError **error)
     return devices != NULL;
 }
 
-static void print_line(GString *text, const char *label, const char *line)
-{
-    g_autofree char *masked = wt_mask_text(line);
-    g_autofree char *clean = wt_text_line(masked, 300);
-    g_string_append_printf(text, "%s%s\n", label, clean);
-}
-
 /* The steps are read back from the file, where the passwords have become secrets. */
 static bool print_journey(GString *text, const char *path, GError **error)
 {
     g_autoptr(cJSON) journey = wt_json_read(path, error);
-    WT_JSON_EACH(step, wt_json_get(journey, "steps"))
-        print_line(text, "  ", step->valuestring);
-    WT_JSON_EACH(expectation, wt_json_get(journey, "expectations"))
-        print_line(text, "  expect ", expectation->valuestring);
+    wt_outcome_print_journey(text, journey);
     return journey != NULL;
 }
 
@@ -71,9 +54,9 @@ static void print_saved(GString *text, const cJSON *result, const WtRecordOption
 {
     bool has_login = saves->login;
     WT_JSON_EACH(note, wt_json_get(result, "notes"))
-        print_line(text, "", note->valuestring);
+        wt_outcome_print_line(text, "", note->valuestring);
     WT_JSON_EACH(warning, wt_json_findings(result, WT_WARNING)) {
-        print_line(text, "warning: ", wt_json_text(warning, "message"));
+        wt_outcome_print_line(text, "warning: ", wt_json_text(warning, "message"));
         has_login &= !wt_json_is(warning, "kind", "session");
     }
     if (has_login)
@@ -96,7 +79,7 @@ static bool record(const WtArgs *args, const WtRecordOptions *saves, char **path
     if (saved)
         print_saved(outcome->text, json, saves);
     WT_JSON_EACH(problem, wt_json_findings(json, WT_PROBLEM))
-        print_line(outcome->text, "FAIL ", wt_json_text(problem, "message"));
+        wt_outcome_print_line(outcome->text, "FAIL ", wt_json_text(problem, "message"));
     wt_outcome_take(outcome, result);
     if (!saved || !saves->journey)
         return true;
@@ -107,8 +90,7 @@ static bool record(const WtArgs *args, const WtRecordOptions *saves, char **path
 
 static bool replay(const WtArgs *args, const char *name, WtOutcome *outcome, GError **error)
 {
-    static const char *const own[] = { "save-journey", "save-session", "force", NULL };
-    g_auto(GStrv) words = list_words(args, own, name);
+    g_auto(GStrv) words = list_words(args, record_options, name);
     g_autofree char *saved = g_strdup(outcome->text->str);
     wt_progress_note("saved; replaying it in a new browser");
     wt_outcome_clear(outcome);

@@ -52,8 +52,9 @@ char *wt_terminal_describe_finding(const WtResult *result, const cJSON *finding)
         return g_strconcat("expectation ", message, NULL);
     const char *label =
         g_str_equal(kind, wt_kinds[WT_KIND_CONSOLE_ERRORS].name) ? "console error: " : "";
-    /* A message that starts with the step's own text reads on from its number. */
-    if (step && (cause == WT_CAUSE_STEP || g_str_has_prefix(message, wt_json_text(step, "text"))))
+    /* These messages start with the step's own text, and so read on from its number. */
+    if (step &&
+        (cause == WT_CAUSE_STEP || cause == WT_CAUSE_NO_EFFECT || cause == WT_CAUSE_AMBIGUOUS))
         return g_strdup_printf("step %d %s", number, message);
     return step ? g_strdup_printf("step %d: %s%s", number, label, message)
                 : g_strconcat(label, message, NULL);

@@ -20,6 +20,8 @@ static const char *const kinds[] = {
     [WT_CAUSE_STEP] = "step",
     [WT_CAUSE_COVERED] = "step",
     [WT_CAUSE_EXPECTATION] = "expectation",
+    [WT_CAUSE_NO_EFFECT] = "no-effect",
+    [WT_CAUSE_AMBIGUOUS] = "ambiguous",
 };
 
 const char *wt_cause_get_kind(WtCause cause)

@@ -21,6 +21,8 @@ typedef enum {
     WT_CAUSE_STEP,
     WT_CAUSE_COVERED, /* a step's element lay under another, which `cover` names */
     WT_CAUSE_EXPECTATION,
+    WT_CAUSE_NO_EFFECT, /* a step was carried out, and changed nothing */
+    WT_CAUSE_AMBIGUOUS, /* a step had several elements to choose from */
 } WtCause;
 
 /* A place in the project. Lines and columns count from 1, and are 0 if not known. */

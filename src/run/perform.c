@@ -114,10 +114,10 @@ static void warn_if_idle(WtRun *run, const WtStep *step, const Activity *before)
         wt_frame_call(run->target.frame, NULL, "judgeAction", &deadline, NULL, NULL);
     now = read_activity(run);
     if (wt_json_get(effect, "refusal"))
-        wt_run_warn(run, "no-effect", "%s did not submit its form: %s", step->text,
-                    wt_json_text(effect, "refusal"));
+        wt_run_warn(run, wt_cause_get_kind(WT_CAUSE_NO_EFFECT), "%s did not submit its form: %s",
+                    step->text, wt_json_text(effect, "refusal"));
     else if (effect && !wt_json_true(effect, "changed") && memcmp(&now, before, sizeof now) == 0)
-        wt_run_warn(run, "no-effect",
+        wt_run_warn(run, wt_cause_get_kind(WT_CAUSE_NO_EFFECT),
                     "%s changed nothing: no request, DOM change, value, focus or navigation",
                     step->text);
 }

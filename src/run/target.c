@@ -118,7 +118,7 @@ bool wt_run_act(WtRun *run, const WtStep *step, const char *selector, const WtAc
         bool cut_short = rivals && wt_error_is(cause, WT_ERROR_TIMEOUT);
         if (tried && !attempt.obstacle) {
             if (rivals > 1 && step)
-                wt_run_warn(run, "ambiguous",
+                wt_run_warn(run, wt_cause_get_kind(WT_CAUSE_AMBIGUOUS),
                             "%s has %d visible matches, and used the first; add >> nth=N to choose",
                             run->step->text, rivals);
             return true;

@@ -10,9 +10,20 @@
 #define MOST_REMEMBERED 2000
 
 /* These hold for one command. All other flags hold until the page is closed. */
-static const char *const one_command_flags[] = {
-    "step",  "steps-file",       "expect",  "persist", "keep-going", "save-journey", "save-session",
-    "force", "update-baselines", "compare", "page",    "json",       NULL,
+static const WtOption one_command_flags[] = {
+    { .name = "step" },
+    { .name = "steps-file" },
+    { .name = "expect" },
+    { .name = "persist" },
+    { .name = "keep-going" },
+    { .name = "save-journey" },
+    { .name = "save-session" },
+    { .name = "force" },
+    { .name = "update-baselines" },
+    { .name = "compare" },
+    { .name = "page" },
+    { .name = "json" },
+    { 0 },
 };
 
 struct WtVisit {
@@ -66,11 +77,7 @@ bool wt_visit_is_open(const WtVisit *visit)
 static void keep_standing_flags(WtVisit *visit, const WtArgs *args)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    WT_EACH(const WtFlag, flag, wt_args_flags(args)) {
-        g_autofree char *word = wt_flag_to_word(flag);
-        if (!g_strv_contains(one_command_flags, flag->option->name))
-            g_strv_builder_add(words, word);
-    }
+    wt_args_spell_flags(args, one_command_flags, words);
     g_strfreev(visit->standing);
     visit->standing = g_strv_builder_end(words);
 }
