@@ -41,3 +41,12 @@ for (const [what, pattern] of [["CDP's method and event names", CDP_NAME], ['raw
     assert.deepEqual(strays.map(({ path, match }) => `${path}: ${match[0]}`), []);
   });
 }
+
+// A flag that no command offers reads as "not given", so a slip in its name would go unnoticed.
+test('every flag that is looked up by name is in a table of flags', () => {
+  const tables = matches(sources, /\b(?:WtOption|WtSurrounding) \w+\[\] = \{[^]*?\n\};/g).map(({ match }) => match[0]).join('');
+  const lookups = matches(sources, /\b(?:wt_args_(?:has|string|int|list)|wt_run_has_flag)\([^";]*, "([\w-]+)"[,)]/g);
+  assert.ok(lookups.length > 50);
+  const unknown = lookups.filter(({ match }) => !new RegExp(`\\{\\s*(\\.name = )?"${match[1]}"`).test(tables));
+  assert.deepEqual(unknown.map(({ path, match }) => `${path}: ${match[1]}`), []);
+});

@@ -158,7 +158,8 @@ bool wt_impact_run_checks(WtEngine *engine, const WtImpact *plan, const WtJsonFi
                           WtSuite *suite, GError **error)
 {
     const cJSON *checks = wt_json_get(plan->json, "checks");
-    g_autoptr(WtJourneys) journeys = suite ? wt_journeys_new(engine, suite) : NULL;
+    WtJourneysSettings settings = wt_journeys_settings_from_args(wt_engine_get_args(engine));
+    g_autoptr(WtJourneys) journeys = suite ? wt_journeys_new(engine, suite, settings) : NULL;
     g_autoptr(WtPageList) pages = wt_page_list_new(engine, error);
     if (!pages)
         return false;

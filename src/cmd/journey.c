@@ -188,6 +188,12 @@ static GPtrArray *pick_journeys(const WtProject *project, const WtArgs *args, GP
 static bool run_healing(WtEngine *engine, const WtJourney *journey, WtEvidence evidence,
                         WtOutcome *outcome, GError **error)
 {
+    const char *change =
+        find_flag(wt_engine_get_args(engine),
+                  (const char *[]){ "step", "steps-file", "expect", "save-journey", NULL });
+    if (change)
+        return wt_fail(error, WT_ERROR_USAGE,
+                       "--heal proves the journey as it is written; drop --%s", change);
     if (!wt_heal_begin(engine, journey, error))
         return false;
     for (const WtFlow *flow; (flow = wt_heal_next(engine));) {
@@ -202,7 +208,7 @@ static bool run_healing(WtEngine *engine, const WtJourney *journey, WtEvidence e
 static bool run_single(WtEngine *engine, const WtJourney *journey, WtOutcome *outcome,
                        GError **error)
 {
-    WtEvidence evidence = wt_journeys_choose_evidence(wt_engine_get_args(engine));
+    WtEvidence evidence = wt_journeys_settings_from_args(wt_engine_get_args(engine)).evidence;
     bool heals = wt_args_has(wt_engine_get_args(engine), "heal");
     if (!wt_journeys_check(engine, journey, error) ||
         !(heals ? run_healing(engine, journey, evidence, outcome, error)
@@ -252,19 +258,18 @@ static bool run_suite(WtEngine *engine, GPtrArray *picked, const GPtrArray *draf
                                : NULL;
     warn_of_left_out(suite, "since a journey's file ends in .json", others);
     warn_of_left_out(suite, "since a draft needs an expectation", (char **)drafts->pdata);
-    g_autoptr(WtJourneys) journeys = wt_journeys_new(engine, suite);
-    while (picked->len)
-        if (!wt_journeys_add(journeys, g_ptr_array_steal_index(picked, 0), NULL, error))
-            return false;
-    int concurrency = wt_args_int(args, "concurrency", 1);
-    if (concurrency > 1 && wt_app_resets(engine)) {
-        concurrency = 1;
-        wt_journeys_take_turns(journeys);
+    WtJourneysSettings settings = wt_journeys_settings_from_args(args);
+    if (settings.limits.concurrency > 1 && wt_app_resets(engine)) {
+        settings.limits.concurrency = 1;
         wt_draft_add(wt_suite_get_draft(suite), WT_WARNING, "app",
                      "with app.reset, journeys run one at a time");
     }
+    g_autoptr(WtJourneys) journeys = wt_journeys_new(engine, suite, settings);
+    while (picked->len)
+        if (!wt_journeys_add(journeys, g_ptr_array_steal_index(picked, 0), NULL, error))
+            return false;
     wt_json_set(wt_suite_get_json(suite), "{baseUrl:%s,concurrency:%d}",
-                wt_engine_get_base_url(engine), concurrency);
+                wt_engine_get_base_url(engine), settings.limits.concurrency);
     bool ran = wt_journeys_run(journeys, error);
     g_autoptr(WtRerun) rerun = wt_rerun_new_for_call(args);
     return wt_outcome_take_suite(outcome, engine, suite, rerun, ran ? error : NULL) && ran;

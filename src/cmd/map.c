@@ -61,6 +61,7 @@ static bool run_map(const WtArgs *args, WtOutcome *outcome, GError **error)
         .sitemap = wt_args_string(args, "sitemap"),
         .no_sitemap = wt_args_has(args, "no-sitemap"),
         .no_screenshots = wt_args_has(args, "no-screenshots"),
+        .limits = wt_crawl_limits_from_args(args),
         .max_journeys = wt_args_int(args, "max-journeys", WT_MAP_JOURNEYS),
         .force = wt_args_has(args, "force"),
         .no_session = wt_args_has(args, "no-session"),

@@ -372,9 +372,15 @@ static bool run_waves(Crawl *crawl, GError **error)
     return true;
 }
 
+WtCrawlLimits wt_crawl_limits_from_args(const WtArgs *args)
+{
+    return (WtCrawlLimits){ .pages = wt_args_int(args, "limit", 50),
+                            .depth = wt_args_int(args, "depth", 3),
+                            .per_template = wt_args_int(args, "per-template", 3) };
+}
+
 cJSON *wt_crawl(WtEngine *engine, const WtCrawlOptions *options, GError **error)
 {
-    const WtArgs *args = wt_engine_get_args(engine);
     g_autoptr(GHashTable) addresses =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, address_free);
     g_autoptr(GHashTable) templates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -385,9 +391,9 @@ cJSON *wt_crawl(WtEngine *engine, const WtCrawlOptions *options, GError **error)
     g_autoptr(cJSON) result = wt_json_new("{pages:[],skipped:[]}");
     Crawl crawl = { .engine = engine,
                     .options = options,
-                    .limit = wt_args_int(args, "limit", WT_CRAWL_PAGES),
-                    .depth = wt_args_int(args, "depth", WT_CRAWL_DEPTH),
-                    .per_template = wt_args_int(args, "per-template", WT_CRAWL_PER_TEMPLATE),
+                    .limit = options->limits.pages,
+                    .depth = options->limits.depth,
+                    .per_template = options->limits.per_template,
                     .addresses = addresses,
                     .templates = templates,
                     .folders = folders,

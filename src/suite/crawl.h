@@ -3,12 +3,18 @@
 #include "run/run.h"
 #include "suite/filter.h"
 
-#define WT_CRAWL_PAGES 50
-#define WT_CRAWL_DEPTH 3
-#define WT_CRAWL_PER_TEMPLATE 3
-
-/* All are borrowed. The engine's --limit, --depth, --per-template and --concurrency apply. */
 typedef struct {
+    int pages;
+    int depth;        /* links in a row */
+    int per_template; /* pages of one route */
+} WtCrawlLimits;
+
+/* For a command that offers --limit, --depth and --per-template. */
+WtCrawlLimits wt_crawl_limits_from_args(const WtArgs *args);
+
+/* All are borrowed. The engine's --concurrency applies. */
+typedef struct {
+    WtCrawlLimits limits;
     const GPtrArray *starts; /* full URLs. The crawl keeps to what lies below them */
     const GPtrArray *seeds;  /* more, such as a sitemap's; may be NULL */
     const WtPageFilter *filter;

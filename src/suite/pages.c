@@ -288,7 +288,8 @@ static bool add_crawled(Choice *choice, GError **error)
         g_ptr_array_add(starts, page->url);
     if (!starts->len)
         g_ptr_array_add(starts, (char *)base);
-    const WtCrawlOptions options = { .starts = starts,
+    const WtCrawlOptions options = { .limits = wt_crawl_limits_from_args(choice->args),
+                                     .starts = starts,
                                      .seeds = choice->seeds,
                                      .filter = choice->filter };
     g_autoptr(cJSON) crawl = wt_crawl(list->engine, &options, error);

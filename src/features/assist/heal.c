@@ -38,11 +38,6 @@ static Healing *get_healing(WtRun *run)
 
 bool wt_heal_begin(WtEngine *engine, const WtJourney *journey, GError **error)
 {
-    static const char *const at_odds[] = { "step", "steps-file", "expect", "save-journey" };
-    for (size_t i = 0; i < G_N_ELEMENTS(at_odds); i++)
-        if (wt_args_has(wt_engine_get_args(engine), at_odds[i]))
-            return wt_fail(error, WT_ERROR_USAGE,
-                           "--heal proves the journey as it is written; drop --%s", at_odds[i]);
     g_autoptr(GPtrArray) devices = wt_engine_list_devices(engine, journey->flow, error);
     if (devices && devices->len > 1)
         return wt_fail(error, WT_ERROR_USAGE, "--heal runs on one device; choose it with --device");

@@ -9,7 +9,7 @@
 #include "project/journey.h"
 #include "run/engine.h"
 
-/* Checks the call. journey must outlive its runs. */
+/* Checks the device and the model. journey must outlive its runs. */
 bool wt_heal_begin(WtEngine *engine, const WtJourney *journey, GError **error);
 
 /* The journey's flow, then one for each proposal, then NULL. Borrowed until the next call. */

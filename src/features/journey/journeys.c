@@ -6,7 +6,6 @@
 #include "flow/vars.h"
 #include "report/html.h"
 #include "result/rerun.h"
-#include "suite/jobs.h"
 
 #define RUN_LIMIT 10000
 #define VALUES_BYTES 60
@@ -27,7 +26,7 @@ struct WtJourneys {
     GPtrArray *flows; /* one for each example */
     GPtrArray *device_lists;
     GArray *jobs;
-    bool in_turn;
+    WtJourneysSettings settings;
 };
 
 const WtOption wt_journeys_options[] = {
@@ -43,7 +42,7 @@ const WtOption wt_journeys_options[] = {
     { 0 },
 };
 
-WtEvidence wt_journeys_choose_evidence(const WtArgs *args)
+static WtEvidence choose_evidence(const WtArgs *args)
 {
     WtEvidence evidence = wt_evidence_from_args(args, true);
     const char *video = wt_args_string(args, "video");
@@ -55,11 +54,23 @@ WtEvidence wt_journeys_choose_evidence(const WtArgs *args)
                                                           : 0);
 }
 
-WtJourneys *wt_journeys_new(WtEngine *engine, WtSuite *suite)
+WtJourneysSettings wt_journeys_settings_from_args(const WtArgs *args)
+{
+    /* Journeys change the app's data, so they overlap only when asked to. */
+    return (WtJourneysSettings){
+        .limits = wt_job_limits_from_args(args, wt_args_int(args, "concurrency", 1)),
+        .repeat = wt_args_int(args, "repeat", 0),
+        .evidence = choose_evidence(args),
+        .files = wt_args_list(args, "file"),
+    };
+}
+
+WtJourneys *wt_journeys_new(WtEngine *engine, WtSuite *suite, WtJourneysSettings settings)
 {
     WtJourneys *journeys = g_new0(WtJourneys, 1);
     journeys->engine = engine;
     journeys->suite = suite;
+    journeys->settings = settings;
     journeys->journeys = g_ptr_array_new_with_free_func((GDestroyNotify)wt_journey_free);
     journeys->device_lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     journeys->flows = g_ptr_array_new_with_free_func((GDestroyNotify)wt_flow_free);
@@ -116,7 +127,7 @@ static char *name_example(const WtFlow *flow)
 static void add_entries(WtJourneys *journeys, Job job, const cJSON *fields)
 {
     const WtFlow *flow = job.flow;
-    int times = wt_args_int(wt_engine_get_args(journeys->engine), "repeat", 0);
+    int times = journeys->settings.repeat;
     g_autofree char *title = name_example(flow);
     for (int time = 1; time <= MAX(times, 1); time++) {
         cJSON *entry = fields ? cJSON_Duplicate(fields, true) : cJSON_CreateObject();
@@ -173,16 +184,12 @@ bool wt_journeys_add(WtJourneys *journeys, WtJourney *journey, const cJSON *fiel
     return true;
 }
 
-void wt_journeys_take_turns(WtJourneys *journeys)
+static WtRerun *make_rerun(const WtJourneys *journeys, const Job *job)
 {
-    journeys->in_turn = true;
-}
-
-static WtRerun *make_rerun(const WtArgs *args, const Job *job)
-{
+    const WtArgs *args = wt_engine_get_args(journeys->engine);
     WtRerun *rerun = wt_rerun_new("journey");
     const char *path = job->journey->file->path;
-    bool by_file = g_strv_contains(wt_args_list(args, "file"), path);
+    bool by_file = g_strv_contains(journeys->settings.files, path);
     if (by_file)
         wt_rerun_add_name(rerun, "--file");
     wt_rerun_add_name(rerun, by_file ? path : job->journey->flow->name);
@@ -205,11 +212,10 @@ static WtJobStatus attempt(int index, void *data, GError **error)
 {
     WtJourneys *journeys = data;
     const Job *job = &g_array_index(journeys->jobs, Job, index);
-    const WtArgs *args = wt_engine_get_args(journeys->engine);
     g_autofree char *folder = wt_suite_entry_path(journeys->suite, job->slot);
-    g_autoptr(WtRerun) rerun = make_rerun(args, job);
+    g_autoptr(WtRerun) rerun = make_rerun(journeys, job);
     WtRunOptions options = { .purpose = WT_PURPOSE_SUITE_JOURNEY,
-                             .evidence = wt_journeys_choose_evidence(args),
+                             .evidence = journeys->settings.evidence,
                              .folder = folder,
                              .device = job->device,
                              .rerun = rerun };
@@ -230,11 +236,8 @@ static WtJobStatus attempt(int index, void *data, GError **error)
 
 bool wt_journeys_run(WtJourneys *journeys, GError **error)
 {
-    const WtArgs *args = wt_engine_get_args(journeys->engine);
-    /* Journeys change the app's data, so they overlap only when asked to. */
     WtJobs jobs = { .count = (int)journeys->jobs->len,
-                    .limits = wt_job_limits_from_args(
-                        args, journeys->in_turn ? 1 : wt_args_int(args, "concurrency", 1)),
+                    .limits = journeys->settings.limits,
                     .attempt = attempt,
                     .data = journeys };
     return wt_jobs_run(&jobs, error);

@@ -141,6 +141,7 @@ static bool crawl_site(Map *map, GError **error)
     g_autoptr(GPtrArray) starts = g_ptr_array_new();
     g_ptr_array_add(starts, (char *)map->start);
     const WtCrawlOptions options = {
+        .limits = map->request->limits,
         .starts = starts,
         .seeds = map->seeds,
         .filter = map->filter,

@@ -2,6 +2,7 @@
  * JSON. */
 #pragma once
 #include "run/engine.h"
+#include "suite/crawl.h"
 
 #define WT_MAP_JOURNEYS 12
 
@@ -10,6 +11,7 @@ typedef struct {
     const char *base;    /* as typed; without it, the base URL */
     const char *sitemap; /* as typed; without it, one is looked for */
     bool no_sitemap, no_screenshots;
+    WtCrawlLimits limits;
 
     /* For the draft journeys. */
     int max_journeys;
