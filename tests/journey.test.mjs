@@ -62,3 +62,10 @@ for (const [name, files, args, message] of [
     assert.equal(run.stdout, '');
   });
 }
+
+test('a journey with step objects takes the settings of any other', async (t) => {
+  const steps = [{ action: 'goto', url: '/cart' }, { action: 'click', selector: '#buy' }];
+  const project = new Project(t, journey({ steps, locale: 'de-DE', reducedMotion: false, mask: ['time'] }));
+  const { status, stdout } = await project.run(['journey']);
+  assert.deepEqual([status, stdout], [0, 'a  /cart\n']);
+});

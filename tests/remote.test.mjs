@@ -172,6 +172,7 @@ test('push sends no step without a Beryl form, no password and no secret', async
   await project.remote(0, /1 new/, 'pull');
   for (const [step, pattern] of [
     ['hover:#menu', /hover:#menu: Beryl has no such step/],
+    ['api:POST /login {"word": "hunter22"}', /api:POST \/login…: Beryl has no such step/],
     ['fill:#pw={{secret.PW}}', /exist only here/],
     ['fill:#password=hunter22', /fill #password: "value" holds a password/],
     [{ action: 'goto', url: '/pay?key=sk_test_51abcdef' }, /"url" holds a secret's value/],

@@ -13,7 +13,15 @@ static const char *const journey_fields[] = { "$schema", "description", "url",  
                                               "steps",   "after",       "failOn",    "expectations",
                                               "groups",  "device",      "persistMs", "account",
                                               "session", "quarantined", "allow",     "remote",
-                                              "vars",    "examples",    NULL };
+                                              "vars",    "examples",    "mask",      NULL };
+
+static bool is_journey_field(const char *key)
+{
+    for (const WtSurrounding *row = wt_surroundings; row->key; row++)
+        if (g_str_equal(row->key, key))
+            return true;
+    return g_strv_contains(journey_fields, key);
+}
 
 char *wt_plan_step_to_text(const cJSON *step, GError **error)
 {
@@ -47,8 +55,7 @@ static bool check_plan_fields(const cJSON *plan, GError **error)
                        "runs trigger",
                        wt_json_text(plan, "device"));
     WT_JSON_EACH(item, plan) {
-        if (g_strv_contains(plan_fields, item->string) ||
-            g_strv_contains(journey_fields, item->string))
+        if (g_strv_contains(plan_fields, item->string) || is_journey_field(item->string))
             continue;
         g_autofree char *hint = wt_text_suggest(item->string, plan_fields);
         g_autofree char *other = wt_text_suggest(item->string, journey_fields);
@@ -129,8 +136,8 @@ static cJSON *copy_used_fields(const cJSON *plan)
     cJSON *copy = cJSON_CreateObject();
     WT_JSON_EACH(item, plan) {
         /* These mean something even when false or empty, as "session": false does. */
-        bool always_counts = g_strv_contains(journey_fields, item->string) ||
-                             g_str_equal(item->string, "requires_auth");
+        bool always_counts =
+            is_journey_field(item->string) || g_str_equal(item->string, "requires_auth");
         if (always_counts ? !cJSON_IsNull(item) : !wt_action_is_unset(item))
             cJSON_AddItemToObject(copy, item->string, cJSON_Duplicate(item, true));
     }
@@ -206,10 +213,12 @@ static const char *why_not_sendable(const Conversion *conversion, const cJSON *s
 /* The step's verb and selector: a value may be a password. */
 static void refuse(Conversion *conversion, const char *text, const char *reason)
 {
-    bool types = g_regex_match_simple("^(try:)?(fill|react-fill|type):", text, 0, 0);
-    g_autofree char *head = g_strndup(text, types ? strcspn(text, "=") : strlen(text));
+    bool has_values =
+        g_regex_match_simple("^(try:)?(fill|react-fill|type|use|api|dialog):", text, 0, 0);
+    g_autofree char *head = g_strndup(text, has_values ? strcspn(text, "={") : strlen(text));
     g_autofree char *line = wt_text_line(head, 80);
-    g_string_append_printf(conversion->refused, "\n  %s%s: %s", line, types ? "…" : "", reason);
+    g_string_append_printf(conversion->refused, "\n  %s%s: %s", line,
+                           strlen(head) < strlen(text) ? "…" : "", reason);
 }
 
 static bool check_placeholders(Conversion *conversion, const char *text)
