@@ -32,6 +32,16 @@ cases([
     result: { ok: true, runDir: /wt-test-/, rerun: /^web-tester inspect/, steps: [{ step: { value: '•••' } }] },
   },
   {
+    name: 'a refused answer to a dialog is not given',
+    html: `<button onclick="location = 'http://localhost:' + location.port + '/other'">Leave</button>`,
+    routes: { '/other': `<button onclick="fetch('/reply?word=' + prompt())">Ask</button>` },
+    env: { TOKEN: 'tok-9f8e7d' },
+    steps: ['click:text=Leave', 'wait:text=Ask', 'try:dialog:accept={{secret.TOKEN}}', 'click:text=Ask', 'expect:request=word='],
+    check(run, { site }) {
+      assert.deepEqual(site.requests.filter(({ url }) => url.includes('tok-')), []);
+    },
+  },
+  {
     name: 'a secret is typed only on trusted origins',
     html: `<iframe></iframe><script>document.querySelector('iframe').src = 'http://localhost:' + location.port + '/other';</script>`,
     routes: { '/other': '<input oninput="fetch(`/reply?leak`)">' },

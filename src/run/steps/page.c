@@ -130,9 +130,11 @@ static bool parse_dialog(const char *argument, cJSON *fields, GError **error)
 static bool step_dialog(WtRun *run, const WtStep *step, const WtDeadline *deadline G_GNUC_UNUSED,
                         GError **error)
 {
+    if (!wt_run_check_secret(run, wt_run_get_page(run)->main->url, error))
+        return false;
     wt_context_arm_dialog(run->context, wt_json_is(step->fields, "action", "accept"),
                           wt_step_get(step, "text"));
-    return wt_run_check_secret(run, wt_run_get_page(run)->main->url, error);
+    return true;
 }
 
 // clang-format off
