@@ -44,3 +44,9 @@ test('marks made at once all land, in order, beside those that were typed', asyn
   assert.equal(JSON.parse(cleared.stdout).intended, false);
   assert.equal(project.json(FILE).intended.length, 3);
 });
+
+test('a call that cannot run leaves no earlier summary', async (t) => {
+  const project = new Project(t, { 'health.md': '## ✅ web-tester: PASS\n' }, NO_BROWSER);
+  assert.equal((await project.run(['health', '--viewport', 'phnoe', '--markdown', 'health.md'])).status, 2);
+  assert.ok(!project.exists('health.md'));
+});

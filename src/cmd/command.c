@@ -103,8 +103,9 @@ bool wt_command_call(const WtCommand *command, const char *const *words, WtOutco
         wt_interrupt_install();
     g_autoptr(GError) cause = NULL;
     g_autoptr(GPtrArray) options = wt_command_list_options(command);
-    if (g_ptr_array_find(options, wt_suite_report_options, NULL))
-        wt_suite_remove_old_reports(words);
+    WT_EACH(const WtOption, option, options)
+        if (g_str_equal(option->name, "markdown"))
+            wt_suite_remove_old_reports(words);
     g_autoptr(WtArgs) args =
         command->flags & WT_CMD_RAW ? wt_args_new(words) : wt_args_parse(options, words, &cause);
     if (args)
