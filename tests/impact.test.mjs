@@ -177,6 +177,12 @@ test('the hook keeps what was there, obeys core.hooksPath, and blocks only with 
   assert.equal(repo.read('hooks/pre-push').match(/web-tester:start/g).length, 1);
 });
 
+test('the hook serves the folder as it was told to', async (t) => {
+  const repo = withRemote(t, {});
+  await repo.run(['impact', '--install-hook', '--serve', 'dist', '--spa']);
+  assert.match(repo.read('.git/hooks/pre-push'), /--serve=dist'? --spa/);
+});
+
 test('a hook in another language still runs, and one that is switched off stays so', async (t) => {
   const repo = withRemote(t, FILES);
   const hook = `#!${process.execPath}\nconsole.log('node hook', process.argv[2]); process.exit(1);\n`;

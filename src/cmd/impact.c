@@ -57,6 +57,8 @@ static bool install_hook(const WtArgs *args, WtOutcome *outcome, GError **error)
         g_autofree char *flag = value ? g_strdup_printf("--%s=%s", carried[i], value) : NULL;
         g_strv_builder_add_many(builder, flag, NULL);
     }
+    if (wt_args_has(args, "spa"))
+        g_strv_builder_add(builder, "--spa");
     g_auto(GStrv) words = g_strv_builder_end(builder);
     g_autofree char *path =
         wt_hook_install(place.git, place.prefix, (const char *const *)words, strict, error);
