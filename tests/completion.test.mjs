@@ -33,12 +33,13 @@ const LINES = [
   ['inspect --step dblc\ta --expect=no-te\tb', 'inspect|--step|dblclick:a|--expect=no-text=b'],
   ['inspect --device Galaxy\\ A\t--color-scheme d\t', 'inspect|--device|Galaxy A55|--color-scheme|dark'],
   [`inspect --step 'wait:a b' --device 'Galaxy A\t`, 'inspect|--step|wait:a b|--device|Galaxy A55'],
+  ['journey --group nig\t', 'journey|--group|nightly'],
   ['export chec\t', 'export|checkout'],
 ];
 
 for (const [shell, setup] of Object.entries(SETUP)) {
   test(`${shell} completes commands, flags and their values`, async (t) => {
-    const project = new Project(t, { 'flow.txt': '', '.web-tester/urls-smoke.txt': '', '.web-tester/journeys/checkout.json': {} });
+    const project = new Project(t, { 'flow.txt': '', '.web-tester/urls-smoke.txt': '', '.web-tester/journeys/checkout.json': {}, '.web-tester/journeys/pay.json': { url: '/', groups: ['nightly'] } });
     const env = { ...project.env, PATH: `${dirname(BIN)}:${process.env.PATH}`, TERM: 'vt100', LC_ALL: 'C.UTF-8' };
     await promisify(execFile)('zsh', ['-fc', TYPIST, 'zsh', ...setup, ...LINES.map(([typed]) => typed)], { cwd: project.dir, env, timeout: 120_000 });
     assert.deepEqual(project.read('../words').split('web-tester|').slice(1), LINES.map(([, words]) => `${words}|`));

@@ -84,6 +84,19 @@ static void offer_journeys(const Offers *offers)
     offer_all(offers, wt_journey_list(offers->project));
 }
 
+static void offer_groups(const Offers *offers)
+{
+    g_autoptr(cJSON) groups = cJSON_CreateObject();
+    g_auto(GStrv) names = wt_journey_list(offers->project);
+    for (char **name = names; *name; name++) {
+        g_autoptr(WtJourney) journey = wt_journey_load(offers->project, *name, NULL);
+        WT_JSON_EACH(group, journey ? wt_json_get(journey->flow->extra, "groups") : NULL)
+            if (!cJSON_HasObjectItem(groups, group->valuestring))
+                cJSON_AddNullToObject(groups, group->valuestring);
+    }
+    offer_keys(offers, groups);
+}
+
 static void offer_presets(const Offers *offers)
 {
     offer_all(offers, wt_preset_list(offers->project));
@@ -159,6 +172,7 @@ static const struct {
     { "device", offer_devices },
     { "environment", offer_environments },
     { "expectation", offer_expectations },
+    { "group", offer_groups },
     { "journey", offer_journeys },
     { "kind", offer_kinds },
     { "name", offer_journeys },
