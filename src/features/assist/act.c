@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "features/assist/outcome.h"
 #include "features/assist/replays.h"
+#include "features/assist/targets.h"
 #include "features/assist/values.h"
 #include "project/folders.h"
-#include "project/journey.h"
 
 extern const WtFeature wt_feature_act;
 
@@ -37,7 +37,7 @@ static bool is_ci(void)
 
 static cJSON *read_saved(const WtEngine *engine, const WtFlow *flow, GError **error)
 {
-    g_autofree char *path = wt_replays_path(wt_engine_get_project(engine), flow->name, flow);
+    g_autofree char *path = wt_replays_path(wt_engine_get_project(engine), NULL, flow);
     return uses_cache(engine) ? wt_replays_read(path, error) : cJSON_CreateArray();
 }
 
@@ -182,13 +182,9 @@ static bool deserves_saving(WtRun *run, const cJSON *reached)
 
 static bool write_acts(WtRun *run, const cJSON *acts, GError **error)
 {
-    const WtEngine *engine = wt_run_get_engine(run);
-    const WtProject *project = wt_engine_get_project(engine);
+    const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
     const WtFlow *flow = wt_run_get_flow(run);
-    const char *saved_as = wt_args_string(wt_engine_get_args(engine), "save-journey");
-    g_autofree char *journey =
-        saved_as && !wt_run_is_errand(run) ? wt_journey_path(project, saved_as, NULL) : NULL;
-    g_autofree char *name = journey ? wt_journey_name_of(journey) : g_strdup(flow->name);
+    g_autofree char *name = wt_targets_name_new_journey(run);
     g_autofree char *path = wt_replays_path(project, name, flow);
     return wt_replays_save(project, path, flow, acts, error);
 }
@@ -198,7 +194,7 @@ static void warn_of_replay(WtRun *run, const cJSON *reached)
 {
     const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
     const WtFlow *flow = wt_run_get_flow(run);
-    g_autofree char *path = wt_replays_path(project, flow->name, flow);
+    g_autofree char *path = wt_replays_path(project, NULL, flow);
     const char *inside = wt_text_after(path, wt_project_get_root(project));
     WT_JSON_EACH(one, reached) {
         if (wt_json_true(one, "replayed")) {
@@ -220,7 +216,8 @@ static bool save_acts(WtRun *run, GError **error)
         return true;
     }
     g_autoptr(cJSON) acts = cJSON_CreateArray();
-    bool changed = wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), "save-journey");
+    g_autofree char *new_journey = wt_targets_name_new_journey(run);
+    bool changed = new_journey != NULL;
     WT_JSON_EACH(reached, state->reached) {
         if (!deserves_saving(run, reached) || is_ci())
             continue;

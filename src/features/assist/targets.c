@@ -140,17 +140,24 @@ static void mask_passwords(const WtFlow *flow, const cJSON *known)
     }
 }
 
-static bool start_run(WtRun *run, void **data, GError **error G_GNUC_UNUSED)
+char *wt_targets_name_new_journey(WtRun *run)
 {
     const WtEngine *engine = wt_run_get_engine(run);
-    const char *saved_as = wt_args_string(wt_engine_get_args(engine), "save-journey");
-    g_autofree char *path = saved_as && !wt_run_is_errand(run)
-                                ? wt_journey_path(wt_engine_get_project(engine), saved_as, NULL)
-                                : g_strdup(wt_json_string(wt_run_get_flow(run)->extra, "path"));
-    if (!path)
+    const char *typed = wt_args_string(wt_engine_get_args(engine), "save-journey");
+    g_autofree char *path = typed && !wt_run_is_errand(run)
+                                ? wt_journey_path(wt_engine_get_project(engine), typed, NULL)
+                                : NULL;
+    return path ? wt_journey_name_of(path) : NULL;
+}
+
+static bool start_run(WtRun *run, void **data, GError **error G_GNUC_UNUSED)
+{
+    const char *path = wt_json_string(wt_run_get_flow(run)->extra, "path");
+    char *journey = wt_targets_name_new_journey(run);
+    if (!journey && !path)
         return true;
     State *state = *data = g_new0(State, 1);
-    state->journey = wt_journey_name_of(path);
+    state->journey = journey ? journey : wt_journey_name_of(path);
     state->known = read_file(run, state->journey);
     state->seen = cJSON_CreateObject();
     mask_passwords(wt_run_get_flow(run), state->known);

@@ -14,3 +14,6 @@ cJSON *wt_targets_list_candidates(WtRun *run, const cJSON *target, bool plain,
 
 /* selector, with the placeholders of run's flow in place of their values. */
 char *wt_targets_generalize(WtRun *run, const char *selector);
+
+/* The journey that --save-journey makes of run, or NULL. */
+char *wt_targets_name_new_journey(WtRun *run);
