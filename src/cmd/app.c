@@ -194,7 +194,7 @@ const WtCommand wt_command_app_stop = {
 
 const WtCommand wt_command_app_restart = {
     .name = "app restart",
-    .summary = "Stop it, and start it again",
+    .summary = "Stop the dev server, and start it again",
     .example = "app restart",
     .flags = WT_CMD_JSON | WT_CMD_MCP_ACTION,
     .run = run_restart,

@@ -1,6 +1,7 @@
 #include "base/mask.h"
 #include "browser/locate.h"
 #include "cmd/command.h"
+#include "features/assist/llm.h"
 #include "net/http.h"
 #include "project/folders.h"
 #include "run/tabs.h"
@@ -97,8 +98,7 @@ static void check_settings(WtOutcome *outcome, const WtProject *project)
         if (wt_project_get_setting(project, names[i]))
             add_check(outcome, "ok", "setting", "%s=%s", names[i],
                       wt_project_get_setting(project, names[i]));
-    bool model = wt_project_get_setting(project, "WEB_TESTER_MODEL_URL") ||
-                 wt_project_get_setting(project, "WEB_TESTER_MODEL_COMMAND");
+    bool model = wt_llm_is_set(project);
     add_check(outcome, model ? "ok" : "note", "model",
               model ? "set" : "none, which only act, assert, author and summaries need");
 }

@@ -29,7 +29,7 @@ static const WtOption init_options[] = {
     { .name = "no-skill", .help = "Write no skill" },
     { .name = "mcp", .help = "Also register the MCP server with the agent" },
     { .name = "install-browser", .help = "Install Chromium with the system's package manager" },
-    { .name = "no-install-browser", .help = "Do not offer to" },
+    { .name = "no-install-browser", .help = "Do not offer to install Chromium" },
     { .name = "force", .help = "Replace the starter files and the skill; settings are kept" },
     { 0 },
 };

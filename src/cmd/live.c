@@ -172,7 +172,7 @@ const WtCommand wt_command_do = {
 
 const WtCommand wt_command_close = {
     .name = "close",
-    .summary = "Close that page, and write one report for the whole visit",
+    .summary = "Close the open page, and write one report for the whole visit",
     .details = "The visit fails if the app went wrong during it, unless a command passed after an "
                "edit. A step or an expectation that missed fails it only if no later one passed.",
     .example = "close",

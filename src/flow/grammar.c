@@ -92,13 +92,6 @@ static bool split(const WtGrammar *grammar, const char *argument, cJSON *fields,
     return true;
 }
 
-static bool stand_in(const char *name G_GNUC_UNUSED, char **value, void *data G_GNUC_UNUSED,
-                     GError **error G_GNUC_UNUSED)
-{
-    *value = g_strdup("1");
-    return true;
-}
-
 static bool check_selectors(const cJSON *fields, GError **error)
 {
     WT_JSON_EACH(field, fields) {
@@ -106,8 +99,7 @@ static bool check_selectors(const cJSON *fields, GError **error)
             return false;
         if (!cJSON_IsString(field) || wt_place_of_field(field->string) != WT_PLACE_SELECTOR)
             continue;
-        g_autofree char *selector =
-            wt_placeholders_expand(field->valuestring, WT_PLACE_SELECTOR, stand_in, NULL, NULL);
+        g_autofree char *selector = wt_placeholders_sample(field->valuestring, WT_PLACE_SELECTOR);
         if (g_str_equal(selector, "1") && *field->valuestring == '{')
             continue;
         g_autoptr(cJSON) parts = wt_selector_parse(selector, error);

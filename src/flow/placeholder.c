@@ -90,6 +90,18 @@ char *wt_placeholders_expand(const char *text, WtPlace place, WtLookup lookup, v
     return g_string_free(g_steal_pointer(&out), FALSE);
 }
 
+static bool give_one(const char *name G_GNUC_UNUSED, char **value, void *data G_GNUC_UNUSED,
+                     GError **error G_GNUC_UNUSED)
+{
+    *value = g_strdup("1");
+    return true;
+}
+
+char *wt_placeholders_sample(const char *text, WtPlace place)
+{
+    return wt_placeholders_expand(text, place, give_one, NULL, NULL);
+}
+
 bool wt_placeholders_expand_fields(cJSON *fields, WtLookup lookup, void *data, GError **error)
 {
     WT_JSON_EACH(field, fields) {

@@ -17,6 +17,9 @@ typedef bool (*WtLookup)(const char *name, char **value, void *data, GError **er
 char *wt_placeholders_expand(const char *text, WtPlace place, WtLookup lookup, void *data,
                              GError **error);
 
+/* text with 1 for each placeholder, so that its syntax can be checked. The caller frees. */
+char *wt_placeholders_sample(const char *text, WtPlace place);
+
 /* Expands every string in a step's or an expectation's fields, in place. */
 bool wt_placeholders_expand_fields(cJSON *fields, WtLookup lookup, void *data, GError **error);
 

@@ -49,10 +49,8 @@ static bool fail_with_output(const char *command, const WtCapture *capture, GErr
     return wt_fail(error, WT_ERROR_TOOL, "%s", message->str);
 }
 
-bool wt_app_reset(const WtEngine *engine, GError **error)
+static bool reset_data(const WtEngine *engine, GError **error)
 {
-    if (!wt_app_resets(engine))
-        return true;
     const WtProject *project = wt_engine_get_project(engine);
     const cJSON *app = get_app(engine);
     g_autofree char *folder =
@@ -104,7 +102,7 @@ static bool start_run(WtRun *run, void **state, GError **error)
     if (!wanted || !wt_app_resets(engine) || !wt_url_is_loopback(wt_run_get_url(run)))
         return true;
     *state = take_turn(engine, error);
-    if (!*state || !wt_app_reset(engine, error))
+    if (!*state || !reset_data(engine, error))
         return false;
     wt_json_set(wt_run_get_result(run), "{reset:true}");
     return true;

@@ -8,6 +8,3 @@
 
 /* Whether there is such a command, and the engine's base URL is a server on loopback. */
 bool wt_app_resets(const WtEngine *engine);
-
-/* Runs it now, if so; it starts no server. A failure is WT_ERROR_TOOL, with its last lines. */
-bool wt_app_reset(const WtEngine *engine, GError **error);

@@ -13,14 +13,14 @@ extern const WtFeature wt_feature_act;
 
 typedef struct {
     cJSON *reached; /* [{act, place, index, replayed, private}] */
-    bool (*fly)(WtPilot *pilot, GError **error);
+    bool (*reach_goal)(WtPilot *pilot, GError **error);
     void *data;
 } State;
 
-void wt_act_take_over(WtRun *run, bool (*fly)(WtPilot *pilot, GError **error), void *data)
+void wt_act_take_over(WtRun *run, bool (*reach_goal)(WtPilot *pilot, GError **error), void *data)
 {
     State *state = wt_run_get_state(run, &wt_feature_act);
-    state->fly = fly;
+    state->reach_goal = reach_goal;
     state->data = data;
 }
 
@@ -90,7 +90,7 @@ static bool ask_model(WtRun *run, const WtStep *step, cJSON *done, const GError 
                       .setback = stale ? stale->message : NULL,
                       .data = state->data };
     return values && wt_consult_begin(&pilot.consult, run, wt_run_get_entry(run), error) &&
-           (state->fly ? state->fly : wt_pilot_fly)(&pilot, error);
+           (state->reach_goal ? state->reach_goal : wt_pilot_reach_goal)(&pilot, error);
 }
 
 static bool step_act(WtRun *run, const WtStep *step, const WtDeadline *deadline G_GNUC_UNUSED,
@@ -101,7 +101,7 @@ static bool step_act(WtRun *run, const WtStep *step, const WtDeadline *deadline 
     const WtFlow *flow = wt_run_get_flow(run);
     cJSON *entry = wt_run_get_entry(run);
     int place = wt_flow_find_entry(flow, entry);
-    bool cached = uses_cache(engine) && !state->fly && place >= 0;
+    bool cached = uses_cache(engine) && !state->reach_goal && place >= 0;
     g_autoptr(cJSON) saved = cached ? read_saved(engine, flow, error) : cJSON_CreateArray();
     if (!saved)
         return false;
@@ -131,7 +131,7 @@ static bool step_act(WtRun *run, const WtStep *step, const WtDeadline *deadline 
                     wt_json_text(record, "stale"));
     if (cached)
         wt_json_set(act, "{steps:%j}", done);
-    if (!state->fly)
+    if (!state->reach_goal)
         wt_json_push(state->reached, "{act?:%j,place:%d,index:%d,replayed:%b}", act, place,
                      wt_json_int(entry, "index"), replayed);
     return true;

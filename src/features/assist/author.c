@@ -6,6 +6,7 @@
 #include "features/assist/act.h"
 #include "features/assist/values.h"
 
+/* The model is asked for at most three. A few more are not worth another call. */
 #define CHECK_LIMIT 5
 
 typedef struct {
@@ -91,7 +92,7 @@ static bool explore(WtPilot *pilot, GError **error)
     pilot->values = values;
     pilot->more_rules = wt_asset_get("templates/prompts/author.txt");
     pilot->accept = accept_checks;
-    return author->first && wt_pilot_fly(pilot, error);
+    return author->first && wt_pilot_reach_goal(pilot, error);
 }
 
 static void prepare(WtRun *run, void *author)

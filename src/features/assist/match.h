@@ -25,5 +25,5 @@ typedef struct {
  * so a near miss never wins by a margin. */
 WtMatch wt_match_find(const cJSON *target, const cJSON *survey);
 
-/* "same role, name and surroundings". The caller frees. */
+/* "same role, name, surroundings". The caller frees. */
 char *wt_match_explain(const WtMatch *match);

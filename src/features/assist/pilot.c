@@ -25,20 +25,20 @@ typedef struct {
     bool went_back; /* the model said that its last actions took back a wrong turn */
     int tried;      /* actions, whether they worked or not */
     int dialogs_told;
-} Flight;
+} Progress;
 
-static void clear_flight(Flight *flight)
+static void clear_progress(Progress *progress)
 {
-    g_string_free(flight->rules, TRUE);
-    g_string_free(flight->log, TRUE);
-    cJSON_Delete(flight->origins);
-    g_free(flight->words);
-    g_free(flight->acted_on);
-    wt_view_free(flight->view);
-    wt_view_free(flight->before);
-    cJSON_Delete(flight->trail);
+    g_string_free(progress->rules, TRUE);
+    g_string_free(progress->log, TRUE);
+    cJSON_Delete(progress->origins);
+    g_free(progress->words);
+    g_free(progress->acted_on);
+    wt_view_free(progress->view);
+    wt_view_free(progress->before);
+    cJSON_Delete(progress->trail);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flight, clear_flight)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Progress, clear_progress)
 
 bool wt_pilot_can_recover(const GError *error)
 {
@@ -46,26 +46,26 @@ bool wt_pilot_can_recover(const GError *error)
            wt_error_is(error, WT_ERROR_STALE);
 }
 
-static void log_line(Flight *flight, const char *text, const char *outcome)
+static void log_line(Progress *progress, const char *text, const char *outcome)
 {
-    g_autofree char *masked = wt_values_mask(flight->pilot->values, text);
+    g_autofree char *masked = wt_values_mask(progress->pilot->values, text);
     g_autofree char *line = wt_text_line(masked, 400);
-    g_string_append_printf(flight->log, "- %s", line);
+    g_string_append_printf(progress->log, "- %s", line);
     if (outcome)
-        wt_view_quote(g_string_append(flight->log, " FAILED: "), outcome);
-    g_string_append_c(flight->log, '\n');
+        wt_view_quote(g_string_append(progress->log, " FAILED: "), outcome);
+    g_string_append_c(progress->log, '\n');
 }
 
-static void log_dialogs(Flight *flight)
+static void log_dialogs(Progress *progress)
 {
-    const cJSON *dialogs = wt_json_get(wt_run_get_result(flight->pilot->consult.run), "dialogs");
-    for (; flight->dialogs_told < cJSON_GetArraySize(dialogs); flight->dialogs_told++) {
-        const cJSON *dialog = cJSON_GetArrayItem(dialogs, flight->dialogs_told);
-        g_string_append_printf(flight->log,
+    const cJSON *dialogs = wt_json_get(wt_run_get_result(progress->pilot->consult.run), "dialogs");
+    for (; progress->dialogs_told < cJSON_GetArraySize(dialogs); progress->dialogs_told++) {
+        const cJSON *dialog = cJSON_GetArrayItem(dialogs, progress->dialogs_told);
+        g_string_append_printf(progress->log,
                                "- the page's %s dialog was %s: ", wt_json_text(dialog, "type"),
                                wt_json_true(dialog, "accepted") ? "accepted" : "dismissed");
-        wt_view_quote(flight->log, wt_json_text(dialog, "message"));
-        g_string_append_c(flight->log, '\n');
+        wt_view_quote(progress->log, wt_json_text(dialog, "message"));
+        g_string_append_c(progress->log, '\n');
     }
 }
 
@@ -94,19 +94,19 @@ static bool check_answer(const cJSON *answer, void *scope, GError **error)
 
 /* The model's thinking and its earlier actions took time, in which a selector such as nth=2 may
  * have come to mean another element. */
-static bool check_targets(const Flight *flight, const WtScope *scope, const cJSON *action,
+static bool check_targets(const Progress *progress, const WtScope *scope, const cJSON *action,
                           GError **error)
 {
-    const WtConsult *consult = &flight->pilot->consult;
+    const WtConsult *consult = &progress->pilot->consult;
     const cJSON *targets[] = { wt_choice_get_item(scope->items, action, "element"),
                                wt_choice_get_item(scope->items, action, "to") };
     if (!targets[0])
         return true;
-    g_autoptr(WtView) now = wt_view_take(consult->run, flight->view->words, error);
+    g_autoptr(WtView) now = wt_view_take(consult->run, progress->view->words, error);
     for (size_t i = 0; now && i < G_N_ELEMENTS(targets) && targets[i]; i++) {
         if (!wt_counts_is_still_there(consult->run, targets[i], now, &consult->deadline))
             return wt_fail(error, WT_ERROR_STALE, "not tried, since the page had changed");
-        if (!wt_fence_check_element(consult->run, flight->origins,
+        if (!wt_fence_check_element(consult->run, progress->origins,
                                     wt_json_text(targets[i], "selector"), &consult->deadline,
                                     error))
             return false;
@@ -115,104 +115,105 @@ static bool check_targets(const Flight *flight, const WtScope *scope, const cJSO
 }
 
 /* Stops at the first action that fails, which is news for the model and no error. */
-static bool take_actions(Flight *flight, const WtScope *scope, const cJSON *actions, GError **error)
+static bool take_actions(Progress *progress, const WtScope *scope, const cJSON *actions,
+                         GError **error)
 {
-    WtPilot *pilot = flight->pilot;
+    WtPilot *pilot = progress->pilot;
     WT_JSON_EACH(action, actions) {
         if (is_find(action)) {
-            wt_text_set(&flight->words, wt_json_text(action, "value"));
-            flight->found = true;
-            g_autofree char *text = g_strconcat("find:", flight->words, NULL);
-            log_line(flight, text, NULL);
+            wt_text_set(&progress->words, wt_json_text(action, "value"));
+            progress->found = true;
+            g_autofree char *text = g_strconcat("find:", progress->words, NULL);
+            log_line(progress, text, NULL);
             return true;
         }
         int limit = pilot->consult.llm->max_actions;
-        if (flight->tried++ == limit)
+        if (progress->tried++ == limit)
             return wt_fail(error, WT_ERROR_FAILED, "used up its %d action%s (MODEL_MAX_ACTIONS)",
                            limit, wt_plural(limit));
         if (wt_deadline_passed(&pilot->consult.deadline))
             return true;
-        cJSON *target = (cJSON *)wt_choice_get_item(flight->view->items, action, "element");
+        cJSON *target = (cJSON *)wt_choice_get_item(progress->view->items, action, "element");
         if (target)
-            wt_counts_loosen(pilot->consult.run, flight->view, target, pilot->goal,
+            wt_counts_loosen(pilot->consult.run, progress->view, target, pilot->goal,
                              &pilot->consult.deadline);
         g_autofree char *text = wt_choice_make_step(scope, action, error);
         g_autoptr(WtStep) step = text ? wt_step_parse(text, error) : NULL;
         if (!step)
             return false;
         g_autoptr(GError) cause = NULL;
-        if (check_targets(flight, scope, action, &cause) &&
-            wt_fence_perform(pilot->consult.run, flight->origins, step, &cause))
+        if (check_targets(progress, scope, action, &cause) &&
+            wt_fence_perform(pilot->consult.run, progress->origins, step, &cause))
             wt_json_push(pilot->steps, "%s", text);
         else if (!wt_pilot_can_recover(cause))
             return wt_fail_with(error, &cause);
-        log_line(flight, text, cause ? cause->message : NULL);
-        log_dialogs(flight);
+        log_line(progress, text, cause ? cause->message : NULL);
+        log_dialogs(progress);
         if (cause)
             break;
     }
     return true;
 }
 
-static cJSON *ask(Flight *flight, const WtView *view, WtScope *scope, GError **error)
+static cJSON *ask(Progress *progress, const WtView *view, WtScope *scope, GError **error)
 {
-    WtPilot *pilot = flight->pilot;
+    WtPilot *pilot = progress->pilot;
     g_autoptr(GString) text = g_string_new(view->printed);
-    g_string_append_printf(text, "\nDONE SO FAR:%s%s\n", flight->log->len ? "\n" : " nothing\n",
-                           flight->log->str);
+    g_string_append_printf(text, "\nDONE SO FAR:%s%s\n", progress->log->len ? "\n" : " nothing\n",
+                           progress->log->str);
     wt_values_print(text, "GOAL", pilot->goal, pilot->values);
     g_string_append_printf(text, "Actions left: %d\n",
-                           pilot->consult.llm->max_actions - flight->tried);
-    return wt_consult_ask(&pilot->consult, flight->rules->str, text->str, check_answer, scope,
+                           pilot->consult.llm->max_actions - progress->tried);
+    return wt_consult_ask(&pilot->consult, progress->rules->str, text->str, check_answer, scope,
                           error);
 }
 
 /* Takes this turn's view, and tells the model what its last actions came to. */
-static bool look(Flight *flight, GError **error)
+static bool look(Progress *progress, GError **error)
 {
-    WtRun *run = flight->pilot->consult.run;
-    if (!flight->found)
-        wt_text_set(&flight->words, NULL);
-    flight->found = false;
-    bool unfolded = g_strcmp0(flight->words, EVERYTHING) == 0;
-    if (flight->view && !flight->view->words) {
-        wt_view_free(flight->before);
-        flight->before = g_steal_pointer(&flight->view);
+    WtRun *run = progress->pilot->consult.run;
+    if (!progress->found)
+        wt_text_set(&progress->words, NULL);
+    progress->found = false;
+    bool unfolded = g_strcmp0(progress->words, EVERYTHING) == 0;
+    if (progress->view && !progress->view->words) {
+        wt_view_free(progress->before);
+        progress->before = g_steal_pointer(&progress->view);
     }
-    wt_view_free(flight->view);
-    WtView *view = flight->view =
-        wt_view_take_when_quiet(run, unfolded ? NULL : flight->words, error);
-    if (!view || !wt_fence_check_url(flight->origins, view->url, error))
+    wt_view_free(progress->view);
+    WtView *view = progress->view =
+        wt_view_take_when_quiet(run, unfolded ? NULL : progress->words, error);
+    if (!view || !wt_fence_check_url(progress->origins, view->url, error))
         return false;
     if (!unfolded)
-        wt_view_print_folded(view, run, flight->before);
+        wt_view_print_folded(view, run, progress->before);
     g_autofree char *digest = wt_view_digest(view);
-    if (!flight->words && !g_strcmp0(flight->acted_on, digest))
-        g_string_append(flight->log, "  (that left the page as it was)\n");
-    wt_text_set(&flight->acted_on, NULL);
-    wt_trail_add(flight->trail, run, view, flight->pilot->steps);
+    if (!progress->words && !g_strcmp0(progress->acted_on, digest))
+        g_string_append(progress->log, "  (that left the page as it was)\n");
+    wt_text_set(&progress->acted_on, NULL);
+    wt_trail_add(progress->trail, run, view, progress->pilot->steps);
     /* Only the model knows a wrong turn from a goal such as "open the dialog and cancel". */
-    if (flight->went_back && wt_trail_cut_loop(flight->trail, flight->pilot->steps))
-        g_string_append(flight->log, "  (that took back the wrong turn)\n");
+    if (progress->went_back && wt_trail_cut_loop(progress->trail, progress->pilot->steps))
+        g_string_append(progress->log, "  (that took back the wrong turn)\n");
     return true;
 }
 
 /* One look, one answer and its actions. */
-static bool take_turn(Flight *flight, bool *done, GError **error)
+static bool take_turn(Progress *progress, bool *done, GError **error)
 {
-    WtPilot *pilot = flight->pilot;
+    WtPilot *pilot = progress->pilot;
     WtConsult *consult = &pilot->consult;
     if (wt_deadline_passed(&consult->deadline))
         return wt_fail(error, WT_ERROR_FAILED, "used up its %d ms (MODEL_TIMEOUT_MS)",
                        consult->llm->timeout_ms);
-    if (!look(flight, error))
+    if (!look(progress, error))
         return false;
-    const WtView *view = flight->view;
-    WtScope scope = { view->items, pilot->values, flight->origins, view->url };
-    g_autoptr(cJSON) answer = ask(flight, view, &scope, error);
+    const WtView *view = progress->view;
+    WtScope scope = { view->items, pilot->values, progress->origins, view->url };
+    g_autoptr(cJSON) answer = ask(progress, view, &scope, error);
     if (!answer)
         return false;
-    flight->went_back = wt_json_true(answer, "wrongTurn");
+    progress->went_back = wt_json_true(answer, "wrongTurn");
     if (wt_json_is(answer, "status", "impossible")) {
         g_autofree char *reason = wt_consult_get_reason(answer);
         return wt_fail(error, WT_ERROR_FAILED, "cannot be done, in the model's judgment%s%s",
@@ -220,8 +221,8 @@ static bool take_turn(Flight *flight, bool *done, GError **error)
     }
     /* "Done" counts only from a model that has seen what its actions did. */
     if (wt_json_first(wt_json_get(answer, "actions"))) {
-        flight->acted_on = wt_view_digest(view);
-        return take_actions(flight, &scope, wt_json_get(answer, "actions"), error);
+        progress->acted_on = wt_view_digest(view);
+        return take_actions(progress, &scope, wt_json_get(answer, "actions"), error);
     }
     g_autoptr(GError) objection = NULL;
     *done = !pilot->accept || pilot->accept(pilot, &scope, answer, &objection);
@@ -229,14 +230,14 @@ static bool take_turn(Flight *flight, bool *done, GError **error)
         return true;
     if (!wt_error_is(objection, WT_ERROR_USAGE))
         return wt_fail_with(error, &objection);
-    log_line(flight, "done", objection->message);
+    log_line(progress, "done", objection->message);
     return true;
 }
 
-bool wt_pilot_fly(WtPilot *pilot, GError **error)
+bool wt_pilot_reach_goal(WtPilot *pilot, GError **error)
 {
     WtRun *run = pilot->consult.run;
-    g_auto(Flight) flight = {
+    g_auto(Progress) progress = {
         pilot,
         g_string_new(wt_asset_get("templates/prompts/act.txt")),
         g_string_new(NULL),
@@ -244,16 +245,16 @@ bool wt_pilot_fly(WtPilot *pilot, GError **error)
         .trail = cJSON_CreateArray(),
         .dialogs_told = cJSON_GetArraySize(wt_json_get(wt_run_get_result(run), "dialogs")),
     };
-    wt_choice_print_actions(flight.rules);
+    wt_choice_print_actions(progress.rules);
     if (pilot->more_rules)
-        g_string_append_printf(flight.rules, "\n%s", pilot->more_rules);
+        g_string_append_printf(progress.rules, "\n%s", pilot->more_rules);
     WT_JSON_EACH(step, pilot->steps)
-        log_line(&flight, step->valuestring, NULL);
+        log_line(&progress, step->valuestring, NULL);
     if (pilot->setback)
-        log_line(&flight, "the next step of an earlier run", pilot->setback);
+        log_line(&progress, "the next step of an earlier run", pilot->setback);
 
     for (bool done = false; !done;)
-        if (!take_turn(&flight, &done, error))
+        if (!take_turn(&progress, &done, error))
             return false;
     return true;
 }

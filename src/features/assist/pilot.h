@@ -23,7 +23,7 @@ struct WtPilot {
 };
 
 /* Passes once the model has seen the goal reached. */
-bool wt_pilot_fly(WtPilot *pilot, GError **error);
+bool wt_pilot_reach_goal(WtPilot *pilot, GError **error);
 
 /* Whether the model may carry on after a step's error. Not after a timeout: the step may have had
  * its effect, which the saved steps would then lack. */

@@ -59,15 +59,15 @@ static bool is_same_item(const WtStep *one, const WtStep *other)
     return true;
 }
 
-static bool differs_only_at(const WtFlow *old, const WtFlow *new, int place, const char *text)
+static bool differs_only_at(const WtFlow *old, const WtFlow *healed, int place, const char *text)
 {
-    for (guint i = 0; old->steps->len == new->steps->len &&i < old->steps->len; i++) {
-        const WtStep *before = old->steps->pdata[i], *after = new->steps->pdata[i];
+    for (guint i = 0; old->steps->len == healed->steps->len && i < old->steps->len; i++) {
+        const WtStep *before = old->steps->pdata[i], *after = healed->steps->pdata[i];
         if (!g_str_equal(after->text,
                          is_same_item(before, old->steps->pdata[place]) ? text : before->text))
             return false;
     }
-    return old->steps->len == new->steps->len;
+    return old->steps->len == healed->steps->len;
 }
 
 WtJourney *wt_journey_replace_step(const WtJourney *journey, int place, const char *text,

@@ -7,7 +7,6 @@
 #include "flow/literal.h"
 
 #define PLAIN_LIMIT 20
-/* The controls that are in no row of a list, such as a table's "Next" and "Save". */
 
 static bool has_selector(const cJSON *items, const char *selector)
 {

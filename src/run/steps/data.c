@@ -26,13 +26,6 @@ static bool step_use(WtRun *run, const WtStep *step, const WtDeadline *deadline 
     return true;
 }
 
-static bool stand_in(const char *name G_GNUC_UNUSED, char **value, void *data G_GNUC_UNUSED,
-                     GError **error G_GNUC_UNUSED)
-{
-    *value = g_strdup("1");
-    return true;
-}
-
 static bool check_json(const char *text, GError **error)
 {
     g_autoptr(cJSON) json = wt_json_parse(text, "its body", error);
@@ -56,7 +49,7 @@ static bool parse_api(const char *argument, cJSON *fields, GError **error)
                 method, url, *body ? body : NULL);
     if (*body && (g_str_equal(method, "GET") || g_str_equal(method, "HEAD")))
         return wt_fail(error, WT_ERROR_USAGE, "a %s has no body", method);
-    g_autofree char *sample = wt_placeholders_expand(body, WT_PLACE_JSON, stand_in, NULL, NULL);
+    g_autofree char *sample = wt_placeholders_sample(body, WT_PLACE_JSON);
     return !*body || check_json(sample, error);
 }
 

@@ -47,47 +47,47 @@ typedef struct {
     WtRun *run;
     const char *selector;
     const WtDeadline *deadline;
-} Quest;
+} Lookup;
 
-static bool find_visible(const Quest *quest, const char *selector, WtElement *element,
+static bool find_visible(const Lookup *lookup, const char *selector, WtElement *element,
                          GError **error)
 {
     g_autoptr(GArray) matches =
-        wt_page_query(wt_run_get_page(quest->run), selector, quest->deadline, error);
+        wt_page_query(wt_run_get_page(lookup->run), selector, lookup->deadline, error);
     if (matches && wt_elements_first_visible(matches))
         *element = *wt_elements_first_visible(matches);
     return matches != NULL;
 }
 
 /* The pane is named by the longest start of the chain that has a match. */
-static bool find_pane(const Quest *quest, WtElement *pane, GError **error)
+static bool find_pane(const Lookup *lookup, WtElement *pane, GError **error)
 {
-    g_autofree char *start = g_strdup(quest->selector);
+    g_autofree char *start = g_strdup(lookup->selector);
     for (char *cut; !pane->frame && (cut = g_strrstr(start, ">>"));) {
         *cut = '\0';
         g_autoptr(cJSON) parts = wt_selector_parse(start, NULL);
         /* What scrolls in an iframe is its document. */
         g_autofree char *body = g_strconcat(start, ">> body", NULL);
-        if (parts && !(find_visible(quest, body, pane, error) &&
-                       (pane->frame || find_visible(quest, start, pane, error))))
+        if (parts && !(find_visible(lookup, body, pane, error) &&
+                       (pane->frame || find_visible(lookup, start, pane, error))))
             return false;
     }
     if (!pane->frame)
         return true;
     g_autoptr(cJSON) scope =
-        wt_element_call(pane, MODULE, "scrollScopeOf", quest->deadline, error, NULL);
+        wt_element_call(pane, MODULE, "scrollScopeOf", lookup->deadline, error, NULL);
     pane->handle = scope ? scope->valueint : 0;
     return scope != NULL;
 }
 
 static bool look_for_match(void *data, WtSighting *sighting, GError **error)
 {
-    const Quest *quest = data;
+    const Lookup *lookup = data;
     WtElement match = { 0 };
-    if (!find_visible(quest, quest->selector, &match, error))
+    if (!find_visible(lookup, lookup->selector, &match, error))
         return false;
     sighting->found = match.frame != NULL;
-    return sighting->found || find_pane(quest, &sighting->pane, error);
+    return sighting->found || find_pane(lookup, &sighting->pane, error);
 }
 
 static bool attempt_reveal(WtAttempt *attempt, GError **error)
@@ -98,12 +98,12 @@ static bool attempt_reveal(WtAttempt *attempt, GError **error)
 static bool step_scroll_to(WtRun *run, const WtStep *step, const WtDeadline *deadline,
                            GError **error)
 {
-    Quest quest = { run, wt_step_get(step, "selector"), deadline };
+    Lookup lookup = { run, wt_step_get(step, "selector"), deadline };
     bool found;
     /* Where the search finds nothing, the usual wait explains the miss. */
-    return wt_run_search(run, look_for_match, &quest, &found, deadline, error) &&
-           wt_run_act(run, step, quest.selector, &(WtAction){ .attempt = attempt_reveal }, deadline,
-                      error);
+    return wt_run_search(run, look_for_match, &lookup, &found, deadline, error) &&
+           wt_run_act(run, step, lookup.selector, &(WtAction){ .attempt = attempt_reveal },
+                      deadline, error);
 }
 
 // clang-format off
