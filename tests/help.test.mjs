@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import { test } from 'node:test';
 import { BIN, Project } from './support/project.mjs';
 import { listCommands } from './support/reference.mjs';
@@ -62,4 +63,15 @@ test('the man page is clean roff, with every command and flag of the help', asyn
     assert.doesNotMatch(help, /\(null\)/, `${name} has a flag with no metavar or help`);
     for (const text of [`web-tester ${name}`, ...flags.keys()]) assert.ok(page.stdout.includes(text), text);
   }
+});
+
+test('hints name the command that runs a project\'s own copy', async (t) => {
+  const project = new Project(t, { 'node_modules/.bin/web-tester': '' });
+  const bin = project.path('node_modules/web-tester');
+  fs.copyFileSync(BIN, bin);
+  for (const args of [['runs', 'show'], ['inspect'], ['app', 'logs'], ['frobnicate'], ['journey'], ['secret', 'list']]) {
+    const { output } = await project.run(args, { bin });
+    assert.match(output, /[:;n] npx --no-install web-tester [a-z]/, args.join(' '));
+  }
+  assert.match((await project.run(['runs', 'show'])).stderr, /; web-tester inspect \/ makes one/);
 });

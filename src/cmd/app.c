@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/progress.h"
+#include "base/self.h"
 #include "features/app/app.h"
 #include "features/app/keep.h"
 
@@ -39,8 +40,8 @@ static void describe(const WtApp *app, WtOutcome *outcome)
     if (!state && listens)
         g_string_append_printf(outcome->text,
                                "A server that web-tester did not start answers at %s. Stop it and "
-                               "run web-tester app start to have its errors and lines checked.\n",
-                               url);
+                               "run %s app start to have its errors and lines checked.\n",
+                               url, wt_self_get_command());
     else if (!state)
         g_string_append(outcome->text, "The app is not running.\n");
     else if (listens)
@@ -49,10 +50,11 @@ static void describe(const WtApp *app, WtOutcome *outcome)
     else
         g_string_append_printf(outcome->text,
                                "The app's command is running (process %d), but nothing answers at "
-                               "%s; see web-tester app logs.\n",
-                               wt_json_int(state, "pid"), url);
+                               "%s; see %s app logs.\n",
+                               wt_json_int(state, "pid"), url, wt_self_get_command());
     if (wt_json_true(state, "outdated"))
-        g_string_append(outcome->text, "warning: " WT_APP_OUTDATED "\n");
+        g_string_append_printf(outcome->text, "warning: " WT_APP_OUTDATED "\n",
+                               wt_self_get_command());
     outcome->status = listens ? WT_EXIT_PASS : WT_EXIT_FAIL;
 }
 

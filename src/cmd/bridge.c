@@ -1,4 +1,5 @@
 /* remote pull, remote push and remote push-login. */
+#include "base/self.h"
 #include "base/text.h"
 #include "cmd/command.h"
 #include "features/beryl/pull.h"
@@ -77,15 +78,15 @@ static void describe_push(GString *text, const cJSON *sent)
     else if (wt_json_is(sent, "outcome", "unverified"))
         g_string_append_printf(text,
                                "Saved %s as test %s, unverified: no replay has passed. Prove it "
-                               "with: web-tester remote runs trigger --test %s --watch\n",
-                               name, id, id);
+                               "with: %s remote runs trigger --test %s --watch\n",
+                               name, id, wt_self_get_command(), id);
     else if (wt_json_is(sent, "outcome", "unchanged"))
         g_string_append_printf(text, "%s has no edits to send.\n", name);
     else
         g_string_append_printf(text,
                                "Asked Beryl's agent to write a test from %s; none exists yet. "
-                               "Follow it with: web-tester remote jobs %s%s\n",
-                               name, job ? "get " : "list", job ? job : "");
+                               "Follow it with: %s remote jobs %s%s\n",
+                               name, wt_self_get_command(), job ? "get " : "list", job ? job : "");
     if (wt_json_get(sent, "withheld"))
         g_string_append_printf(text, "Withheld:%s\n", wt_json_text(sent, "withheld"));
 }
@@ -132,12 +133,13 @@ static void describe_login(GString *text, const cJSON *sent, const char *url)
         g_string_append(text, "It replaced the login that Beryl had for this account.\n");
     if (wt_json_get(sent, "noProbe"))
         g_string_append_printf(text,
-                               "No probe was sent: %s\nBeryl needs one: web-tester remote accounts "
+                               "No probe was sent: %s\nBeryl needs one: %s remote accounts "
                                "set-login %s --probe FILE\n",
-                               wt_json_text(sent, "noProbe"), id);
+                               wt_json_text(sent, "noProbe"), wt_self_get_command(), id);
     else
-        g_string_append_printf(
-            text, "Sent its probe. Prove both with: web-tester remote accounts check %s\n", id);
+        g_string_append_printf(text,
+                               "Sent its probe. Prove both with: %s remote accounts check %s\n",
+                               wt_self_get_command(), id);
 }
 
 static bool run_push_login(const WtArgs *args, WtOutcome *outcome, GError **error)

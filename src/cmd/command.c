@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/list.h"
 #include "base/mask.h"
+#include "base/self.h"
 #include "base/text.h"
 #include "run/engine.h"
 #include "suite/suite.h"
@@ -29,8 +30,11 @@ static void fail_unknown(const char *const *words, GError **error)
     for (const WtCommand *const *row = wt_commands; *row; row++)
         g_ptr_array_add(names, g_strndup((*row)->name, strcspn((*row)->name, " ")));
     g_autofree char *hint = wt_text_suggest(words[0], (const char *const *)names->pdata);
-    wt_fail(error, WT_ERROR_USAGE, "unknown command \"%s\"%s", words[0],
-            *hint ? hint : "; web-tester help lists the commands");
+    if (*hint)
+        wt_fail(error, WT_ERROR_USAGE, "unknown command \"%s\"%s", words[0], hint);
+    else
+        wt_fail(error, WT_ERROR_USAGE, "unknown command \"%s\"; %s help lists the commands",
+                words[0], wt_self_get_command());
 }
 
 const WtCommand *wt_command_find(const char *const *words, int *used, GError **error)
@@ -95,6 +99,18 @@ static bool check_operands(const WtCommand *command, const WtArgs *args, GError 
     return true;
 }
 
+/* A hint in an error names a command as "web-tester init", which a project that has the program
+ * from npm must run another way. */
+static char *respell_hints(const char *message)
+{
+    g_autoptr(GString) pattern = g_string_new("(?<=[ `])(?<!--no-install )web-tester(?= (");
+    for (const WtCommand *const *row = wt_commands; *row; row++)
+        g_string_append_printf(pattern, "%s%s", row == wt_commands ? "" : "|", (*row)->name);
+    g_string_append(pattern, ")\\b)");
+    g_autoptr(GRegex) hint = g_regex_new(pattern->str, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(hint, message, -1, 0, wt_self_get_command(), 0, NULL);
+}
+
 bool wt_command_call(const WtCommand *command, const char *const *words, WtOutcome *outcome,
                      GError **error)
 {
@@ -114,7 +130,8 @@ bool wt_command_call(const WtCommand *command, const char *const *words, WtOutco
         outcome->status = wt_interrupted() ? WT_EXIT_INTERRUPTED : wt_error_exit_status(cause);
         /* An error takes the place of a sealed result, so it is masked as one would be. */
         g_autofree char *masked = wt_mask_text(cause->message);
-        wt_text_set(&cause->message, masked);
+        g_free(cause->message);
+        cause->message = respell_hints(masked);
         return wt_fail_with(error, &cause);
     }
     if (wt_interrupted())

@@ -1,4 +1,5 @@
 #include "base/list.h"
+#include "base/self.h"
 #include "base/text.h"
 #include "cmd/outcome.h"
 #include "features/app/reset.h"
@@ -72,8 +73,9 @@ static bool list_journeys(WtOutcome *outcome)
         g_string_append_c(outcome->text, '\n');
     }
     if (!*names)
-        g_string_append(outcome->text,
-                        "No journeys. Save one with: web-tester inspect URL --save-journey NAME\n");
+        g_string_append_printf(outcome->text,
+                               "No journeys. Save one with: %s inspect URL --save-journey NAME\n",
+                               wt_self_get_command());
     return true;
 }
 

@@ -20,7 +20,7 @@ static void list_topics(cJSON *topics, GString *text)
             wt_json_text(topic, wt_json_get(topic, "error") ? "error" : "title"));
         cJSON_DeleteItemFromObjectCaseSensitive(topic, "text");
     }
-    g_string_append(text, "Read one with: web-tester kb TOPIC\n");
+    g_string_append_printf(text, "Read one with: %s kb TOPIC\n", wt_self_get_command());
 }
 
 static const cJSON *find_topic(const cJSON *topics, const char *typed, GError **error)

@@ -4,6 +4,7 @@
 
 #include "base/interrupt.h"
 #include "base/mask.h"
+#include "base/self.h"
 #include "base/text.h"
 #include "cmd/outcome.h"
 #include "features/journey/save.h"
@@ -101,8 +102,8 @@ static bool carry_out(WtVisit *visit, const cJSON *request, WtOutcome *outcome, 
     if (!result || !take_result(visit, outcome, result, error))
         return false;
     if (opens && wt_visit_is_open(visit))
-        g_string_append(outcome->text,
-                        "The page stays open for web-tester do STEP…, until close.\n");
+        g_string_append_printf(outcome->text, "The page stays open for %s do STEP…, until close.\n",
+                               wt_self_get_command());
     else if (!closes && !wt_visit_is_open(visit))
         g_string_append(outcome->text, "No page is left open.\n");
     return true;

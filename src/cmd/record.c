@@ -1,6 +1,7 @@
 #include "features/record/record.h"
 #include "base/interrupt.h"
 #include "base/progress.h"
+#include "base/self.h"
 #include "cmd/outcome.h"
 #include "project/journey.h"
 
@@ -124,8 +125,8 @@ static bool run_record(const WtArgs *args, WtOutcome *outcome, GError **error)
     g_autofree char *name = wt_journey_name_of(path);
     bool ran = true;
     if (wt_interrupted() || wt_args_has(args, "no-replay"))
-        g_string_append_printf(outcome->text, "not replayed; try it with: web-tester journey %s\n",
-                               name);
+        g_string_append_printf(outcome->text, "not replayed; try it with: %s journey %s\n",
+                               wt_self_get_command(), name);
     else
         ran = replay(args, name, outcome, error);
     if (outcome->json)

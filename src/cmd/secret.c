@@ -1,5 +1,6 @@
 #include "cmd/command.h"
 
+#include "base/self.h"
 #include "project/ask.h"
 #include "project/secrets.h"
 
@@ -46,7 +47,8 @@ static bool run_list(const WtArgs *args G_GNUC_UNUSED, WtOutcome *outcome, GErro
                                overridden ? " (the environment or .env overrides it)" : "");
     }
     if (!*names)
-        g_string_append(outcome->text, "No secrets. Add one with: web-tester secret set NAME\n");
+        g_string_append_printf(outcome->text, "No secrets. Add one with: %s secret set NAME\n",
+                               wt_self_get_command());
     return true;
 }
 

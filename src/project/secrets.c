@@ -1,6 +1,7 @@
 #include "project/secrets.h"
 
 #include "base/file.h"
+#include "base/self.h"
 #include "base/text.h"
 #include "project/lock.h"
 #include "project/worktrees.h"
@@ -126,9 +127,9 @@ char *wt_secret_get(const WtProject *project, const char *name, GError **error)
         return g_strdup(get_stored(store, name));
     g_autofree char *hint = wt_json_suggest_key(store->all, name);
     wt_fail(error, WT_ERROR_USAGE,
-            "the secret %s is not set: run `web-tester secret set %s`, or set it in the "
+            "the secret %s is not set: run `%s secret set %s`, or set it in the "
             "environment or .env%s",
-            name, name, hint);
+            name, wt_self_get_command(), name, hint);
     return NULL;
 }
 

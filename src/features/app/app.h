@@ -4,8 +4,8 @@
 #include "features/app/log.h"
 #include "project/project.h"
 
-#define WT_APP_OUTDATED                                                                            \
-    "the app's settings have changed since it started; run web-tester app restart"
+/* A format, for wt_self_get_command(). */
+#define WT_APP_OUTDATED "the app's settings have changed since it started; run %s app restart"
 
 typedef struct WtApp WtApp;
 

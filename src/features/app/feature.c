@@ -3,6 +3,7 @@
 #include "run/feature.h"
 #include "base/interrupt.h"
 #include "base/list.h"
+#include "base/self.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "features/app/causes.h"
@@ -76,7 +77,7 @@ static bool use_app(WtRun *run, Shared *shared, Watch *watch, GError **error)
         return false;
     wt_run_set_probe_folder(run, wt_app_get_probe_folder(shared->app));
     if (first && wt_json_true(wt_app_get_state(shared->app), "outdated"))
-        wt_run_warn(run, "app", WT_APP_OUTDATED);
+        wt_run_warn(run, "app", WT_APP_OUTDATED, wt_self_get_command());
     watch->shared = shared;
     watch->begin = first && wt_app_is_new(shared->app) ? 0 : wt_app_log_get_size(get_log(watch));
     watch->begun = shared->active++ ? -1 : shared->begun;
@@ -261,8 +262,9 @@ static void suggest_log(WtRun *run)
     WT_EACH(WtFinding, finding, wt_draft_get_findings(wt_run_get_draft(run))) {
         if (g_str_equal(finding->kind, wt_kinds[WT_KIND_HTTP_5XX].name) && !finding->details->len) {
             g_ptr_array_add(finding->details,
-                            g_strdup("for its cause, let web-tester app start run the server, or "
-                                     "name its log as app.log in the config"));
+                            g_strdup_printf("for its cause, let %s app start run the server, or "
+                                            "name its log as app.log in the config",
+                                            wt_self_get_command()));
             return;
         }
     }

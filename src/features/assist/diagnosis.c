@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "base/mask.h"
 #include "base/progress.h"
+#include "base/self.h"
 #include "base/text.h"
 #include "features/assist/answer.h"
 #include "run/feature.h"
@@ -158,8 +159,8 @@ static bool summarize(WtRun *run, GError **error G_GNUC_UNUSED)
         return true;
     if (!(options->evidence & WT_EVIDENCE_FULL_PAGES)) {
         if (options->evidence & WT_EVIDENCE_PICTURES)
-            wt_progress_note(
-                "a quick run has no --summary; `web-tester runs explain` gives one afterwards");
+            wt_progress_note("a quick run has no --summary; `%s runs explain` gives one afterwards",
+                             wt_self_get_command());
         return true;
     }
     const WtProject *project = wt_engine_get_project(engine);
