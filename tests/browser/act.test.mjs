@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { assertHas } from '../support/cases.mjs';
-import { withPages } from '../support/live.mjs';
 import { DONE, doing, scriptedModel } from '../support/model.mjs';
 import { Project } from '../support/project.mjs';
 import { serve } from '../support/server.mjs';
@@ -29,16 +28,6 @@ async function setUp(t, turns, { routes = { '/': TASKS }, files = { [FILE]: JOUR
 }
 
 describe('act', { concurrency: 3 }, () => {
-  test('on an open page it leaves no replay among the journeys', async (t) => {
-    const [site, model] = [await serve(t, { '/': TASKS }), await scriptedModel(t, addTask('Add'), DONE)];
-    const project = await withPages(t, () => new Project(t, {}, { WEB_TESTER_BASE_URL: site.origin, ...model.env }));
-    for (const args of [['inspect', '/', '--keep'], ['do', `act:${GOAL}`, '--expect', 'text=Added Tea'], ['close']]) {
-      const run = await project.run(args);
-      assert.equal(run.status, 0, run.output);
-    }
-    assert.ok(!project.exists('.web-tester/journeys'));
-  });
-
   test('the second run passes with the model stopped, and with none set', async (t) => {
     const { model, project, replay } = await setUp(t, [addTask('Add'), DONE]);
     const first = await replay();

@@ -37,7 +37,7 @@ static bool is_ci(void)
 
 static cJSON *read_saved(const WtEngine *engine, const WtFlow *flow, GError **error)
 {
-    g_autofree char *path = wt_replays_path(wt_engine_get_project(engine), NULL, flow);
+    g_autofree char *path = wt_replays_path(wt_engine_get_project(engine), flow->name, flow);
     return uses_cache(engine) ? wt_replays_read(path, error) : cJSON_CreateArray();
 }
 
@@ -185,7 +185,7 @@ static bool write_acts(WtRun *run, const cJSON *acts, GError **error)
     const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
     const WtFlow *flow = wt_run_get_flow(run);
     g_autofree char *name = wt_targets_name_new_journey(run);
-    g_autofree char *path = wt_replays_path(project, name, flow);
+    g_autofree char *path = wt_replays_path(project, name ? name : flow->name, flow);
     return wt_replays_save(project, path, flow, acts, error);
 }
 
@@ -194,7 +194,7 @@ static void warn_of_replay(WtRun *run, const cJSON *reached)
 {
     const WtProject *project = wt_engine_get_project(wt_run_get_engine(run));
     const WtFlow *flow = wt_run_get_flow(run);
-    g_autofree char *path = wt_replays_path(project, NULL, flow);
+    g_autofree char *path = wt_replays_path(project, flow->name, flow);
     const char *inside = wt_text_after(path, wt_project_get_root(project));
     WT_JSON_EACH(one, reached) {
         if (wt_json_true(one, "replayed")) {

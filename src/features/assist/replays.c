@@ -36,9 +36,6 @@ static const WtField schema = { .types = WT_FIELD_OBJECT, .members = file_fields
 
 char *wt_replays_path(const WtProject *project, const char *name, const WtFlow *flow)
 {
-    /* Other flows have names too, such as each command on an open page. */
-    if (!name && wt_json_get(flow->extra, "path"))
-        name = flow->name;
     if (name)
         return wt_project_path(project, "journeys/replays/%s.json", name);
     g_autoptr(GString) identity = g_string_new(flow->url);

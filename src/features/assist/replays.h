@@ -7,8 +7,7 @@
 #include "flow/flow.h"
 #include "project/project.h"
 
-/* In journeys/replays/ for a journey: the one of that name, or with NULL the one that flow came
- * from. For any other flow it is in cache/, by the flow's URL and steps. */
+/* In journeys/replays/ for a journey's name; with none, in cache/, by the flow's URL and steps. */
 char *wt_replays_path(const WtProject *project, const char *name, const WtFlow *flow);
 
 /* Its acts; none if there is no such file. */
