@@ -177,7 +177,7 @@ static bool log_in(WtRun *run, const Account *account, const char *name, GError 
                        name, login->name, account->probe->url);
         return false;
     }
-    return wt_login_save(wt_engine_get_project(wt_run_get_engine(run)), name, proven, error);
+    return wt_login_save(wt_engine_get_project(wt_run_get_engine(run)), name, NULL, proven, error);
 }
 
 /* Commands that run at once take turns, so that they sign in once. Without may_log_in, a
@@ -197,7 +197,7 @@ static bool take_turn(WtRun *run, const Account *account, const char *name, bool
         g_autoptr(GError) cause = NULL;
         g_autoptr(cJSON) probed = run_errand(run, account->probe, saved, NULL, &cause);
         if (probed)
-            return wt_login_refresh(project, name, saved, probed, error);
+            return wt_login_refresh(project, name, NULL, saved, probed, error);
         if (!wt_error_is(cause, WT_ERROR_FAILED))
             return wt_fail_with(error, &cause);
     }

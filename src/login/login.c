@@ -183,6 +183,13 @@ static bool start_signed_in(WtRun *run, void **state, GError **error)
     return true;
 }
 
+/* The port of --serve changes each time, so the project's base URL stands for it. */
+static const char *get_server_url(const WtRun *run)
+{
+    return wt_args_has(wt_engine_get_args(wt_run_get_engine(run)), "serve") ? NULL
+                                                                            : wt_run_get_url(run);
+}
+
 static bool save_session(WtRun *run, GError **error)
 {
     const WtEngine *engine = wt_run_get_engine(run);
@@ -197,7 +204,8 @@ static bool save_session(WtRun *run, GError **error)
     const char *file = wt_args_string(wt_engine_get_args(engine), "session");
     g_autofree char *text = wt_json_print_pretty(state);
     return file ? wt_file_write_private(file, text, -1, error)
-                : wt_login_save(wt_engine_get_project(engine), WT_DEFAULT_ACCOUNT, state, error);
+                : wt_login_save(wt_engine_get_project(engine), WT_DEFAULT_ACCOUNT,
+                                get_server_url(run), state, error);
 }
 
 /* A tab of the identity that the run began with. */
@@ -223,7 +231,7 @@ static void refresh(WtRun *run, const Login *login)
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) after = wt_login_capture(run, page, &error);
     if (!after || !wt_login_refresh(wt_engine_get_project(wt_run_get_engine(run)), login->account,
-                                    login->state, after, &error))
+                                    get_server_url(run), login->state, after, &error))
         wt_run_warn(run, "session", "the saved login was not refreshed: %s", error->message);
 }
 

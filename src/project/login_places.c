@@ -85,6 +85,15 @@ char *wt_login_path(const WtProject *project, const char *account)
                                                 : get_shared_path(project, file);
 }
 
+static bool is_own(const WtProject *project, const char *shared, const cJSON *source)
+{
+    if (wt_json_string(source, "root"))
+        return wt_json_is(source, "root", wt_project_get_root(project));
+    /* 0.1.0 noted no source, and saved here only from the main worktree. */
+    g_autofree char *own_folder = wt_project_private_path(project, SHARED);
+    return g_str_has_prefix(shared, own_folder);
+}
+
 /* Whether the shared login is another checkout's, for what may be another server on loopback. */
 static bool belongs_elsewhere(const WtProject *project, const char *shared, const char *origin)
 {
@@ -92,27 +101,50 @@ static bool belongs_elsewhere(const WtProject *project, const char *shared, cons
         return false;
     g_autoptr(cJSON) source = read_source(shared);
     const char *root = wt_json_string(source, "root");
-    if (root)
-        return !g_str_equal(root, wt_project_get_root(project)) &&
-               g_file_test(root, G_FILE_TEST_IS_DIR) && !wt_json_is(source, "origin", origin);
-    /* 0.1.0 noted no source, and saved here only from the main worktree. */
-    g_autofree char *own_folder = wt_project_private_path(project, SHARED);
-    return !g_str_has_prefix(shared, own_folder);
+    bool is_abandoned = root && !g_file_test(root, G_FILE_TEST_IS_DIR);
+    return !is_own(project, shared, source) && !is_abandoned &&
+           !wt_json_is(source, "origin", origin);
 }
 
-bool wt_login_is_borrowed(const WtProject *project, const char *path)
+static char *get_server(const WtProject *project, const char *url)
 {
-    g_autoptr(cJSON) source = read_source(path);
-    g_autofree char *origin = wt_url_origin(wt_project_get_base_url(project));
-    return wt_json_string(source, "origin") && belongs_elsewhere(project, path, origin);
+    char *origin = wt_url_origin(url);
+    return origin ? origin : wt_url_origin(wt_project_get_base_url(project));
 }
 
-char *wt_login_claim_path(const WtProject *project, const char *path, GError **error)
+static bool has_storage_of(const cJSON *state, const char *origin)
+{
+    WT_JSON_EACH(site, wt_json_get(state, "origins"))
+        if (wt_json_is(site, "origin", origin))
+            return true;
+    return false;
+}
+
+char *wt_login_rotation_path(const WtProject *project, const char *path, const cJSON *state,
+                             const char *url, GError **error)
+{
+    const char *root = wt_project_get_root(project);
+    g_autofree char *file = g_path_get_basename(path);
+    g_autofree char *shared = get_shared_path(project, file);
+    g_autofree char *origin = get_server(project, url);
+    if (!g_str_equal(path, shared) || !wt_url_is_loopback(origin))
+        return g_strdup(path);
+    g_autoptr(cJSON) source = read_source(path);
+    const char *server = wt_json_string(source, "origin");
+    if (is_own(project, path, source))
+        return server || write_source(path, root, origin, error) ? g_strdup(path) : NULL;
+    /* 0.1.0 noted no server, so only the login's storage can show that this is the same one. */
+    bool is_same = server ? g_str_equal(server, origin) : has_storage_of(state, origin);
+    return is_same ? g_strdup(path) : get_own_path(root, file);
+}
+
+char *wt_login_claim_path(const WtProject *project, const char *path, const char *url,
+                          GError **error)
 {
     const char *root = wt_project_get_root(project);
     g_autofree char *file = g_path_get_basename(path);
     g_autofree char *own = get_own_path(root, file);
-    g_autofree char *origin = wt_url_origin(wt_project_get_base_url(project));
+    g_autofree char *origin = get_server(project, url);
     if (g_str_equal(path, own) || belongs_elsewhere(project, path, origin))
         return g_steal_pointer(&own);
     /* A login to staging is only added to the file, so the source of its loopback login stays. */

@@ -11,8 +11,12 @@ char *wt_login_path(const WtProject *project, const char *account);
 /* Hold it to change any login. wt_login_path may take it, so ask for paths first. */
 WtLock *wt_logins_lock(const WtProject *project, GError **error);
 
-/* Whether the login at path is known to come from another worktree's server. */
-bool wt_login_is_borrowed(const WtProject *project, const char *path);
+/* With the lock held: where a new login goes, given its wt_login_path. url is a page of the server
+ * that gave it, or NULL for the base URL. The caller frees. */
+char *wt_login_claim_path(const WtProject *project, const char *path, const char *url,
+                          GError **error);
 
-/* With the lock held: where a new login goes, given its wt_login_path. The caller frees. */
-char *wt_login_claim_path(const WtProject *project, const char *path, GError **error);
+/* The same for the login `state` at path, once that server has changed its values. Another
+ * worktree's login is replaced only if it is known to come from the same server. */
+char *wt_login_rotation_path(const WtProject *project, const char *path, const cJSON *state,
+                             const char *url, GError **error);

@@ -141,12 +141,12 @@ static bool covers(const cJSON *state, const cJSON *old_entry)
     return false;
 }
 
-bool wt_login_save(const WtProject *project, const char *account, const cJSON *state,
-                   GError **error)
+bool wt_login_save(const WtProject *project, const char *account, const char *url,
+                   const cJSON *state, GError **error)
 {
     g_autofree char *old_path = wt_login_path(project, account);
     g_autoptr(WtLock) lock = wt_logins_lock(project, error);
-    g_autofree char *path = lock ? wt_login_claim_path(project, old_path, error) : NULL;
+    g_autofree char *path = lock ? wt_login_claim_path(project, old_path, url, error) : NULL;
     if (!path)
         return false;
     g_autoptr(cJSON) old = wt_login_read(old_path, NULL);
@@ -230,8 +230,8 @@ static void rotate(cJSON *saved, const cJSON *before, const cJSON *after)
     }
 }
 
-bool wt_login_refresh(const WtProject *project, const char *account, const cJSON *before,
-                      const cJSON *after, GError **error)
+bool wt_login_refresh(const WtProject *project, const char *account, const char *url,
+                      const cJSON *before, const cJSON *after, GError **error)
 {
     g_autofree char *path = wt_login_path(project, account);
     g_autoptr(WtLock) lock = wt_logins_lock(project, error);
@@ -246,9 +246,8 @@ bool wt_login_refresh(const WtProject *project, const char *account, const cJSON
         return true;
     /* A server that does not know another's session hands out a guest's, which looks like a
      * rotation. Only an account's probe shows that it is one. */
-    bool keeps_apart =
-        !wt_project_get_account(project, account, NULL) && wt_login_is_borrowed(project, path);
-    g_autofree char *target =
-        keeps_apart ? wt_login_claim_path(project, path, error) : g_strdup(path);
+    g_autofree char *target = wt_project_get_account(project, account, NULL)
+                                  ? g_strdup(path)
+                                  : wt_login_rotation_path(project, path, old, url, error);
     return target && write_state(target, saved, error);
 }

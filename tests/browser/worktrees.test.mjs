@@ -75,6 +75,31 @@ test("a guest's session from one worktree's server does not replace another's lo
   await run('../a', expectUser(first, 'ann'));
 });
 
+for (const [owner, guest] of [['.', '../b'], ['../a', '../b'], ['../a', '.']]) {
+  test(`nor does one in ${guest} replace what 0.1.0 saved in ${owner}`, async (t) => {
+    const [{ project, run }, first, second] = [setUp(t), await startApp(t), await startApp(t)];
+    await storeAsFirstRelease(project, owner, first, 'ann', {});
+    await run(guest, ['inspect', '/public', '--quick', '--base-url', second.origin]);
+    await run(owner, expectUser(first, 'ann'));
+  });
+}
+
+test('nor does one from a server that is named in full, after the worktree that signed in has gone', async (t) => {
+  const [{ project, run }, first, second] = [setUp(t), await startApp(t), await startApp(t)];
+  project.env.WEB_TESTER_BASE_URL = first.origin;
+  await run('../a', signIn(first, 'ann'));
+  project.git('worktree', 'remove', '--force', '../a');
+  await run('../b', ['inspect', `${second.origin}/public`, '--quick']);
+  await run('.', expectUser(first, 'ann'));
+});
+
+test('a token that the same server renews in another worktree reaches the login of 0.1.0', async (t) => {
+  const [{ project, run }, app] = [setUp(t), await startApp(t)];
+  await storeAsFirstRelease(project, '../a', app, 'ann', {});
+  await run('../b', ['inspect', '/public', '--quick', '--base-url', app.origin]);
+  await run('../a', ['inspect', '/who', '--quick', '--base-url', app.origin, '--expect', 'text=sid=anybody ann']);
+});
+
 test('the projects of a monorepo stay apart, and a copy of a worktree gets nothing', async (t) => {
   const { project, run } = setUp(t, { 'shop/.web-tester/config.json': {}, 'blog/.web-tester/config.json': {} });
   await run('../a/shop', ['secret', 'set', 'SHOP_KEY'], { input: 'teapot' });

@@ -157,8 +157,8 @@ static void test_refresh(void)
         g_autoptr(cJSON) before = make_state(cases[i].cookie, cases[i].name, cases[i].before);
         g_autoptr(cJSON) after = make_state(cases[i].cookie, cases[i].name, cases[i].after);
         g_autoptr(cJSON) expected = make_state(cases[i].cookie, cases[i].name, cases[i].expected);
-        g_assert_true(wt_login_save(project, "../a", saved, NULL));
-        g_assert_true(wt_login_refresh(project, "../a", before, after, NULL));
+        g_assert_true(wt_login_save(project, "../a", NULL, saved, NULL));
+        g_assert_true(wt_login_refresh(project, "../a", NULL, before, after, NULL));
         assert_saved(project, "../a", expected);
     }
 }
@@ -169,7 +169,8 @@ static void test_other_sites_stay(void)
     g_autoptr(cJSON) old =
         wt_json_new("{cookies:[{name:'old',domain:'.app.test'},{name:'s',domain:'myapp.test'}]}");
     g_autoptr(cJSON) new = wt_json_new("{cookies:[{name:'new',domain:'www.app.test'}]}");
-    g_assert_true(wt_login_save(project, "b", old, NULL) && wt_login_save(project, "b", new, NULL));
+    g_assert_true(wt_login_save(project, "b", NULL, old, NULL) &&
+                  wt_login_save(project, "b", NULL, new, NULL));
     wt_json_push(wt_json_get(new, "cookies"), "{name:'s',domain:'myapp.test'}");
     assert_saved(project, "b", new);
 }
