@@ -3,8 +3,9 @@
 #include "base/mask.h"
 #include "base/private.h"
 #include "project/dotenv.h"
+#include "project/dotenv_references.h"
 
-static void mask_variable(void *name, void *value, void *data G_GNUC_UNUSED)
+void wt_mask_variable(const char *name, const char *value)
 {
     if (wt_is_private_variable(name, value))
         wt_mask_add(value);
@@ -20,7 +21,7 @@ void wt_mask_environment(void)
     for (char **name = names; *name; name++) {
         const char *value = g_getenv(*name);
         if (value && g_utf8_validate(value, -1, NULL) && g_utf8_validate(*name, -1, NULL))
-            mask_variable(*name, (char *)value, NULL);
+            wt_mask_variable(*name, value);
     }
 }
 
@@ -32,6 +33,15 @@ static bool is_dotenv_file(const char *name)
         G_REGEX_RAW, 0);
 }
 
+/* The app may read a value as it is written, or expanded. */
+static void mask_both_readings(void *name, void *value, void *variables)
+{
+    wt_mask_variable(name, value);
+    g_autofree char *expanded = strchr(value, '$') ? wt_dotenv_expand(variables, name, true) : NULL;
+    if (expanded)
+        wt_mask_variable(name, expanded);
+}
+
 void wt_mask_dotenv_files(const char *folder)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -41,6 +51,6 @@ void wt_mask_dotenv_files(const char *folder)
         g_autoptr(GHashTable) variables =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         wt_dotenv_read(folder, name, variables, NULL);
-        g_hash_table_foreach(variables, mask_variable, NULL);
+        g_hash_table_foreach(variables, mask_both_readings, variables);
     }
 }

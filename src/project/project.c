@@ -5,6 +5,7 @@
 #include "flow/device.h"
 #include "project/config.h"
 #include "project/dotenv.h"
+#include "project/dotenv_values.h"
 #include "project/ini.h"
 #include "project/private_variables.h"
 
@@ -18,9 +19,8 @@ struct WtProject {
     char *root;
     char *folder;
     WtJsonFile *config;
-    GHashTable *dotenv;
-    GHashTable *dotenv_files; /* the static name of the file that gave each of those */
-    GHashTable *configured;   /* the settings of config.json, as text */
+    WtDotenvValues *dotenv;
+    GHashTable *configured; /* the settings of config.json, as text */
     GHashTable *ini;
     const cJSON *environment;
     char *base_url;
@@ -116,29 +116,12 @@ WtProject *wt_project_find(void)
         g_build_filename(project->root, FOLDER, is_home(project->root) ? "scratch" : NULL, NULL);
     g_autofree char *config_path = wt_project_path(project, "config.json");
     project->config = wt_json_file_parse("{}", config_path, NULL, NULL);
-    project->dotenv = new_table();
-    project->dotenv_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    project->dotenv = wt_dotenv_values_new();
     project->configured = new_table();
     project->ini = new_table();
     project->base_url = g_strdup(WT_DEFAULT_BASE_URL);
     project->base_url_source = g_strdup("the default");
     return project;
-}
-
-static bool read_dotenv(WtProject *project, const char *folder, GError **error)
-{
-    for (const char *const *file = wt_dotenv_names; *file; file++) {
-        g_autoptr(GHashTable) variables = new_table();
-        if (!wt_dotenv_read(folder, *file, variables, error))
-            return false;
-        GHashTableIter each;
-        g_hash_table_iter_init(&each, variables);
-        for (void *name, *value; g_hash_table_iter_next(&each, &name, &value);) {
-            g_hash_table_replace(project->dotenv, g_strdup(name), g_strdup(value));
-            g_hash_table_replace(project->dotenv_files, g_strdup(name), (char *)*file);
-        }
-    }
-    return true;
 }
 
 static bool read_config(WtProject *project, GError **error)
@@ -193,8 +176,8 @@ static const char *find_setting(const WtProject *project, const char *name, cons
     } layers[] = {
         { get_environment_variable(project, name), FOLDER "/config.json", false },
         { g_getenv(name), NULL, true },
-        { g_hash_table_lookup(project->dotenv, name),
-          g_hash_table_lookup(project->dotenv_files, name), false },
+        { wt_dotenv_values_get(project->dotenv, name),
+          wt_dotenv_values_get_file(project->dotenv, name), false },
         { g_hash_table_lookup(project->configured, name), FOLDER "/config.json", false },
         { g_hash_table_lookup(project->ini, setting.ini_key), "config.ini", true },
     };
@@ -278,13 +261,20 @@ WtProject *wt_project_open(const WtArgs *args, GError **error)
 {
     g_autoptr(WtProject) project = wt_project_find();
     g_autofree char *here = g_get_current_dir();
-    if (!read_dotenv(project, project->root, error) || !read_dotenv(project, here, error) ||
+    if (!wt_dotenv_values_read(project->dotenv, project->root, here, error) ||
         !read_config(project, error) || !read_ini(project, error) ||
         !choose_environment(project, args ? wt_args_string(args, "env") : NULL, error) ||
         !choose_base_url(project, args ? wt_args_string(args, "base-url") : NULL, error))
         return NULL;
     mask_private_variables(project, here);
     return g_steal_pointer(&project);
+}
+
+bool wt_project_reread_dotenv(WtProject *project, GError **error)
+{
+    g_autofree char *here = g_get_current_dir();
+    mask_private_variables(project, here);
+    return wt_dotenv_values_read(project->dotenv, project->root, here, error);
 }
 
 void wt_project_free(WtProject *project)
@@ -294,8 +284,7 @@ void wt_project_free(WtProject *project)
     g_free(project->root);
     g_free(project->folder);
     wt_json_file_free(project->config);
-    g_hash_table_unref(project->dotenv);
-    g_hash_table_unref(project->dotenv_files);
+    wt_dotenv_values_free(project->dotenv);
     g_hash_table_unref(project->configured);
     g_hash_table_unref(project->ini);
     g_free(project->base_url);
@@ -389,7 +378,7 @@ bool wt_project_check_devices(const WtProject *project, const char *list, GError
 const char *wt_project_get_own_variable(const WtProject *project, const char *name)
 {
     const char *value = g_getenv(name);
-    return value ? value : g_hash_table_lookup(project->dotenv, name);
+    return value ? value : wt_dotenv_values_get(project->dotenv, name);
 }
 
 const char *wt_project_get_variable(const WtProject *project, const char *name)

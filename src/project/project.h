@@ -53,6 +53,9 @@ const cJSON *wt_project_get_account(const WtProject *project, const char *name, 
 /* Whether each name in a comma list is a device, of the config or built in. */
 bool wt_project_check_devices(const WtProject *project, const char *list, GError **error);
 
+/* For a process that outlives its command. The base URL and the environment stay as chosen. */
+bool wt_project_reread_dotenv(WtProject *project, GError **error);
+
 /* {{env.NAME}}: from the variables of --env, the real environment, .env.local, then .env.
  * Else NULL. */
 const char *wt_project_get_variable(const WtProject *project, const char *name);

@@ -121,7 +121,8 @@ void wt_engine_free(WtEngine *engine)
 bool wt_engine_set_args(WtEngine *engine, const WtArgs *args, GError **error)
 {
     engine->args = args;
-    return wt_timeouts_read(engine->project, &engine->timeouts, error) &&
+    return wt_project_reread_dotenv(engine->project, error) &&
+           wt_timeouts_read(engine->project, &engine->timeouts, error) &&
            check_flags(engine, error);
 }
 

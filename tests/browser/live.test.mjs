@@ -338,3 +338,11 @@ test("a kept server's edits, exceptions and restarts reach an open page", LIMIT,
   await run(0, 'do', 'click:button', '--expect', 'text=firstsecondsecond');
   await run(0, 'close');
 });
+
+test('a .env that is written while the page is open counts from the next command, masked', LIMIT, async (t) => {
+  const project = await setUp(t);
+  await project.ok('inspect', '/join', '--keep');
+  project.write({ '.env': 'NICK=Kit\nAPI_TOKEN=late-0123456789abcdef\n' });
+  const run = await project.ok('do', 'fill:#nick={{env.NICK}}', 'eval:"late-0123456789" + "abcdef"', '--expect', 'value=#nick=Kit');
+  assert.doesNotMatch(run.output, /late-0123456789abcdef/);
+});

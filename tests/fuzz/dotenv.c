@@ -1,6 +1,7 @@
 #include "../support/fuzz.h"
 
 #include "project/dotenv.h"
+#include "project/dotenv_references.h"
 
 static GHashTable *parse(const char *text)
 {
@@ -18,6 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (void *name, *value; g_hash_table_iter_next(&each, &name, &value);) {
         g_assert_nonnull(strstr(text, name));
         g_assert_true(g_utf8_validate(value, -1, NULL));
+        g_autofree char *expanded = wt_dotenv_expand(variables, name, size % 2);
+        g_assert_true(g_utf8_validate(expanded, -1, NULL));
+        g_assert_true(strchr(value, '$') || g_str_equal(expanded, value));
     }
 
     /* No broken line swallows the next. */

@@ -83,6 +83,33 @@ static void test_dotenv_files(void)
     g_assert_cmpstr(masked, ==, WT_MASK " " WT_MASK);
 }
 
+static void test_dotenv_references(void)
+{
+    static const char *const cases[][2] = {
+        { "WT_A=http://localhost:$WT_PORT/x", "http://localhost:5174/x" },
+        { "WT_A=${WT_C}!\nWT_C=<$WT_PORT>", "<5174>!" },
+        { "WT_A=${WT_OUTSIDE} $WT_OUTSIDE", "shell $WT_OUTSIDE" },
+        { "WT_A=$WT_OUTSIDE\nWT_OUTSIDE=file", "shell" },
+        { "WT_A=${WT_NONE:-port $WT_PORT} ${WT_PORT:-1}", "port 5174 5174" },
+        { "WT_A=$WT_NONE ${WT_NONE} ${WT_PORT $ $$ $1", "$WT_NONE ${WT_NONE} ${WT_PORT $ $$ $1" },
+        { "WT_A=a$WT_C\nWT_C=b$WT_A", "a$WT_C" },
+        { "WT_A=\\$WT_PORT", "\\$WT_PORT" },
+        { "WT_A=$WT_PASSWORD\nWT_PASSWORD=pa$$w$WT_PORT$HOME", "pa$$w$WT_PORT$HOME" },
+        { "WT_A=$WT_PASSWORD\nWT_PASSWORD=$WT_PORT", "5174" },
+    };
+    g_setenv("WT_OUTSIDE", "shell", TRUE);
+    write_file(".env.local", "WT_PORT=5174\nWT_LOCAL=a\\$WT_PORT\nWT_PART=0123456789\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strconcat("WT_PORT=3000\n", cases[i][0], NULL);
+        write_file(".env", text);
+        assert_setting("WT_A", cases[i][1]);
+    }
+    write_file(".env", "WT_SECRET=third-${WT_PART}\nWT_TOKEN=fourth\\$0123456789\n");
+    assert_setting("WT_LOCAL", "a$WT_PORT");
+    g_autofree char *masked = wt_mask_text("third-0123456789 fourth$0123456789");
+    g_assert_cmpstr(masked, ==, WT_MASK " " WT_MASK);
+}
+
 static void test_stray_spaces(void)
 {
     write_file(".web-tester/config.json", "{\"testIdAttribute\": \" data-qa \", "
@@ -191,6 +218,7 @@ int main(int count, char **words)
     g_test_add_func("/settings/layers", test_layers);
     g_test_add_func("/settings/ini-values", test_ini_values);
     g_test_add_func("/settings/dotenv-files", test_dotenv_files);
+    g_test_add_func("/settings/dotenv-references", test_dotenv_references);
     g_test_add_func("/settings/stray-spaces", test_stray_spaces);
     g_test_add_func("/settings/dotenv", test_dotenv);
     g_test_add_func("/logins/refresh-takes-only-rotated-tokens", test_refresh);
