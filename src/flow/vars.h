@@ -2,7 +2,8 @@
  *
  * A flow's `extra` may hold `vars`, `examples[]`, `example` (the number of a chosen row) and
  * `given` (from --var). A step that came from a `use:` has a scope:
- * {id, journey, args[{name, value}], vars?, examples?, outer?}, where outer is the caller's. */
+ * {id, journey, args[{name, value}], vars?, examples?, appOrigin?, outer?}, where outer is the
+ * caller's. */
 #pragma once
 #include "flow/flow.h"
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/list.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "flow/plan.h"
 #include "flow/policy.h"
 #include "flow/surroundings.h"
@@ -54,6 +55,13 @@ static bool check_var(const cJSON *value, GError **error)
     return wt_vars_check_name(value->string, error);
 }
 
+static bool check_origin(const cJSON *value, GError **error)
+{
+    g_autofree char *origin = wt_url_origin(value->valuestring);
+    return origin ||
+           wt_fail(error, WT_ERROR_USAGE, "\"appOrigin\" must be like http://localhost:3000");
+}
+
 static bool check_examples(const cJSON *rows, GError **error)
 {
     int count = cJSON_GetArraySize(rows);
@@ -70,6 +78,7 @@ static const WtField step = { .types = WT_FIELD_STRING | WT_FIELD_OBJECT, .check
 static const WtField fields[] = {
     { "description", .types = WT_FIELD_STRING },
     { "url", .types = WT_FIELD_STRING },
+    { "appOrigin", WT_FIELD_STRING, .check = check_origin },
     { "vars", WT_FIELD_OBJECT, .each = &var },
     { "examples", WT_FIELD_ARRAY, .check = check_examples,
       .each = &(const WtField){ .types = WT_FIELD_OBJECT, .each = &var } },

@@ -181,12 +181,12 @@ static bool expand_step(const Expansion *expansion, WtStep *step, GPtrArray *ste
     g_autofree char *id = g_strdup_printf("%s#%u", owner ? owner : "", steps->len);
     wt_json_set(step->fields, "{id:%s}", id);
     g_autoptr(cJSON) scope =
-        wt_json_new("{id:%s,journey:%s,args:%j,vars?:%j,examples?:%J,outer?:%j}", id, used->name,
-                    wt_json_get(step->fields, "args"), wt_json_get(used->extra, "vars"),
+        wt_json_new("{id:%s,journey:%s,args:%j,vars?:%j,examples?:%J,outer?:%j,appOrigin?:%s}", id,
+                    used->name, wt_json_get(step->fields, "args"), wt_json_get(used->extra, "vars"),
                     wt_flow_count_examples(used)
                         ? wt_json_new("[%j]", wt_json_first(wt_json_get(used->extra, "examples")))
                         : NULL,
-                    wt_step_get_scope(step));
+                    wt_step_get_scope(step), wt_json_string(used->extra, "appOrigin"));
     /* What its pages are excused for when it runs alone, they are excused for here. */
     WT_EACH(const char, rule, used->allow)
         if (!g_ptr_array_find_with_equal_func(expansion->flow->allow, rule, g_str_equal, NULL))

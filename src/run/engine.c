@@ -142,6 +142,11 @@ const char *wt_engine_get_base_url(const WtEngine *engine)
                           : wt_project_get_base_url(engine->project);
 }
 
+bool wt_engine_has_own_base_url(const WtEngine *engine)
+{
+    return engine->server || wt_project_get_base_url_rank(engine->project) == WT_BASE_URL_PROJECT;
+}
+
 char *wt_engine_resolve(WtEngine *engine, const char *target, GError **error)
 {
     mask_password_of(target);

@@ -40,6 +40,9 @@ const WtArgs *wt_engine_get_args(const WtEngine *engine);
 /* The project's, or with --serve that server's. */
 const char *wt_engine_get_base_url(const WtEngine *engine);
 
+/* Whether the call or the project has said where the app is. A default or config.ini has not. */
+bool wt_engine_has_own_base_url(const WtEngine *engine);
+
 /* The full URL of a target as typed: a path, a URL, "localhost:5173/cart" or a local HTML file. */
 char *wt_engine_resolve(WtEngine *engine, const char *target, GError **error);
 

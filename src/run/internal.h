@@ -141,6 +141,11 @@ void wt_variables_mask_json(const char *text, bool is_reply);
 /* text with the values that only this run knew, for a reader. The caller frees. */
 char *wt_run_fill_captures(WtRun *run, const char *text);
 
+/* origins.c: moves the addresses in texts from their journey's appOrigin to the base URL. step may
+ * be NULL. */
+void wt_run_follow_base_url(const WtRun *run, const WtStep *step, cJSON *texts);
+void wt_run_warn_of_unused_base_url(WtRun *run);
+
 /* origins.c: refuses to hand a secret of the current step to url's origin, unless that is trusted.
  */
 bool wt_run_check_secret(WtRun *run, const char *url, GError **error);

@@ -1,7 +1,29 @@
-/* Which origins a flow may give a secret to, or let a model act on. */
+/* Which origin is the app's, and which ones a flow may give a secret to, or let a model act on. */
 #include "base/url.h"
+#include "flow/app_origin.h"
 #include "project/config.h"
 #include "run/internal.h"
+
+void wt_run_follow_base_url(const WtRun *run, const WtStep *step, cJSON *texts)
+{
+    const char *saved = wt_app_origin_of(run->flow, wt_step_get_scope(step));
+    if (!saved || !wt_engine_has_own_base_url(run->engine))
+        return;
+    g_autofree char *origin = wt_url_origin(wt_engine_get_base_url(run->engine));
+    wt_app_origin_move_all(texts, saved, origin);
+}
+
+void wt_run_warn_of_unused_base_url(WtRun *run)
+{
+    g_autofree char *origin = wt_url_origin(run->url);
+    if (origin && wt_json_get(run->flow->extra, "path") && !wt_run_is_errand(run) &&
+        wt_args_has(run->engine->args, "base-url") &&
+        !wt_url_same_origin(origin, wt_engine_get_base_url(run->engine)))
+        wt_run_warn(run, "base-url",
+                    "it ran on %s, which its url names; to follow --base-url, add \"appOrigin\": "
+                    "\"%s\" to the journey",
+                    origin, origin);
+}
 
 static void add_origin(cJSON *origins, const char *url)
 {

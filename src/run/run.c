@@ -176,7 +176,9 @@ static bool open_tab(WtRun *run, GError **error)
 
 static bool resolve_url(WtRun *run, GError **error)
 {
-    g_autofree char *target = wt_run_expand(run, run->flow->url, WT_PLACE_URL, error);
+    g_autoptr(cJSON) typed = wt_json_new("%s", run->flow->url);
+    wt_run_follow_base_url(run, NULL, typed);
+    g_autofree char *target = wt_run_expand(run, typed->valuestring, WT_PLACE_URL, error);
     char *url = target ? wt_engine_resolve(run->engine, target, error) : NULL;
     if (!url)
         return false;
@@ -204,6 +206,7 @@ static bool start(WtRun *run, GError **error)
         return fail_to_start(run, &cause, error);
     if (!plain)
         resolve_url(run, NULL);
+    wt_run_warn_of_unused_base_url(run);
     return open_tab(run, &cause) || fail_to_start(run, &cause, error);
 }
 

@@ -256,6 +256,7 @@ char *wt_run_expand(WtRun *run, const char *text, WtPlace place, GError **error)
 bool wt_run_expand_fields(WtRun *run, cJSON *fields, GError **error)
 {
     Filling filling = { run->engine, run->flow, run, .scope = wt_step_get_scope(run->step) };
+    wt_run_follow_base_url(run, run->step, fields);
     return wt_placeholders_expand_fields(fields, look_up, &filling, error);
 }
 

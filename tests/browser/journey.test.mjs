@@ -136,3 +136,25 @@ test('--save-journey writes only after a pass, and moves passwords to the store'
   assert.equal(replayed.status, 0, replayed.output);
   assert.deepEqual(project.grep('tail9'), []);
 });
+
+test("a journey that was saved with the app's full address follows the base URL, and another origin stays", async (t) => {
+  const [first, second, other] = await Promise.all([1, 2, 3].map(() => serve(t, { '/': PAGE, '/back': PAGE })));
+  const project = new Project(t, { '.web-tester/journeys/outer.json': { url: '/', steps: ['use:trip'] }, '.web-tester/journeys/pinned.json': { url: other.origin } });
+  async function visits(...args) {
+    const run = await project.run(args);
+    assert.equal(run.status, 0, run.output);
+    return [[first, second, other].map(({ requests }) => requests.splice(0).filter(({ url }) => url !== '/favicon.ico').length), run.stdout.match(/^warning: .*/gm)];
+  }
+  const steps = [`api:GET ${first.origin}/reply`, `goto:${other.origin}/`, `goto:${first.origin}/back`].flatMap((step) => ['--step', step]);
+  await visits('inspect', `127.0.0.1:${first.port}`, '--quick', ...steps, '--expect', `url=${first.origin}/back`, '--save-journey', 'trip');
+  assert.deepEqual(await visits('journey', 'trip'), [[3, 0, 1], null]);
+  assert.deepEqual(await visits('journey', 'trip', '--base-url', second.origin), [[0, 3, 1], null]);
+  assert.deepEqual(await visits('journey', 'outer', '--base-url', second.origin), [[0, 4, 1], null]);
+
+  await visits('inspect', other.origin, '--quick', '--base-url', first.origin, '--save-journey', 'elsewhere');
+  for (const name of ['elsewhere', 'pinned']) {
+    const [counts, [warning]] = await visits('journey', name, '--base-url', second.origin);
+    assert.deepEqual(counts, [0, 0, 1]);
+    assert.match(warning, /to follow --base-url, add "appOrigin"/);
+  }
+});

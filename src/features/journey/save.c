@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "features/journey/url_secrets.h"
+#include "flow/app_origin.h"
 #include "flow/route.h"
 #include "login/login.h"
 #include "project/journey.h"
@@ -118,6 +119,21 @@ static void add_values(cJSON *journey, const WtFlow *flow, const cJSON *old)
         wt_json_set(wt_json_get(journey, "vars"), "%j", given);
     else if (given)
         wt_json_set(journey, "{vars:%j}", given);
+}
+
+/* An address that was typed in full follows the base URL later, if it was the app's. With no base
+ * URL set, the app is where the flow starts. */
+static void add_app_origin(cJSON *json, WtRun *run)
+{
+    const WtEngine *engine = wt_run_get_engine(run);
+    const char *app = wt_app_origin_of(wt_run_get_replay(run), NULL);
+    if (!app)
+        app = wt_engine_has_own_base_url(engine) ? wt_engine_get_base_url(engine)
+                                                 : wt_run_get_url(run);
+    g_autofree char *origin = wt_url_origin(app);
+    g_autoptr(cJSON) trial = cJSON_Duplicate(json, true);
+    if (origin && wt_app_origin_move_all(trial, origin, ""))
+        wt_json_set(json, "{appOrigin:%s}", origin);
 }
 
 static void add_settings(cJSON *journey, WtRun *run)
@@ -315,6 +331,7 @@ static bool save_journey(WtRun *run, GError **error)
     g_autoptr(GString) note = g_string_new(NULL);
     g_string_printf(note, "%s journey %s", wt_json_first(old) ? "replaced" : "saved", name);
     g_autoptr(cJSON) flow = wt_flow_to_json(wt_run_get_replay(run));
+    add_app_origin(flow, run);
     add_values(flow, wt_run_get_replay(run), old);
     if (!old || !check_values(wt_run_get_replay(run), error) ||
         !move_passwords(run, flow, name, note, error))
