@@ -24,6 +24,7 @@ test("the protocol's own client lists the tools, and runs a passing and a failin
       { onprogress: (update) => progress.push(update) },
     );
     const pass = await inspect(['text=Saved']);
+    await (await project.bothWays?.begin())?.();
     assert.deepEqual([pass.isError, pass.content.length], [false, 1]);
     assert.match(pass.content[0].text, /^PASS .*\n.*report\.html$/);
     assert.ok(progress.length > 0);

@@ -66,7 +66,9 @@ test('the tutorial does what it shows', async (t) => {
     }
     if (language !== 'console') continue;
     for (const [, command, shown] of code.matchAll(/^\$ (.*)\n((?:[^$].*\n)*)/gm)) {
+      const replay = await project.bothWays?.begin();
       const { status, output } = await run(command);
+      await replay?.();
       assert.match(output, patternOf(shown), `${command}\n${output}`);
       assert.equal(status, STATUSES[shown.match(/^[A-Z]+(?= )/m)?.[0]] ?? 0, `${command}\n${output}`);
     }

@@ -1,9 +1,25 @@
-// With BOTH_WAYS=FILE, each journey or `inspect` with steps that passes in a test is also exported and
-// run under Playwright, against the same server. FILE gets a line of JSON for each outcome.
+// With BOTH_WAYS=FILE, each flow that passes in a test is also exported and run under Playwright,
+// against the same server. FILE gets a line of JSON for each, whose `outcome` is passed, refused or
+// failed, or else missed for a flow that ended after the test's last command.
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { runExported } from './playwright.mjs';
 import { serve } from './server.mjs';
+
+const JOURNEYS = '.web-tester/journeys';
+const NOT_SHARED = /^(\.web-tester|\.git|node_modules|e2e|(package|tsconfig|jsconfig)\.json)$/;
+
+const keepers = new Set();
+const judged = new Set();
+
+/**
+ * Lets a spec start from the data that its flow started from, until test `t` ends. `save` resolves
+ * to a function that puts the app's data back.
+ */
+export function keepData(t, save) {
+  keepers.add(save);
+  t.after(() => keepers.delete(save));
+}
 
 /** The server of --serve has ended with its command. */
 async function serveAgain(t, folder) {
@@ -12,21 +28,80 @@ async function serveAgain(t, folder) {
   return (await serve(t, routes)).origin;
 }
 
-/** `twin` is an empty project, and `run` is what `project` got for `args`. */
-export async function replayExported(project, twin, args, run) {
-  const { flow, name, viewport, rerun, failOn } = run.result;
-  const baseUrl = args.includes('--serve') ? await serveAgain(twin.test, project.path(args[args.indexOf('--serve') + 1])) : run.result.baseUrl;
-  const saved = `.web-tester/journeys/${name}.json`;
-  const allow = args.filter((word, index) => args[index - 1] === '--allow');
-  if (project.exists('.web-tester/journeys')) fs.cpSync(project.path('.web-tester/journeys'), twin.path('.web-tester/journeys'), { recursive: true });
-  const { app, ...config } = project.exists('.web-tester/config.json') ? project.json('.web-tester/config.json') : {};
-  twin.write({
-    '.web-tester/config.json': { ...config, baseUrl },
-    '.web-tester/journeys/twin.json': { allow, ...(failOn.length === 0 && { failOn: 'none' }), ...(project.exists(saved) && project.json(saved)), ...flow, viewport: `${viewport.width}x${viewport.height}` },
-  });
-  const outcome = await runExported(twin, ['twin']).then(
-    (specs) => ({ ok: specs.every(({ ok }) => ok), why: specs.find(({ ok }) => !ok)?.why }),
-    (error) => ({ refused: error.message }),
-  );
-  fs.appendFileSync(process.env.BOTH_WAYS, `${JSON.stringify({ ...outcome, rerun })}\n`);
+/** The results below `folder`. The pages of a sweep, a map and the like are no flows that a user wrote. */
+function findResults(folder) {
+  const entries = fs.readdirSync(folder, { withFileTypes: true });
+  const has = (pattern) => entries.some(({ name }) => pattern.test(name));
+  if (has(/^(sweep|map|health|verify)\.json$/)) return [];
+  if (has(/^result\.json$/)) return [join(folder, 'result.json')];
+  return entries.filter((entry) => entry.isDirectory() && !/^(node_modules|\.git|\.next|tmp)$/.test(entry.name)).flatMap(({ name }) => findResults(join(folder, name)));
+}
+
+const valuesOf = (args, flag) => args.filter((word, index) => args[index - 1] === flag);
+const readJson = (path) => (fs.existsSync(path) ? JSON.parse(fs.readFileSync(path, 'utf8')) : undefined);
+
+/** The saved journey, or else the flow as it was typed, since a result masks passwords. */
+function journeyOf(root, { flow, rerun, viewport, failOn }, args) {
+  const [, name] = rerun.match(/^web-tester journey '?([^\s']+)/) ?? [];
+  const [, example] = rerun.match(/ --example (\d+)/) ?? [];
+  const saved = name && readJson(join(root, JOURNEYS, `${name}.json`));
+  const [steps, expectations, allow] = ['--step', '--expect', '--allow'].map((flag) => valuesOf(args, flag));
+  const journey = saved
+    ? { ...saved, expectations: [...(saved.expectations ?? []), ...expectations], ...(example && { examples: [saved.examples[example - 1]] }) }
+    : { ...flow, ...(args[0] === 'inspect' && { steps, expectations }) };
+  return { allow, failOn: failOn.join() || 'none', ...journey, viewport: `${viewport.width}x${viewport.height}` };
+}
+
+export class BothWays {
+  /** `newTwin(env)` makes an empty project. */
+  constructor(project, newTwin) {
+    Object.assign(this, { project, newTwin, secrets: {} });
+  }
+
+  /** Resolves to a function to call once the command has ended. */
+  async begin(args = [], { env, input } = {}) {
+    if (args[0] === 'secret' && args[1] === 'set') this.secrets[args[2]] = input;
+    const restorers = await Promise.all([...keepers].map((save) => save()));
+    return async () => {
+      for (const { root, result } of this.takePassed()) {
+        for (const restore of restorers) await restore();
+        this.log(result, await this.replay(root, result, args, env));
+      }
+    };
+  }
+
+  end() {
+    for (const { result } of this.takePassed()) this.log(result, { outcome: 'missed' });
+  }
+
+  takePassed() {
+    const paths = findResults(dirname(this.project.dir)).filter((path) => !judged.has(path) && judged.add(path));
+    const runs = paths.map((path) => ({ root: path.split('/.web-tester/')[0], result: readJson(path) }));
+    return runs.filter(({ result }) => result.ok && (result.name || result.steps.length || result.expectations.length));
+  }
+
+  log({ rerun }, outcome) {
+    fs.appendFileSync(process.env.BOTH_WAYS, `${JSON.stringify({ ...outcome, test: this.project.test.name, rerun })}\n`);
+  }
+
+  async replay(root, result, args, env) {
+    const twin = this.newTwin({ ...this.project.env, ...this.secrets, ...env });
+    for (const name of fs.readdirSync(root).filter((each) => !NOT_SHARED.test(each))) fs.symlinkSync(join(root, name), twin.path(name));
+    if (fs.existsSync(join(root, JOURNEYS))) fs.cpSync(join(root, JOURNEYS), twin.path(JOURNEYS), { recursive: true });
+    const [served] = valuesOf(args, '--serve');
+    const baseUrl = served ? await serveAgain(twin.test, this.project.path(served)) : result.baseUrl;
+    const journey = journeyOf(root, result, args);
+    // As export advises, the flow that saved a login becomes the account "default".
+    const accounts = this.login && { default: { login: 'twin-login', probe: { url: '/', expect: 'selector=body' } } };
+    twin.write({
+      '.web-tester/config.json': { accounts, ...readJson(join(root, '.web-tester/config.json')), baseUrl },
+      [`${JOURNEYS}/twin.json`]: journey,
+      ...(this.login && { [`${JOURNEYS}/twin-login.json`]: this.login }),
+    });
+    if (args.includes('--save-session')) this.login = journey;
+    return runExported(twin, ['twin']).then(
+      ([{ ok, why }]) => (ok ? { outcome: 'passed' } : { outcome: 'failed', why }),
+      ({ message }) => ({ outcome: /cannot be exported/.test(message) ? 'refused' : 'failed', why: message }),
+    );
+  }
 }

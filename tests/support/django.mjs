@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { keepData } from './both-ways.mjs';
 import { freePort } from './server.mjs';
 
 const PYTHON = '/usr/bin/python3'; // the one that sees Debian's packages
@@ -41,6 +42,10 @@ export async function startDjango(t) {
     if (server.exitCode !== null) throw new Error(`Django did not start:\n${log}`);
     await sleep(100);
   }
+  keepData(t, () => {
+    const data = fs.readFileSync(join(home, 'db.sqlite3'));
+    return () => fs.writeFileSync(join(home, 'db.sqlite3'), data);
+  });
   return {
     origin: `http://${address}`,
     ...ADMIN,

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { keepData } from './both-ways.mjs';
 import { condaPackages } from './packages.mjs';
 import { freePort } from './server.mjs';
 
@@ -41,5 +42,6 @@ export async function startJupyter(t) {
     if (server.exitCode !== null) throw new Error(`JupyterLab did not start:\n${log}`);
     await sleep(100);
   }
+  keepData(t, () => () => fs.rmSync(join(home, '.jupyter/lab/workspaces'), { recursive: true, force: true }));
   return { origin, token: TOKEN, lab: `/lab?token=${TOKEN}`, folder };
 }

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { keepData } from './both-ways.mjs';
 import { npmPackages } from './packages.mjs';
 import { freePort } from './server.mjs';
 
@@ -36,5 +37,10 @@ export async function startNodeRed(t, { flows = [] } = {}) {
     if (server.exitCode !== null) throw new Error(`Node-RED did not start:\n${log}`);
     await sleep(100);
   }
-  return { origin, folder, flows: async () => (await fetch(`${origin}/flows`)).json() };
+  const readFlows = async () => (await fetch(`${origin}/flows`)).json();
+  keepData(t, async () => {
+    const body = JSON.stringify(await readFlows());
+    return () => fetch(`${origin}/flows`, { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+  });
+  return { origin, folder, flows: readFlows };
 }

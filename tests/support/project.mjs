@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { replayExported } from './both-ways.mjs';
+import { BothWays } from './both-ways.mjs';
 
 export const REPO = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = process.env.WEB_TESTER_BIN ?? join(REPO, 'build/web-tester');
@@ -35,8 +35,10 @@ export class Project {
     this.test = t;
     this.children = new Set();
     this.write(files);
+    if (process.env.BOTH_WAYS) this.bothWays = new BothWays(this, (twinEnv) => new Project(t, {}, twinEnv));
     t.after(() => {
       for (const child of this.children) child.kill('SIGKILL');
+      this.bothWays?.end();
       fs.rmSync(top, { recursive: true, force: true, maxRetries: 10 });
     });
   }
@@ -97,9 +99,9 @@ export class Project {
 
   /** Resolves to { status, stdout, stderr, output, dir, result }; the last two if a report was named. */
   async run(args, options) {
+    const replay = await this.bothWays?.begin(args, options);
     const run = await this.start(args, options).done;
-    const replays = process.env.BOTH_WAYS && run.status === 0 && (args[0] === 'journey' || args[0] === 'inspect');
-    if (replays && run.result?.flow.steps.length) await replayExported(this, new Project(this.test, {}, { ...this.env, ...options?.env }), args, run);
+    await replay?.();
     return run;
   }
 }

@@ -20,6 +20,7 @@ export async function record(t, pages, flags = SAVE, files = {}) {
     desktop.isOver = true;
     await end();
     const run = await child.done;
+    await (await project.bothWays?.begin())?.();
     return { ...run, journey: project.exists('.web-tester/journeys/taken.json') && project.json('.web-tester/journeys/taken.json') };
   };
   const closeWindow = () => finish(() => desktop.key('ctrl+shift+w'));
