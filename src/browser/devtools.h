@@ -134,6 +134,10 @@ void wt_css_start_usage(WtSession *session);
 typedef void (*WtOnUsedRule)(const char *sheet_id, int offset, void *data);
 void wt_css_take_usage(WtSession *session, WtOnUsedRule on_rule, void *data);
 
+/* The tracking of rules and the profiler each keep every document that they have seen. This frees
+ * those that are gone. Call it in a pause, after a take of the usage; both then go on as before. */
+void wt_devtools_free_past_documents(WtSession *session, const WtPause *pause);
+
 /* Stops following usage and reporting sheets, and waits for the texts that were asked for. */
 void wt_css_stop_usage(WtSession *session, const WtDeadline *deadline);
 

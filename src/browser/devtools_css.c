@@ -67,6 +67,22 @@ void wt_css_take_usage(WtSession *session, WtOnUsedRule on_rule, void *data)
                    "CSS.takeCoverageDelta", NULL);
 }
 
+void wt_devtools_free_past_documents(WtSession *session, const WtPause *pause)
+{
+    wt_session_send(session, "CSS.stopRuleUsageTracking", NULL);
+    wt_css_start_usage(session);
+    /* Precise coverage keeps what V8 has learned in each function, which points into its document.
+     * To stop it would cost the living documents their counters. Before V8 looks for objects, it
+     * forgets what it has learned and collects all garbage, so we look for some that cannot exist.
+     */
+    if (pause->scopes->len)
+        wt_session_send(session, "Runtime.queryObjects",
+                        "{prototypeObjectId:%s,objectGroup:'backtrace'}",
+                        g_array_index(pause->scopes, WtScope, 0).object_id);
+    /* A collection in a pause leaves large pages behind. This one comes after it. */
+    wt_session_send(session, "HeapProfiler.collectGarbage", NULL);
+}
+
 void wt_css_stop_usage(WtSession *session, const WtDeadline *deadline)
 {
     /* The second reply follows the texts of any sheets that the first brought to light. */

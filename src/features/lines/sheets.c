@@ -7,6 +7,9 @@
 #include "source/outdated.h"
 #include "source/rules.h"
 
+/* Freeing past documents costs the page a full collection of its garbage. */
+#define DOCUMENTS_HELD 16
+
 typedef struct {
     char *id, *url, *map_url;
     char *file; /* as Vite names it */
@@ -28,6 +31,7 @@ struct WtSheets {
     WtRun *run;
     bool every;
     GHashTable *watched, *tracked; /* sessions */
+    GHashTable *documents_left;    /* how many, by session, since they were last freed */
     GHashTable *by_id;             /* of Sheet */
     GHashTable *urls; /* a Link by id, for each sheet that is a file, the project's or not */
 };
@@ -143,8 +147,13 @@ static void on_used_rule(const char *sheet_id, int offset, void *data)
 static void on_pause(WtSession *session, const WtPause *pause, void *data)
 {
     WtSheets *sheets = data;
-    if (wt_pause_is_leaving(pause) && g_hash_table_contains(sheets->tracked, session))
-        wt_css_take_usage(session, on_used_rule, sheets);
+    if (!wt_pause_is_leaving(pause) || !g_hash_table_contains(sheets->tracked, session))
+        return;
+    wt_css_take_usage(session, on_used_rule, sheets);
+    int left = GPOINTER_TO_INT(g_hash_table_lookup(sheets->documents_left, session)) + 1;
+    g_hash_table_insert(sheets->documents_left, session, GINT_TO_POINTER(left % DOCUMENTS_HELD));
+    if (left == DOCUMENTS_HELD && wt_run_goes_on(sheets->run))
+        wt_devtools_free_past_documents(session, pause);
 }
 
 WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every)
@@ -153,6 +162,7 @@ WtSheets *wt_sheets_new(WtRepo *repo, WtRun *run, bool tracks, bool every)
     *sheets = (WtSheets){ repo,
                           run,
                           every,
+                          g_hash_table_new(NULL, NULL),
                           g_hash_table_new(NULL, NULL),
                           g_hash_table_new(NULL, NULL),
                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_sheet),
@@ -171,6 +181,7 @@ void wt_sheets_free(WtSheets *sheets)
 {
     g_hash_table_unref(sheets->urls);
     g_hash_table_unref(sheets->by_id);
+    g_hash_table_unref(sheets->documents_left);
     g_hash_table_unref(sheets->tracked);
     g_hash_table_unref(sheets->watched);
     g_free(sheets);
