@@ -166,6 +166,42 @@
   }
   defineProperty(scope, '__VUE_INSTANCE_SETTERS__', { value: [watchVueComponent], configurable: true, writable: true });
 
+  /** Finds an app's ErrorHandler in its injectors, and does not make one that is yet to be made. @param {any[]} rootView */
+  function watchAngularApp(rootView) {
+    const injectors = new Set(rootView.filter((slot) => slot?.parentInjector));
+    for (const injector of injectors) {
+      for (const link of ['parentInjector', 'injector', '_r3Injector', 'parent']) if (injector[link]) injectors.add(injector[link]);
+      for (const [token, record] of injector.records instanceof Map ? injector.records : []) {
+        // Many services have a handleError, but only Angular's own class logs like this.
+        if (!record || !/_console\.error\(.ERROR/.test(String(token?.prototype?.handleError))) continue;
+        const watch = (/** @type {any} */ handler) => {
+          if (typeof handler?.handleError === 'function') Reflect.set(handler, 'handleError', watchHandler(handler.handleError, 'Angular'));
+          return handler;
+        };
+        watch(record.value);
+        record.factory &&= new Proxy(record.factory, { apply: (call, self, values) => watch(apply(call, self, values)) });
+      }
+    }
+  }
+
+  // Angular marks its root element with the root view or, since version 13, with the key under
+  // which it then puts that view into a Map.
+  defineProperty(Element.prototype, '__ngContext__', {
+    configurable: true,
+    set(value) {
+      defineProperty(this, '__ngContext__', { value, configurable: true, enumerable: true, writable: true });
+      if (!this.hasAttribute('ng-version')) return;
+      if (Array.isArray(value)) return watchAngularApp(value);
+      const { set } = Map.prototype;
+      Promise.resolve().then(() => Map.prototype.set === noteView && (Map.prototype.set = set));
+      const noteView = Map.prototype.set = function (key, view) {
+        Map.prototype.set = set;
+        if (key === value && Array.isArray(view)) watchAngularApp(view);
+        return apply(set, this, [key, view]);
+      };
+    },
+  });
+
   // A Svelte boundary logs nothing. But in one of Svelte's own microtasks, it asks whether the error
   // that it took is a promise, and only then does Error.prototype have this getter.
   const notesError = {

@@ -57,6 +57,23 @@ const reactShop = (rootOptions) => [['vite@8.4.6', '@vitejs/plugin-react@6.4.0',
     createRoot(document.querySelector('main'), ${rootOptions}).render(h(Boundary, null, h(Shop)));`,
 }];
 
+const angularShop = (providers) => [[...ANGULAR, 'rxjs@7.8.2', 'vite@8.4.6'], {
+  'main.js': `import '@angular/compiler';
+    import { Component, ErrorHandler, enableProdMode, inject, provideZonelessChangeDetection } from '@angular/core';
+    import { bootstrapApplication } from '@angular/platform-browser';
+    class Orders { handleError() {} }
+    class Shop {
+      orders = inject(Orders);
+      log() { ${OWN_LOG}; this.orders.handleError(new Error('Sold out')); }
+      crash() { throw new Error('no such order'); }
+    }
+    Component({ selector: 'main', template: '<button (click)="log()">Log</button><button (click)="crash()">Crash</button>' })(Shop);
+    enableProdMode();
+    bootstrapApplication(Shop, { providers: [provideZonelessChangeDetection(), Orders, ${providers}] });`,
+  // The compiler registers itself as a side effect, which its package does not admit to.
+  'vite.config.js': 'export default { build: { rollupOptions: { treeshake: false } } };',
+}];
+
 /** Each of these shows a button "Log" that is harmless, and one "Crash" that throws a plain Error. */
 const BUILT = {
   'a React error boundary': reactShop('{}'),
@@ -86,20 +103,8 @@ const BUILT = {
         {#snippet failed()}Something went wrong{/snippet}
       </svelte:boundary>`,
   }],
-  Angular: [[...ANGULAR, 'rxjs@7.8.2', 'vite@8.4.6'], {
-    'main.js': `import '@angular/compiler';
-      import { Component, enableProdMode, provideZonelessChangeDetection } from '@angular/core';
-      import { bootstrapApplication } from '@angular/platform-browser';
-      class Shop {
-        log() { ${OWN_LOG}; }
-        crash() { throw new Error('no such order'); }
-      }
-      Component({ selector: 'main', template: '<button (click)="log()">Log</button><button (click)="crash()">Crash</button>' })(Shop);
-      enableProdMode();
-      bootstrapApplication(Shop, { providers: [provideZonelessChangeDetection()] });`,
-    // The compiler registers itself as a side effect, which its package does not admit to.
-    'vite.config.js': 'export default { build: { rollupOptions: { treeshake: false } } };',
-  }],
+  Angular: angularShop(''),
+  "an Angular app's silent ErrorHandler": angularShop('{ provide: ErrorHandler, useClass: class { handleError() {} } }'),
 };
 
 for (const [catcher, [packages, files]] of Object.entries(BUILT)) {
