@@ -118,8 +118,16 @@ void wt_guard_handle(WtSession *session, const char *method, const cJSON *params
         !wt_json_is(params, "name", BINDING))
         return;
     g_autoptr(cJSON) told = wt_json_parse(wt_json_text(params, "payload"), BINDING, NULL);
-    guarding->guard.stopped(&(WtOutgoing){ read_type(wt_json_text(told, "type")),
-                                           wt_json_text(told, "method"),
-                                           .url = wt_json_text(told, "url") },
-                            guarding->guard.data);
+    const WtGuard *guard = &guarding->guard;
+    WtOutgoing outgoing = { read_type(wt_json_text(told, "type")), wt_json_text(told, "method"),
+                            .url = wt_json_text(told, "url") };
+    /* The page asks before it opens a socket. All else it has kept back already. */
+    if (!wt_json_get(told, "question") || !guard->allows(&outgoing, guard->data)) {
+        guard->stopped(&outgoing, guard->data);
+        return;
+    }
+    g_autofree char *answer =
+        g_strdup_printf("self.webTesterOpenSocket(%d)", wt_json_int(told, "question"));
+    wt_session_send(session, "Runtime.evaluate", "{expression:%s,contextId:%d}", answer,
+                    wt_json_int(params, "executionContextId"));
 }

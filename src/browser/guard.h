@@ -6,7 +6,7 @@
 typedef enum {
     WT_OUTGOING_DOCUMENT,
     WT_OUTGOING_CODE,   /* a script, a style sheet or a font */
-    WT_OUTGOING_CALL,   /* fetch, XMLHttpRequest or an event stream */
+    WT_OUTGOING_CALL,   /* fetch, XMLHttpRequest, an event stream or a WebSocket's handshake */
     WT_OUTGOING_BEACON, /* the page never learns what became of it */
     WT_OUTGOING_SOCKET, /* a message on a WebSocket or a data channel */
     WT_OUTGOING_OTHER,

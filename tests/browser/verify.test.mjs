@@ -159,7 +159,13 @@ const ways = {
   fetch: () => post('/fetch').then((reply) => reply.text()),
   xhr: () => { const request = new XMLHttpRequest(); request.open('DELETE', '/xhr'); request.send(); },
   beacon: () => navigator.sendBeacon('/beacon', 'x'),
-  socket: () => send('write'),
+  socket: () => ['write', '3', '{"type":"complete","id":3}'].forEach((message) => send(message)),
+  handshake: () => new WebSocket('/items/8/delete'),
+  feed: () => {
+    const feed = new (class extends WebSocket {})('/feed');
+    feed.onopen = () => feed.send('write');
+    feed.addEventListener('message', ({ data }) => fetch('/heard?' + data + feed.readyState));
+  },
   worker: () => worker.postMessage('/from-worker'),
   shared: () => shared.port.postMessage('/from-shared'),
   service: () => navigator.serviceWorker.ready.then(({ active }) => active.postMessage('/from-service')),
@@ -172,24 +178,26 @@ const ways = {
   popup: () => window.open('/items/5/delete'),
 };
 all.onclick = () => Object.values(ways).forEach((way) => way());
-labelled.onclick = () => fetch('/labelled');
+labelled.onclick = () => [fetch('/labelled'), new socket.constructor('/labelled')];
 function unused() {
   return 'never';
 }
 `,
   'worker.js': `const socket = new WebSocket('/socket');
-onmessage = ({ data }) => { socket.send(data); fetch(data, { method: 'POST', body: 'x' }).catch(() => {}); };
+onmessage = ({ data }) => { socket.send(data); new WebSocket('/items/9/delete'); fetch(data, { method: 'POST', body: 'x' }).catch(() => {}); };
 onconnect = ({ ports: [port] }) => { port.onmessage = onmessage; };
 `,
 };
 
 async function startWriters(t) {
-  const replies = ['/form', '/fetch', '/xhr', '/beacon', '/from-worker', '/from-shared', '/from-service', '/labelled', '/left', '/later', '/mutation', '/query', '/orders/7/refund', ...[3, 4, 5, 6].map((id) => `/items/${id}/delete`)];
+  const replies = ['/form', '/fetch', '/xhr', '/beacon', '/from-worker', '/from-shared', '/from-service', '/labelled', '/heard', '/left', '/later', '/mutation', '/query', '/orders/7/refund', ...[3, 4, 5, 6].map((id) => `/items/${id}/delete`)];
   const repo = await start(t, WRITERS, { ...Object.fromEntries(replies.map((path) => [path, 'Done'])), '/bounce': (request, response) => response.writeHead(302, { location: '/items/6/delete' }).end() });
   const messages = [];
   repo.site.server.on('upgrade', (request, socket) => {
     const accept = createHash('sha1').update(`${request.headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`).digest('base64');
     socket.write(`HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${accept}\r\n\r\n`);
+    repo.site.requests.push({ method: 'GET', url: request.url });
+    if (request.url === '/feed') socket.write('\x81\x04news', 'latin1');
     socket.on('data', (frame) => ((frame[0] & 15) === 8 ? socket.end() : messages.push(frame))).on('error', () => {});
     t.after(() => socket.destroy());
   });
@@ -204,6 +212,7 @@ test('no write leaves the browser, however it is sent, and its echoes are no fau
   assert.equal(status, 4, stdout);
   for (const name of ['Post it', 'Use them', 'Approve']) assert.ok(JSON.stringify(result.search.tried).includes(name), name);
   assert.deepEqual([[...new Set(repo.writes())], repo.commands(), repo.messages], [['POST /query'], [], []]);
+  assert.ok(repo.site.requests.some(({ url }) => url === '/heard?news1'), 'a socket that only reads works');
   assert.deepEqual(result.warnings, []);
   assert.match(stdout, /^try: --writes would let/m);
 });
@@ -214,7 +223,7 @@ test('with --writes those same writes arrive', async (t) => {
   assert.equal((await repo.verify('--writes')).status, 0);
   const expected = ['DELETE /xhr', 'POST /beacon', 'POST /fetch', 'POST /from-service', 'POST /from-shared', 'POST /from-worker', 'POST /mutation'];
   assert.deepEqual(expected.filter((write) => !repo.writes().includes(write)), []);
-  assert.ok(repo.messages.length > 0 && repo.commands().includes('/items/3/delete'));
+  assert.ok(repo.messages.length > 0 && [3, 8].every((id) => repo.commands().includes(`/items/${id}/delete`)));
 });
 
 test('code behind a write is unproven until writes are allowed, after a reset', async (t) => {
