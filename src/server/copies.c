@@ -92,6 +92,7 @@ static WtFileCoverage *join(WtCoverage *coverage, WtFileCoverage *copy)
     WtFileCoverage *file = wt_coverage_ensure_file(coverage, copy->path, copy->text);
     file->on_server = true;
     file->stale = file->stale || copy->stale;
+    file->has_doubts = file->has_doubts || copy->has_doubts;
     if (file->whole && wt_file_kind(file->path) == WT_FILE_COMPONENT) {
         wt_file_coverage_sort(file);
         wt_file_coverage_sort(copy);

@@ -159,6 +159,7 @@ static void add_take(const WtServerScripts *scripts, const cJSON *take)
         if (!script)
             continue;
         g_autoptr(WtTake) functions = wt_take_from_json(wt_json_get(counted, "functions"));
+        functions->lacks_throws = wt_json_true(take, "lacksThrows");
         wt_counts_add_take(script->counts, functions, true);
     }
     WT_JSON_EACH(thrown, wt_json_get(take, "throws"))

@@ -19,6 +19,7 @@ typedef struct {
     const WtScriptPlace *point;
     int owner;         /* the index of its innermost range in the last take */
     double now, total; /* in the last take, and in all of them */
+    bool is_in_doubt;  /* a take counted it, but an exception may have passed over it */
 } Place;
 
 struct WtCounts {
@@ -166,6 +167,39 @@ static Function *ensure_function(WtCounts *counts, const WtTake *take,
     return function;
 }
 
+/* Where the first statement of a counted range ends. No exception can pass over that one. */
+static int find_sure_end(const char *code, WtSpan range)
+{
+    int at = range.start + (int)strcspn(code + range.start, "\n;");
+    while (at > range.start && g_ascii_isspace(code[at - 1]))
+        at--;
+    /* The range's first line may be empty, or only open a block. */
+    if (at > range.start && code[at - 1] != '{')
+        return at;
+    at += (int)strspn(code + at, " \t\r\n;");
+    return at + (int)strcspn(code + at, "\n;");
+}
+
+static void doubt_later_statements(WtCounts *counts)
+{
+    int owner = -1;
+    int sure_end = 0;
+    for (guint i = 0; i < counts->places->len; i++) {
+        Place *place = get_place(counts, i);
+        if (place->now > 0 && place->owner != owner) {
+            owner = place->owner;
+            sure_end = find_sure_end(counts->served->units,
+                                     g_array_index(counts->ranges, Range, owner).span);
+        }
+        if (place->now > 0 && place->point->offset >= sure_end) {
+            place->is_in_doubt = true;
+            place->now = 0;
+        }
+        /* Nothing is left for the take's exceptions to take back. */
+        place->owner = -1;
+    }
+}
+
 /* Adds the counts of each function that has its entry in take as `taken`. */
 static void add_taken(WtCounts *counts, const WtTake *take)
 {
@@ -182,6 +216,8 @@ static void add_taken(WtCounts *counts, const WtTake *take)
         }
         function->taken = NULL;
     }
+    if (take->lacks_throws)
+        doubt_later_statements(counts);
     for (guint i = 0; i < counts->places->len; i++) {
         Place *place = get_place(counts, i);
         place->total += place->now;
@@ -342,8 +378,9 @@ void wt_counts_report(const WtCounts *counts, WtCoverage *coverage)
         files[i] = wt_coverage_add(coverage, served->origins->pdata[i]);
     for (guint i = 0; i < counts->places->len; i++) {
         const Place *place = get_place(counts, i);
-        wt_file_coverage_mark(files[place->point->origin], place->point->line, place->point->column,
-                              place->total > 0);
+        WtFileCoverage *file = files[place->point->origin];
+        wt_file_coverage_mark(file, place->point->line, place->point->column, place->total > 0);
+        file->has_doubts = file->has_doubts || (place->is_in_doubt && place->total <= 0);
     }
     EACH_FUNCTION(node, counts)
     report_function(served, g_tree_node_key(node), modules, files);

@@ -106,6 +106,7 @@ void wt_coverage_merge(WtCoverage *coverage, const WtCoverage *other)
         file->stale = file->stale || from->stale;
         file->older = file->older || from->older;
         file->whole = file->whole || from->whole;
+        file->has_doubts = file->has_doubts || from->has_doubts;
         file->on_server = file->on_server || from->on_server;
         g_array_append_vals(file->marks, from->marks->data, from->marks->len);
         for (guint i = 0; i < from->functions->len; i++) {

@@ -41,7 +41,8 @@ WtTake *wt_take_parse(const char *functions)
 {
     WtTake *take = g_new(WtTake, 1);
     *take = (WtTake){ g_array_new(FALSE, FALSE, sizeof(WtCountedFunction)),
-                      g_array_new(FALSE, FALSE, sizeof(WtCountedRange)), g_string_chunk_new(256) };
+                      g_array_new(FALSE, FALSE, sizeof(WtCountedRange)), g_string_chunk_new(256),
+                      false };
     for (WtJsonScan function = wt_json_scan_open(functions); wt_json_scan_next(&function);)
         read_function(take, function.value);
     return take;

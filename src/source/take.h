@@ -18,6 +18,7 @@ typedef struct {
     GArray *functions; /* of WtCountedFunction, each with at least one range */
     GArray *ranges;    /* of WtCountedRange */
     GStringChunk *names;
+    bool lacks_throws; /* not all the exceptions of that time are known; its maker sets this */
 } WtTake;
 
 /* Both read a script's `functions` in V8's coverage format, and leave out what is malformed. A

@@ -256,6 +256,8 @@ static void add_lines(cJSON *entry, const WtChange *change, const WtFileCoverage
     wt_json_set(entry, "{observable:true,loaded:%b}", file != NULL);
     if (file && file->on_server)
         wt_json_set(entry, "{server:true}");
+    if (file && file->has_doubts)
+        wt_json_set(entry, "{unsure:true}");
     if (file && file->stale)
         wt_json_set(entry, "{stale:true,older:%b}", file->older);
     if (file)
@@ -309,8 +311,12 @@ static void add_range_finding(cJSON *findings, const cJSON *file, const cJSON *r
     int first = wt_json_int(range, "first");
     int last = wt_json_int(range, "last");
     g_autoptr(GString) message = g_string_new(NULL);
+    bool is_unsure = wt_json_true(file, "unsure");
     if (wt_file_kind(path) == WT_FILE_STYLE)
         g_string_append(message, "changed CSS never matched");
+    else if (is_unsure)
+        g_string_append_printf(message, "changed line%s not known to have run",
+                               last > first ? "s" : "");
     else
         g_string_append_printf(message, "changed line%s %s", last > first ? "s" : "",
                                wt_json_true(range, "partly") ? "ran only in part" : "never ran");
@@ -318,6 +324,8 @@ static void add_range_finding(cJSON *findings, const cJSON *file, const cJSON *r
     wt_span_print(message, first, last);
     if (!wt_json_true(file, "loaded"))
         g_string_append(message, " (the file was not loaded)");
+    if (is_unsure)
+        g_string_append(message, " (not all exceptions could be followed)");
     wt_json_push(findings, "{message:%s,source:{file:%s,line:%d}}", message->str, path, first);
 }
 

@@ -117,3 +117,45 @@ test('a Python server with no reloader is restarted for a template that it has r
   const run = await repo.run(['inspect', '/page', '--quick', '--expect', 'text=New words']);
   assert.equal(run.status, 0, run.output);
 });
+
+const THROWERS = `function noise() {
+  for (let each = 0; each < 120; each++) try { JSON.parse('{'); } catch {}
+}
+function boom() {
+  throw new Error('no');
+}
+function total() {
+  boom();
+  return 'old total';
+}
+function label() {
+  return 'old label';
+}
+function work() {
+  noise();
+  try { total(); } catch {}
+  label();
+}
+`;
+
+for (const side of ['server', 'page']) {
+  test(`a line after one of too many exceptions in the ${side} does not count as run`, async (t) => {
+    const repo = await makeApp(t, {
+      command: 'node server.cjs',
+      files: {
+        'work.js': `${THROWERS}globalThis.work = work;\n`,
+        'server.cjs': `${side === 'server' ? "require('./work.js');" : ''}
+require('http').createServer(({ url }, response) => {
+  if (url === '/work.js') return response.end(require('fs').readFileSync('work.js'));
+  if (url === '/') globalThis.work?.();
+  response.setHeader('content-type', 'text/html').end('<p>Done${side === 'page' ? '<script src=/work.js></script><script>work()</script>' : ''}');
+}).listen(process.env.PORT, '127.0.0.1');`,
+      },
+    });
+    const [skipped, first] = ['total', 'label'].map((name) => repo.edit('work.js', `old ${name}`, `new ${name}`));
+    const { result, stdout } = await repo.run(['inspect', '/', '--quick']);
+    const { ran, notRun } = changedFiles(result)['work.js'];
+    assert.deepEqual({ ran, notRun }, { ran: [first], notRun: [skipped] });
+    assert.match(stdout, /^PASS [^]*^warning: changed line not known to have run: work.js:9 \(not all exceptions/m);
+  });
+}

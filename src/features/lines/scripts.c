@@ -31,7 +31,8 @@ struct WtScripts {
     GPtrArray *records;     /* in the order to replay them */
     GPtrArray *throws;      /* Record, until the take that counts them */
     int throw_count;
-    int asked; /* replies yet to come */
+    bool lacks_throws; /* some since the latest verdict were not followed */
+    int asked;         /* replies yet to come */
     bool refused;
     bool shares_process; /* the tab that is about to open */
 };
@@ -48,6 +49,7 @@ static void on_take(WtSession *session, const GArray *result, void *data)
         if (!script || !script->wanted || (script->is_read && !script->served))
             continue;
         Record record = { .script = script, .functions = wt_take_parse(counts->functions) };
+        record.functions->lacks_throws = scripts->lacks_throws;
         g_ptr_array_add(scripts->records, g_memdup2(&record, sizeof record));
     }
     /* A worker may be asked just before its script starts, which says nothing of that script. */
@@ -166,6 +168,12 @@ static void on_script(WtSession *session, const WtParsedScript *parsed, void *da
         wt_script_want(script, scripts->repo, scripts->run);
 }
 
+/* With --deep, the debugger stops at every exception anyway. */
+static int get_throw_limit(const WtScripts *scripts)
+{
+    return scripts->deep ? 10 * THROW_LIMIT : THROW_LIMIT;
+}
+
 static void on_throw(WtScripts *scripts, WtSession *session, const WtPause *pause)
 {
     Record record = { .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
@@ -187,7 +195,8 @@ static void on_throw(WtScripts *scripts, WtSession *session, const WtPause *paus
             break;
     }
     g_ptr_array_add(scripts->throws, g_memdup2(&record, sizeof record));
-    if (++scripts->throw_count >= THROW_LIMIT && !scripts->deep)
+    scripts->lacks_throws |= ++scripts->throw_count >= get_throw_limit(scripts);
+    if (scripts->throw_count >= THROW_LIMIT && !scripts->deep)
         wt_debugger_pause_on_throws(session, false);
 }
 
@@ -310,10 +319,6 @@ void wt_scripts_resume(WtScripts *scripts)
         wt_script_want(script, scripts->repo, scripts->run);
         asked = true;
     }
-    WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(scripts->run)))
-        if (scripts->throw_count >= THROW_LIMIT && !session->gone)
-            wt_debugger_pause_on_throws(session, true);
-    scripts->throw_count = 0;
     scripts->refused = false;
     WtDeadline deadline = wt_run_get_wrap_up_deadline(scripts->run);
     if (asked)
@@ -383,34 +388,28 @@ static void load(WtScripts *scripts, Script *script, GHashTable *neighbours)
                    as_is ? wt_served_origin(script->served, 0)->path : NULL);
 }
 
-static bool has_changed_file(const WtCoverage *coverage)
+/* This comes before the last take, so that no exception falls between the two. */
+static void follow_throws_again(WtScripts *scripts)
 {
-    WT_EACH(WtChange, change, coverage->changes->files)
-        if (g_hash_table_contains(coverage->files, change->path))
-            return true;
-    return false;
-}
-
-/* Whoever asks for proof that the changes ran does not get it then. */
-static void report_lost_throws(WtRun *run)
-{
-    static const char message[] = "the page threw over " G_STRINGIFY(
-        THROW_LIMIT) " exceptions, so a changed line after one may count as run";
-    if (wt_run_would_fail(run, WT_KIND_UNRUN_CHANGES, message))
-        wt_run_report(run, WT_KIND_UNRUN_CHANGES, "%s", message);
-    else
-        wt_run_warn(run, "changes", "%s", message);
+    WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(scripts->run)))
+        if (scripts->throw_count >= THROW_LIMIT && !session->gone && wt_run_goes_on(scripts->run))
+            wt_debugger_pause_on_throws(session, true);
+    scripts->throw_count = 0;
 }
 
 bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *neighbours)
 {
     WtContext *context = wt_run_get_context(scripts->run);
     WtDeadline deadline = wt_run_get_wrap_up_deadline(scripts->run);
-    if (scripts->stays_open && !scripts->every && !scripts->repo->changed_kinds)
+    follow_throws_again(scripts);
+    if (scripts->stays_open && !scripts->every && !scripts->repo->changed_kinds) {
+        scripts->lacks_throws = false;
         return true;
+    }
     WT_EACH(WtSession, session, wt_context_get_sessions(context))
         take(scripts, session);
     bool answered = wt_context_wait(context, is_answered, scripts, &deadline, NULL);
+    scripts->lacks_throws = scripts->throw_count >= get_throw_limit(scripts);
     WT_EACH(Script, script, scripts->all)
         load(scripts, script, neighbours);
 
@@ -424,8 +423,6 @@ bool wt_scripts_finish(WtScripts *scripts, WtCoverage *coverage, GHashTable *nei
     }
     WT_EACH(const Script, script, scripts->all)
         report(scripts, script, coverage);
-    if (scripts->throw_count >= THROW_LIMIT && !scripts->deep && has_changed_file(coverage))
-        report_lost_throws(scripts->run);
     /* Stopping takes V8 a walk of its heap, and matters only to a tab that serves another run. */
     WT_EACH(WtSession, session, wt_context_get_sessions(context))
         if (!session->gone && !wt_run_goes_on(scripts->run) &&

@@ -35,6 +35,8 @@ static const char *find_lack(const WtGoal *goal, const cJSON *proof, bool doubts
         return "differs from the server's copy";
     if (goal->thrown_line)
         return "threw each time it ran, and the app caught that";
+    if (goal->is_unsure && goal->state == WT_GOAL_NOT_RUN && !goal->is_style)
+        return "is not known to have run, since not all exceptions could be followed";
     switch (goal->state) {
     case WT_GOAL_UNOBSERVABLE:
         return doubts_unobservable ? "cannot be observed" : NULL;

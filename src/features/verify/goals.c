@@ -181,6 +181,7 @@ static void add_file(WtGoals *goals, const WtChange *change)
             goal->is_outside = !function;
             goal->is_entered = function && function->ran;
             goal->is_stale = file && file->stale;
+            goal->is_unsure = file && file->has_doubts && (!function || function->ran);
             goal->is_style = wt_file_kind(change->path) == WT_FILE_STYLE ||
                              (wt_file_kind(change->path) & (WT_FILE_COMPONENT | WT_FILE_PAGE) &&
                               wt_markup_find_element(change->new, line, "style"));
@@ -189,7 +190,8 @@ static void add_file(WtGoals *goals, const WtChange *change)
         Gathering *gathered = find_gathering(all, function, line);
         gather_line(gathered, line, lines[line]);
         if (function && lines[line] >= WT_LINE_PARTLY && !gathered->goal->is_style &&
-            !gathered->goal->thrown_line && wt_line_always_throws(file, function, line))
+            !file->has_doubts && !gathered->goal->thrown_line &&
+            wt_line_always_throws(file, function, line))
             gathered->goal->thrown_line = line;
     }
     for (guint i = 0; i < all->len; i++) {

@@ -24,6 +24,7 @@ typedef struct {
     WtGoalState state;
     const WtUse *idle_use; /* unchanged code that depends on it and is not known to have run */
     bool is_style, is_stale;
+    bool is_unsure;  /* it may have run, among exceptions that were not followed */
     bool is_outside; /* no function holds it */
     bool is_entered; /* its function was called */
 } WtGoal;

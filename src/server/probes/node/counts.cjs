@@ -12,7 +12,7 @@ const THROW_LIMIT = 100;
  * @typedef {{id: string, line: number, column: number}} Frame
  * @typedef {{frames: Frame[], rejection: boolean, uncaught: boolean}} Throw
  * @typedef {{id: string, functions: import('inspector').Profiler.FunctionCoverage[]}} Counts
- * @typedef {{number: number, scripts: Counts[], throws: Throw[]}} Take
+ * @typedef {{number: number, scripts: Counts[], throws: Throw[], lacksThrows: boolean}} Take
  */
 
 /** @type {Take[]} */
@@ -23,11 +23,14 @@ const startUp = [];
 let throws = [];
 let number = 0;
 let hasServed = false;
+let lacksThrows = false;
 
 /** @param {boolean} on */
 function followThrows(on) {
   // A pause would stop a debugger that a person has attached.
-  call('Debugger.setPauseOnExceptions', { state: on && !require('inspector').url() ? 'all' : 'none' });
+  const follows = on && !require('inspector').url();
+  lacksThrows ||= !follows;
+  call('Debugger.setPauseOnExceptions', { state: follows ? 'all' : 'none' });
 }
 
 /** @param {Throw} thrown */
@@ -37,8 +40,9 @@ function addThrow(thrown) {
 
 function take() {
   /** @type {Take} */
-  const taken = { number: ++number, scripts: [], throws };
+  const taken = { number: ++number, scripts: [], throws, lacksThrows };
   throws = [];
+  lacksThrows = false;
   followThrows(true);
   for (const { scriptId: id, functions } of call('Profiler.takePreciseCoverage').result) {
     const script = scripts.get(id);
