@@ -90,6 +90,7 @@ const char *wt_path_base(const char *path)
 /* *closer ends the comment that is open, before and after the line. */
 static bool has_code(const char *line, bool signs, const char **closer)
 {
+    const char *string_end = line; /* no comment begins in a route or a glob */
     for (const char *at = line; *at; at++) {
         if (*closer) {
             at = strstr(at, *closer);
@@ -97,12 +98,15 @@ static bool has_code(const char *line, bool signs, const char **closer)
                 return false;
             at += strlen(*closer) - 1;
             *closer = NULL;
-        } else if (wt_code_starts_with(at, "//")) {
+        } else if (at >= string_end && wt_code_starts_with(at, "//")) {
             return false;
-        } else if (wt_code_starts_with(at, "/*") || wt_code_starts_with(at, "<!--")) {
+        } else if (at >= string_end &&
+                   (wt_code_starts_with(at, "/*") || wt_code_starts_with(at, "<!--"))) {
             *closer = *at++ == '/' ? "*/" : "-->";
         } else if (g_ascii_isalnum(*at) || *at & 0x80 || (signs && !g_ascii_isspace(*at))) {
             return true;
+        } else if (at >= string_end && strchr("'\"`", *at) && strchr(at + 1, *at)) {
+            string_end = strchr(at + 1, *at) + 1;
         } else if (wt_code_starts_with(at, "</") || wt_code_starts_with(at, "{/if") ||
                    wt_code_starts_with(at, "{/each")) {
             at += strcspn(at, ">}") - 1;

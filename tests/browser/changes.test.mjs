@@ -47,6 +47,9 @@ function afterPopup() { // yes
     return; // no
   document.body.append('closed'); // yes
 }
+const routes = [ // yes
+  '/*',
+];
 const unused = function () {
   return 3; // no
 };`,
