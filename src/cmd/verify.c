@@ -47,6 +47,8 @@ typedef struct {
     WtPlaceInRepository place;
     const char *base;
     WtChanges *changes;
+    GPtrArray *sources; /* of WtSourceFile */
+    WtGoals *goals;
     WtEngine *engine;
     GPtrArray *named;
     bool writes;
@@ -55,6 +57,8 @@ typedef struct {
 static void clear_call(Call *call)
 {
     g_clear_pointer(&call->engine, wt_engine_free);
+    g_clear_pointer(&call->goals, wt_goals_free);
+    g_clear_pointer(&call->sources, g_ptr_array_unref);
     g_clear_pointer(&call->changes, wt_changes_free);
     g_clear_pointer(&call->named, g_ptr_array_unref);
     wt_place_in_repository_clear(&call->place);
@@ -158,14 +162,13 @@ static bool run_checks(const Call *call, const WtImpact *plan, const WtJsonFile 
     g_autoptr(GError) cause = NULL;
     bool known_pass = wt_impact_run_checks(call->engine, plan, rules, suite, &cause) &&
                       !wt_suite_count(suite, "failed") && !wt_suite_count(suite, "skipped");
-    g_autoptr(WtGoals) goals = wt_goals_new(call->changes, call->base);
+    WtGoals *goals = call->goals;
     /* What a quarantined journey ran may be the very code that made it fail. */
     if (!wt_suite_count(suite, "quarantined"))
         wt_goals_add(goals, wt_changed_lines_get_suite_coverage(call->engine), NULL);
     WtSearchOptions search = {
         .walker = { call->engine, call->writes, wt_changed_lines_get_coverage },
-        .git = call->place.git,
-        .prefix = call->place.prefix,
+        .sources = call->sources,
         .named = call->named,
         .budget_ms = known_pass ? 1000 * wt_args_int(call->args, "budget", BUDGET_SECONDS) : 0,
         .folder = wt_suite_get_folder(suite),
@@ -198,6 +201,9 @@ static bool run(const WtArgs *args, WtOutcome *outcome, GError **error)
     if (!(call.engine = wt_engine_new(args, error)) || !choose_pages(&call, error))
         return false;
     const WtProject *project = wt_engine_get_project(call.engine);
+    call.sources = wt_sources_read(call.place.git, call.place.prefix);
+    call.goals = wt_goals_new(call.changes, call.base);
+    wt_goals_find_uses(call.goals, call.sources);
     wt_changed_lines_use(call.engine, call.changes, call.base);
     g_autoptr(WtJsonFile) rules = NULL;
     g_autoptr(WtImpact) plan = wt_impact_new(project, call.changes, call.base, call.place.prefix);

@@ -56,6 +56,9 @@ static cJSON *list_changed_code(const WtChanges *changes)
     WT_EACH(const WtChange, change, changes ? changes->files : NULL)
         if (!change->deleted && wt_file_may_run_on_server(change->path))
             wt_json_push(paths, "%s", change->path);
+    WT_EACH(const char, path, changes ? changes->followed : NULL)
+        if (wt_file_may_run_on_server(path))
+            wt_json_push(paths, "%s", path);
     return paths;
 }
 

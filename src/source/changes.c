@@ -178,6 +178,7 @@ WtChanges *wt_changes_since(const WtGit *git, const char *commit, GError **error
     g_mutex_init(&changes->lock);
     changes->git = git;
     changes->files = g_ptr_array_new_with_free_func(free_change);
+    changes->followed = g_ptr_array_new_with_free_func(g_free);
     changes->by_path = g_hash_table_new(g_str_hash, g_str_equal);
     changes->submodules = g_ptr_array_new_with_free_func(free_submodule);
     changes->commit = g_strdup(commit);
@@ -197,10 +198,24 @@ void wt_changes_free(WtChanges *changes)
 {
     g_hash_table_unref(changes->by_path);
     g_ptr_array_unref(changes->files);
+    g_ptr_array_unref(changes->followed);
     g_ptr_array_unref(changes->submodules);
     g_mutex_clear(&changes->lock);
     g_free(changes->commit);
     g_free(changes);
+}
+
+void wt_changes_follow(WtChanges *changes, const char *path)
+{
+    if (!wt_changes_counts_lines(changes, path))
+        g_ptr_array_add(changes->followed, g_strdup(path));
+}
+
+bool wt_changes_counts_lines(const WtChanges *changes, const char *path)
+{
+    return changes &&
+           (g_hash_table_contains(changes->by_path, path) ||
+            g_ptr_array_find_with_equal_func(changes->followed, path, g_str_equal, NULL));
 }
 
 static char *read_old_text(const WtChanges *changes, const WtChange *change)

@@ -18,8 +18,9 @@ typedef struct {
 } WtChange;
 
 typedef struct WtChanges {
-    char *commit;     /* the merge base */
-    GPtrArray *files; /* of WtChange, sorted by path */
+    char *commit;        /* the merge base */
+    GPtrArray *files;    /* of WtChange, sorted by path */
+    GPtrArray *followed; /* the paths that wt_changes_follow has added */
     /* private */
     const WtGit *git;
     GHashTable *by_path;
@@ -38,6 +39,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtChanges, wt_changes_free)
 
 /* The change to path with its texts and hunks, or NULL if there is none. changes may be NULL. */
 const WtChange *wt_changes_load(WtChanges *changes, const char *path);
+
+/* Has the lines of an unchanged file counted too, though no report lists them. Before any run. */
+void wt_changes_follow(WtChanges *changes, const char *path);
+
+/* Whether a file is changed or followed. changes may be NULL. */
+bool wt_changes_counts_lines(const WtChanges *changes, const char *path);
 
 /* "added", "deleted", "renamed" or "modified". */
 const char *wt_change_status(const WtChange *change);

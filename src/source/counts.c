@@ -55,7 +55,7 @@ static GArray *list_places(const WtServed *served)
 {
     g_autofree bool *changed = g_new(bool, served->origins->len);
     for (guint i = 0; i < served->origins->len; i++)
-        changed[i] = wt_tree_is_changed(served->tree, wt_served_origin(served, (int)i)->path);
+        changed[i] = wt_tree_counts_lines(served->tree, wt_served_origin(served, (int)i)->path);
     GArray *places = g_array_new(FALSE, FALSE, sizeof(Place));
     for (guint i = 0; i < served->points->len; i++) {
         Place place = { .point = wt_served_point(served, i) };

@@ -5,8 +5,8 @@
 
 typedef struct WtCounts WtCounts;
 
-/* served must outlive it. It finds the functions of all its files, and marks only in those that its
- * tree calls changed. */
+/* served must outlive it. It finds the functions of all its files, and marks only in those whose
+ * lines its tree counts. */
 WtCounts *wt_counts_new(const WtServed *served);
 void wt_counts_free(WtCounts *counts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtCounts, wt_counts_free)

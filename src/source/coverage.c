@@ -100,7 +100,7 @@ void wt_coverage_merge(WtCoverage *coverage, const WtCoverage *other)
     GHashTableIter files;
     g_hash_table_iter_init(&files, other->files);
     for (const WtFileCoverage *from; g_hash_table_iter_next(&files, NULL, (void **)&from);) {
-        if (!wt_changes_load(coverage->changes, from->path))
+        if (!wt_changes_counts_lines(coverage->changes, from->path))
             continue;
         WtFileCoverage *file = wt_coverage_ensure_file(coverage, from->path, from->text);
         file->stale = file->stale || from->stale;

@@ -44,7 +44,7 @@ WtFileCoverage *wt_coverage_ensure_file(WtCoverage *coverage, const char *path,
 /* Notes that origin was loaded, and lends its file. */
 WtFileCoverage *wt_coverage_add(WtCoverage *coverage, const WtOrigin *origin);
 
-/* Adds what other has of the changed files. */
+/* Adds what other has of the changed and the followed files. */
 void wt_coverage_merge(WtCoverage *coverage, const WtCoverage *other);
 
 void wt_file_coverage_mark(WtFileCoverage *file, int line, int column, bool ran);

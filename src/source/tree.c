@@ -130,6 +130,11 @@ bool wt_tree_is_changed(const WtTree *tree, const char *path)
     return tree->changes && g_hash_table_contains(tree->changes->by_path, path);
 }
 
+bool wt_tree_counts_lines(const WtTree *tree, const char *path)
+{
+    return wt_changes_counts_lines(tree->changes, path);
+}
+
 static void index_file(WtTree *tree, const char *name)
 {
     WtFileKind kind = wt_file_kind(name);

@@ -53,3 +53,6 @@ const char *wt_tree_find_page(WtTree *tree, const char *url, const WtLines *part
 void wt_tree_set_changes(WtTree *tree, WtChanges *changes);
 
 bool wt_tree_is_changed(const WtTree *tree, const char *path);
+
+/* Whether it is changed or followed; see wt_changes_follow. */
+bool wt_tree_counts_lines(const WtTree *tree, const char *path);

@@ -159,3 +159,18 @@ require('http').createServer(({ url }, response) => {
     assert.match(stdout, /^PASS [^]*^warning: changed line not known to have run: work.js:9 \(not all exceptions/m);
   });
 }
+
+for (const [language, server, name, text, edit] of [
+  ['Node', NODE, 'limits.cjs', 'const MOST = 5;\nmodule.exports = { MOST };\n', ['server.cjs', 'serve({', "const { MOST } = require('./limits.cjs');\nserve({\n  '/most': () => MOST,"]],
+  ['Python', PYTHON, 'limits.py', 'MOST = 5\n', ['server.py', 'serve({', 'from limits import MOST\ndef most():\n    return str(MOST)\nserve({\n    "/": lambda: "Home",\n    "/most": most,']],
+]) {
+  test(`verify proves a ${language} server's constant by its use in another file`, async (t) => {
+    const repo = await makeApp(t, server);
+    repo.git('rm', '-r', '--quiet', '.web-tester/journeys');
+    repo.edit(...edit);
+    repo.commit({ [name]: text });
+    repo.edit(name, '5', '6');
+    assert.match((await repo.run(['verify'])).stdout, /^unproven: limits.\w+:1 sets MOST, but its use at server/m);
+    assert.match((await repo.run(['verify', '/most'])).stdout, /^PASS /);
+  });
+}

@@ -42,6 +42,7 @@ for (const [what, edits, status, output] of [
   ['a broken handler beside a new label', [['index.html', 'greet()">Hello there', 'gret()">Hello again']], 1, /gret is not defined/],
   ['a harmless handler', [['index.html', 'greet()">Hello there', 'greet(1)">Hello again']], 0, /^warning: a branch or handler may not have run: index.html:2$/m],
   ['a harmless constant', [['app.js', 'vat: 2', 'vat: 3']], 0, /^reached app.js:1: \/, click:.*Price/m],
+  ['a harmless constant of another file', [['lib.js', "'kg'", "'lb'"]], 0, /^reached lib.js:1: \/, click:.*Price/m],
   ['a deleted function that nothing calls', [['lib.js', 'function spare() {\n  return 1;\n}\n', '']], 0, /^PASS/],
   ['a function that moves to another file', [['lib.js', MONEY, ''], ['app.js', TAX, MONEY + TAX]], 0, /^PASS/],
   ['a deleted function whose caller is out of reach', [['app.js', TAX, ''], ['index.html', 'id=price', 'id=price disabled']], 4, /^unproven: app.js no longer defines tax, which app.js:4 still uses$/m],
@@ -52,6 +53,28 @@ for (const [what, edits, status, output] of [
     const run = await repo.verify();
     assert.equal(run.status, status, run.output);
     assert.match(run.stdout, output);
+  });
+}
+
+const LIMITS = 'export const LIMITS = {\n  most: 5,\n};\n';
+for (const [how, limits, imports, use] of [
+  ['under another name', LIMITS, "import { LIMITS as bounds } from './limits.js';", 'bounds.most'],
+  ['through an index', 'const LIMITS = {\n  most: 5,\n};\nexport { LIMITS };\n', "import { LIMITS } from './all.js';", 'LIMITS.most'],
+  ['on a line of its own', LIMITS, "import {\n  LIMITS,\n} from './limits.js';", 'LIMITS.most'],
+  ['with its whole module', LIMITS, "import * as all from './limits.js';", 'all.LIMITS.most'],
+  ['as a default', 'export default {\n  most: 5,\n};\n', "import bounds from './limits.js';", 'bounds.most'],
+]) {
+  test(`a constant that is imported ${how} is proved only by its use`, async (t) => {
+    const html = '<button disabled>Count</button><script type=module src=/app.js></script>';
+    const files = { 'index.html': html, 'limits.js': limits, 'all.js': "export * from './limits.js';\n", 'app.js': `${imports}\ndocument.querySelector('button').onclick = () => {\n  document.title = ${use} ?? 'none';\n};\n` };
+    const repo = new Repository(t, files);
+    const verify = async () => {
+      repo.edit('limits.js', 'most: ', 'most: 1');
+      return (await repo.run(['verify', '--serve', '.', '--budget', '600'])).stdout;
+    };
+    assert.match(await verify(), /^UNPROVEN [^]*^unproven: limits.js:2 sets \w+, but its use at app.js:[35] was not seen to run$/m);
+    repo.commit({ 'index.html': html.replace(' disabled', '') });
+    assert.match(await verify(), /^PASS [^]*^reached limits.js:2: \/, click:.*Count/m);
   });
 }
 

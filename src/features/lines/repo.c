@@ -17,6 +17,10 @@ static void index_changes(WtRepo *repo)
         g_hash_table_add(repo->changed_names, (char *)wt_path_base(change->path));
         repo->changed_kinds |= wt_file_kind(change->path);
     }
+    WT_EACH(const char, path, repo->changes ? repo->changes->followed : NULL) {
+        g_hash_table_add(repo->changed_names, (char *)wt_path_base(path));
+        repo->changed_kinds |= wt_file_kind(path);
+    }
     /* An edit that was taken back leaves the page with a changed copy. */
     GHashTableIter edited;
     g_hash_table_iter_init(&edited, repo->edited);

@@ -53,6 +53,18 @@ static const char *find_lack(const WtGoal *goal, const cJSON *proof, bool doubts
     }
 }
 
+/* Why unchanged code keeps a goal from being reached, or NULL. The caller frees. */
+static char *describe_idle_use(const WtGoal *goal)
+{
+    const WtUse *use = wt_goal_is_reached(goal) ? NULL : goal->idle_use;
+    if (!use)
+        return NULL;
+    return use->changed_line ? g_strdup_printf("sets %s, but its use at %s:%d was not seen to run",
+                                               use->name, use->path, use->line)
+                             : g_strdup_printf("no longer defines %s, which %s:%d still uses",
+                                               use->name, use->path, use->line);
+}
+
 G_GNUC_PRINTF(2, 3) static void advise(cJSON *result, const char *format, ...)
 {
     va_list values;
@@ -142,11 +154,11 @@ void wt_verify_give_account(WtDraft *draft, const WtGoals *goals, const WtSearch
     int listed[3] = { 0 };
     WT_EACH(const WtGoal, goal, wt_goals_list(goals)) {
         const cJSON *proof = wt_proofs_find(record->proofs, goal);
-        const WtUse *use = goal->first ? NULL : goal->idle_use;
-        g_autofree char *loss =
-            use ? g_strdup_printf("no longer defines %s, which %s:%d still uses", use->name,
-                                  use->path, use->line)
-                : NULL;
+        const WtUse *use = goal->idle_use;
+        g_autofree char *loss = describe_idle_use(goal);
+        if (use && !loss && !failed && listed[2]++ < MOST_LISTED)
+            wt_draft_add(draft, WT_WARNING, "changes", "a use of %s was not seen to run: %s:%d",
+                         use->name, use->path, use->line);
         const char *lack = loss ? loss : find_lack(goal, proof, doubts);
         g_autofree char *place = wt_goal_describe_place(goal);
         bool is_markup = wt_file_kind(goal->change->path) == WT_FILE_PAGE;

@@ -57,10 +57,15 @@ bool wt_file_is_code(const char *path)
     return wt_file_kind(path) || is_python(path);
 }
 
+bool wt_file_is_tooling(const char *path)
+{
+    return matches(TOOLING, path);
+}
+
 /* A module of types alone is compiled away. */
 bool wt_change_is_never_loaded(const WtChange *change)
 {
-    return matches(TOOLING, change->path) ||
+    return wt_file_is_tooling(change->path) ||
            (g_str_has_suffix(change->path, ".ts") &&
             !matches("(?m)^\\s*(export\\s+)?(default|async|function|const|let|var|class|enum)\\b|^["
                      "\\w.]+\\(|^export \\*|^export \\{",

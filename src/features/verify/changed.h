@@ -18,6 +18,9 @@ WtLineState *wt_change_mark_lines(const WtChange *change);
 /* Whether it is in a language whose lines can be followed. */
 bool wt_file_is_code(const char *path);
 
+/* Whether it is for the build, the database or the type checker. */
+bool wt_file_is_tooling(const char *path);
+
 /* Whether a loaded change is to code that no page is expected to run. */
 bool wt_change_is_never_loaded(const WtChange *change);
 

@@ -206,12 +206,20 @@ static void add_file(WtGoals *goals, const WtChange *change)
                                       : WT_GOAL_UNOBSERVABLE);
 }
 
-/* Only the lines of changed files are counted, so a use in another file is never known to have run.
- */
 static bool has_run(const WtGoals *goals, const WtUse *use)
 {
     const WtFileCoverage *file = g_hash_table_lookup(goals->coverage->files, use->path);
-    return file && wt_line_has_run(file, use->line);
+    return file && wt_place_has_run(file, use->line, use->column);
+}
+
+/* Whether anything has read the value that `like` is a use of. */
+static bool is_read(const WtGoals *goals, const WtUse *like)
+{
+    WT_EACH(const WtUse, use, goals->uses)
+        if (use->change == like->change && use->changed_line == like->changed_line &&
+            has_run(goals, use))
+            return true;
+    return false;
 }
 
 static void await_users(WtGoals *goals, const WtChange *change)
@@ -223,7 +231,7 @@ static void await_users(WtGoals *goals, const WtChange *change)
         dangling = dangling || use->changed_line ? dangling : use;
         WtGoal *goal = (WtGoal *)wt_goals_find(goals, change->path, use->changed_line);
         if (use->changed_line && goal && goal->is_outside && wt_goal_is_reached(goal)) {
-            goal->state = WT_GOAL_PARTLY;
+            goal->state = is_read(goals, use) ? WT_GOAL_PARTLY : WT_GOAL_NOT_RUN;
             goal->idle_use = use;
         }
     }
@@ -321,6 +329,8 @@ void wt_goals_find_uses(WtGoals *goals, const GPtrArray *sources)
             wt_change_needs_proof(goals->changes, change) &&
             !wt_change_is_never_loaded(wt_changes_load(goals->changes, change->path)))
             wt_uses_find(goals->uses, wt_changes_load(goals->changes, change->path), sources);
+    WT_EACH(const WtUse, use, goals->uses)
+        wt_changes_follow(goals->changes, use->path);
     list_goals(goals);
 }
 

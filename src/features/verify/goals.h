@@ -49,7 +49,8 @@ const WtGoal *wt_goals_find(const WtGoals *goals, const char *path, int line);
 /* Adds what a run has covered, which may be NULL, and the phrases that its page showed. */
 void wt_goals_add(WtGoals *goals, const WtCoverage *coverage, const cJSON *phrases);
 
-/* From now on, a goal also waits for the unchanged code that uses what it edited or removed. */
+/* From now on, a goal also waits for the unchanged code that uses what it edited or removed.
+ * The changes then follow that code's files, so this comes before any run. */
 void wt_goals_find_uses(WtGoals *goals, const GPtrArray *sources);
 
 /* Markup leaves no counts, so a changed place in it is reached when a page shows one of its

@@ -27,7 +27,7 @@ typedef struct {
     WtSearchRecord *record;
     WtGoals *goals;
     WtFaults faults;
-    GPtrArray *sources, *known_pages;
+    GPtrArray *known_pages;
     cJSON *settings, *selectors; /* what the changed CSS rules name */
     WtLeads *leads;
     WtMoves *moves;
@@ -43,7 +43,6 @@ static void clear_search(Search *search)
     g_clear_pointer(&search->walk, wt_walk_free);
     g_clear_pointer(&search->moves, wt_moves_free);
     g_clear_pointer(&search->leads, wt_leads_free);
-    g_clear_pointer(&search->sources, g_ptr_array_unref);
     g_ptr_array_unref(search->known_pages);
     g_hash_table_unref(search->faults.known);
     cJSON_Delete(search->settings);
@@ -66,7 +65,7 @@ void wt_search_record_clear(WtSearchRecord *record)
 static bool is_unique(const char *text, const char *path, void *data)
 {
     const Search *search = data;
-    WT_EACH(const WtSourceFile, file, search->sources)
+    WT_EACH(const WtSourceFile, file, search->options->sources)
         if (!g_str_equal(file->path, path) && strstr(file->lines->text, text))
             return false;
     return true;
@@ -124,7 +123,7 @@ static void read_rules(Search *search)
 static void follow_leads(Search *search)
 {
     WtLeads *earlier = search->leads;
-    search->leads = wt_leads_new(search->sources, search->goals);
+    search->leads = wt_leads_new(search->options->sources, search->goals);
     wt_moves_follow(search->moves, search->leads);
     g_clear_pointer(&earlier, wt_leads_free);
 }
@@ -136,9 +135,9 @@ static void prepare(Search *search)
     wt_goals_find_phrases(search->goals, is_unique, search);
     wt_memory_each(wt_engine_get_project(engine), note_known_page, search);
     read_rules(search);
-    search->moves = wt_moves_new(&(WtMovesOptions){ engine, search->sources, options->named,
-                                                    search->known_pages, search->settings,
-                                                    options->walker.writes });
+    search->moves = wt_moves_new(&(WtMovesOptions){ engine, search->options->sources,
+                                                    options->named, search->known_pages,
+                                                    search->settings, options->walker.writes });
     follow_leads(search);
 }
 
@@ -421,8 +420,6 @@ bool wt_search(const WtSearchOptions *options, WtGoals *goals, WtDraft *draft,
         .settings = cJSON_CreateArray(),
         .selectors = cJSON_CreateArray(),
     };
-    search.sources = wt_sources_read(options->git, options->prefix);
-    wt_goals_find_uses(goals, search.sources);
     wt_proofs_update(record->proofs, goals, NULL, NULL, NULL);
     if (!options->budget_ms || !find_patience(&search))
         return true;

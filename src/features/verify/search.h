@@ -4,8 +4,7 @@
 
 typedef struct {
     WtWalker walker;
-    const WtGit *git;
-    const char *prefix;     /* the project's folder within the repository */
+    GPtrArray *sources;     /* of WtSourceFile */
     const GPtrArray *named; /* full URLs, below which it stays; may be empty */
     int budget_ms;
     const char *folder; /* for pictures and replays */

@@ -51,13 +51,20 @@ bool wt_line_always_throws(const WtFileCoverage *file, const WtFunction *functio
     return true;
 }
 
-bool wt_line_has_run(const WtFileCoverage *file, int line)
+bool wt_place_has_run(const WtFileCoverage *file, int line, int column)
 {
+    bool has_marks = false;
+    bool has_idle_mark = false;
     for (guint i = 0; i < file->marks->len; i++) {
         const WtMark *mark = &g_array_index(file->marks, WtMark, i);
-        if (mark->line == line && !mark->ran)
-            return false;
+        if (mark->line == line && mark->column == column && mark->ran)
+            return true;
+        has_marks = has_marks || mark->line == line;
+        has_idle_mark = has_idle_mark || (mark->line == line && !mark->ran);
     }
+    /* Of a page, only the insides of script elements are counted. */
+    if (has_idle_mark || (!has_marks && wt_file_kind(file->path) == WT_FILE_PAGE))
+        return false;
     for (guint i = 0; i < file->functions->len; i++) {
         const WtFunction *function = &g_array_index(file->functions, WtFunction, i);
         if (function->first <= line && line <= function->last && !function->ran)

@@ -11,5 +11,6 @@ bool wt_line_is_statement(const char *text);
  */
 bool wt_line_always_throws(const WtFileCoverage *file, const WtFunction *function, int line);
 
-/* Whether any line ran, changed or not. One with no count of its own ran if its function did. */
-bool wt_line_has_run(const WtFileCoverage *file, int line);
+/* Whether the code at a place ran, changed or not. With no count of its own, it ran if all of its
+ * line and its function did. */
+bool wt_place_has_run(const WtFileCoverage *file, int line, int column);

@@ -1,6 +1,7 @@
 #include "features/verify/uses.h"
 
 #include "base/list.h"
+#include "features/verify/changed.h"
 #include "source/kind.h"
 
 #define MOST_NAMES 40
@@ -31,6 +32,8 @@
 #define KEYWORDS "^(as|from|type|default|async|function|const|let|var|class|extends)$"
 #define TOP_LEVEL_VALUE                                                                            \
     "^(?:export\\s+)?(?:(?:const|let|var)\\s+)?([\\w$]+)\\s*(?::[^=]+)?=(?![=>])"
+/* The name of a value that a module exports as a whole. */
+#define WHOLE_MODULE "default"
 
 static bool matches(const char *pattern, const char *text)
 {
@@ -98,6 +101,26 @@ GPtrArray *wt_uses_new(void)
     return g_ptr_array_new_with_free_func(free_use);
 }
 
+/* The line at the margin with which the top-level statement around a line starts. */
+static const char *find_statement(const WtLines *code, int line)
+{
+    while (line > 1 && strchr(" \t)]}", *wt_lines_get(code, line)))
+        line--;
+    return wt_lines_get(code, line);
+}
+
+/* An import or an export runs when its module loads, and does nothing with the value. */
+static bool only_hands_on(const WtLines *code, int line)
+{
+    const char *text = wt_lines_get(code, line);
+    if (matches("^(import|from)\\s|^(const|let|var)\\s*\\{[^=]*$", find_statement(code, line)) ||
+        matches("\\}\\s*=\\s*require\\([^()]*\\);?\\s*$", text))
+        return true;
+    return matches("^(export\\s*(\\{|default\\b)|(module\\.)?exports\\b)",
+                   find_statement(code, line)) &&
+           !matches("[^\\w$\\s,.:={};]|\\breturn\\b", text);
+}
+
 /* Adds a copy of `like` for each line of code that reads its name, after `owner` and a dot if there
  * is one. A property, a key, and a word among other words are no use. */
 static void add_lines(GPtrArray *uses, const WtUse *like, const char *path, const WtLines *code,
@@ -107,16 +130,20 @@ static void add_lines(GPtrArray *uses, const WtUse *like, const char *path, cons
         "^(?!\\s*(import|from)\\s).*?(^\\s*|[^\\w$.\\s>/-]\\s*|[-/"
         ">]\\s+|\\.\\.\\.|\\b(return|await|"
         "new|in|of|not|and|or|if|elif|else|while|with|yield|raise|throw|extends)\\s+)"
-        "\\Q%s%s%s\\E(?![\\w$-]|\\s*=(?!=)|:\\s+\\S| +(?!(if|else|for|in|is|and|or|as)\\b)\\w)",
+        "\\K\\Q%s%s%s\\E(?![\\w$-]|\\s*=(?!=)|:\\s+\\S| +(?!(if|else|for|in|is|and|or|as)\\b)\\w)",
         owner ? owner : "", owner ? "." : "", like->name);
     g_autoptr(GRegex) regex = compile(pattern);
     int left = MOST_USES;
     for (int line = 1; regex && line <= code->count && left; line++) {
         const char *text = wt_lines_get(code, line);
-        if (!strstr(text, like->name) || !g_regex_match(regex, text, 0, NULL))
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!strstr(text, like->name) || !g_regex_match(regex, text, 0, &match) ||
+            (like->changed_line && only_hands_on(code, line)))
             continue;
-        WtUse use = { like->change, g_strdup(like->name), like->changed_line, g_strdup(path),
-                      line };
+        WtUse use = {
+            like->change, g_strdup(like->name), like->changed_line, g_strdup(path), line, 0
+        };
+        g_match_info_fetch_pos(match, 0, &use.column, NULL);
         g_ptr_array_add(uses, g_memdup2(&use, sizeof use));
         left--;
     }
@@ -140,6 +167,47 @@ static bool is_defined_elsewhere(const WtUse *like, const GPtrArray *sources)
     return false;
 }
 
+/* The first group of the first match, or NULL. The caller frees. */
+static char *capture(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = compile(pattern);
+    g_autoptr(GMatchInfo) match = NULL;
+    return regex && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+/* The name under which a script imports all of a module, or its default export. The caller frees.
+ */
+static char *name_import(const char *module, const char *text)
+{
+    g_autofree char *pattern = g_strdup_printf(
+        "\\b(?:as|import|const|let|var)\\s+([\\w$]+)\\s*(?:,\\s*\\{[^{}]*\\}\\s*)?"
+        "(?:from\\s*|=\\s*require\\()[\"'][^\"']*/\\Q%s\\E(?:/index)?(?:\\.\\w+)?[\"']",
+        module);
+    return capture(pattern, text);
+}
+
+/* The name that a file gives to an imported one, or NULL if it keeps it. The caller frees. */
+static char *name_alias(const char *name, const char *text)
+{
+    g_autofree char *pattern = g_strdup_printf(
+        "\\bimport\\s[\\w$\\s,{(]{0,2000}?(?<![\\w$])\\Q%s\\E\\s+as\\s+([\\w$]+)", name);
+    return capture(pattern, text);
+}
+
+static void add_importers(GPtrArray *uses, const WtUse *like, const GPtrArray *sources)
+{
+    g_autofree char *module = wt_source_name_module(like->change->path);
+    WT_EACH(const WtSourceFile, file, sources) {
+        WtUse renamed = *like;
+        g_autofree char *name = renamed.name =
+            strstr(file->lines->text, module) ? name_import(module, file->lines->text) : NULL;
+        g_autoptr(WtLines) code =
+            name && !wt_file_is_tooling(file->path) ? keep_code(file->lines, file->path) : NULL;
+        if (code)
+            add_lines(uses, &renamed, file->path, code, NULL);
+    }
+}
+
 static void add_other_files(GPtrArray *uses, const WtUse *like, const GPtrArray *sources)
 {
     const WtChange *change = like->change;
@@ -153,18 +221,29 @@ static void add_other_files(GPtrArray *uses, const WtUse *like, const GPtrArray 
         "^\\s*(from\\s+\\S+\\s+)?import\\s[\\w ,]*\\b\\Q%1$s\\E\\b[\\w ,]*$|\\* as \\Q%1$s\\E\\b|"
         "\\b\\Q%1$s\\E\\s*=\\s*require\\(",
         module);
-    bool is_global = is_classic_script(change) && !is_defined_elsewhere(like, sources);
+    /* An edited name that no other file defines may come by way of a file that re-exports it. */
+    g_autofree char *imports_indirectly = g_strdup_printf(
+        "\\bimport\\s*\\{[^{}]*(?<![\\w$])\\Q%s\\E\\b[^{}]*\\}\\s*from\\s*[\"']([.~$#]|@/)",
+        like->name);
+    bool is_unique = !is_defined_elsewhere(like, sources);
+    bool is_global = is_classic_script(change) && is_unique;
     WT_EACH(const WtSourceFile, file, sources) {
         const char *text = file->lines->text;
-        if (g_str_equal(file->path, change->path) || !strstr(text, like->name))
+        if (g_str_equal(file->path, change->path) || !strstr(text, like->name) ||
+            (like->changed_line && wt_file_is_tooling(file->path)))
             continue;
         g_autoptr(WtLines) code = keep_code(file->lines, file->path);
         bool may_see = is_global && !g_str_has_suffix(file->path, ".py");
         g_autoptr(GHashTable) own = may_see ? list_names(code, true) : NULL;
-        if (matches(imports_name, text) || (own && !g_hash_table_contains(own, like->name)))
-            add_lines(uses, like, file->path, code, NULL);
-        else if (matches(imports_module, text))
-            add_lines(uses, like, file->path, code, module);
+        g_autofree char *owner = name_import(module, text);
+        g_autofree char *alias = name_alias(like->name, text);
+        WtUse renamed = *like;
+        renamed.name = alias ? alias : like->name;
+        if (matches(imports_name, text) || (own && !g_hash_table_contains(own, like->name)) ||
+            (like->changed_line && is_unique && matches(imports_indirectly, text)))
+            add_lines(uses, &renamed, file->path, code, NULL);
+        else if (owner || matches(imports_module, text))
+            add_lines(uses, like, file->path, code, owner ? owner : module);
     }
 }
 
@@ -203,15 +282,13 @@ static void add_removed(GPtrArray *uses, const WtChange *change, const WtLines *
 /* The name of the top-level value that holds a line, or NULL. The caller frees. */
 static char *name_value(const WtLines *code, int line)
 {
-    while (line > 1 && strchr(" \t)]}", *wt_lines_get(code, line)))
-        line--;
-    const char *text = wt_lines_get(code, line);
-    g_autoptr(GRegex) regex = compile(TOP_LEVEL_VALUE);
-    g_autoptr(GMatchInfo) match = NULL;
+    const char *text = find_statement(code, line);
     /* A function has counts of its own. */
-    return g_regex_match(regex, text, 0, &match) && !matches("=>|\\bfunction\\b", text)
-               ? g_match_info_fetch(match, 1)
-               : NULL;
+    if (matches("=>|\\bfunction\\b", text))
+        return NULL;
+    return matches("^(export default|module\\.exports\\s*=)\\s*[{\\[]", text)
+               ? g_strdup(WHOLE_MODULE)
+               : capture(TOP_LEVEL_VALUE, text);
 }
 
 static void add_edited(GPtrArray *uses, const WtChange *change, const WtLines *code,
@@ -223,12 +300,14 @@ static void add_edited(GPtrArray *uses, const WtChange *change, const WtLines *c
         if (!hunk->new_count && !strchr(" \t", *wt_lines_get(change->old, hunk->old_start)))
             continue;
         g_autofree char *name = name_value(code, hunk->new_start);
-        /* The users of a new name have changed too. */
-        if (!name || !strstr(change->old->text, name))
-            continue;
         WtUse like = { .change = change, .name = name, .changed_line = hunk->new_start };
-        add_lines(uses, &like, change->path, code, NULL);
-        add_other_files(uses, &like, sources);
+        if (!g_strcmp0(name, WHOLE_MODULE)) {
+            add_importers(uses, &like, sources);
+        } else if (name && strstr(change->old->text, name)) {
+            /* The users of a new name have changed too, so only an old one is followed. */
+            add_lines(uses, &like, change->path, code, NULL);
+            add_other_files(uses, &like, sources);
+        }
     }
 }
 

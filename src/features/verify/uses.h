@@ -9,7 +9,7 @@ typedef struct {
     char *name;
     int changed_line; /* in the name's value; 0 if the change has removed the name */
     char *path;       /* of the file that uses it */
-    int line;
+    int line, column;
 } WtUse;
 
 /* An empty array that frees the WtUse put in it. */
