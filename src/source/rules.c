@@ -1,6 +1,7 @@
 #include "source/rules.h"
 
 #include "base/list.h"
+#include "source/values.h"
 
 #define NESTING_LIMIT 64
 
@@ -305,6 +306,50 @@ static void mark_rule(WtFileCoverage *file, const WtChange *change, const GPtrAr
             wt_file_coverage_mark(file, line, line == rule->line ? rule->column : indent, used);
         }
     }
+}
+
+/* Rules are paired by their selectors, so one of several with the same may have the wrong partner.
+ */
+static bool has_own_selector(const GPtrArray *sources, const Rule *rule)
+{
+    WT_EACH(const Rule, other, sources)
+        if (other != rule && g_str_equal(other->selector, rule->selector))
+            return false;
+    return true;
+}
+
+static bool has_old_line(const WtSheet *sheet, const Rule *rule, const WtChange *change, int line)
+{
+    const WtHunk *hunk = wt_diff_find(change->hunks, line);
+    if (!hunk || hunk->old_count != hunk->new_count)
+        return false;
+    const char *now = wt_lines_get(change->new, line);
+    const char *before = wt_lines_get(change->old, hunk->old_start + line - hunk->new_start);
+    g_autofree char *served = squeeze(sheet->served->units + rule->start, rule->end - rule->start);
+    return count_served(served, now) < 0 && count_served(served, before) > 0 &&
+           wt_css_values_differ(before, now) &&
+           has_own_selector(sheet->sources->pdata[0], rule->source);
+}
+
+bool wt_sheet_is_older(const WtSheet *sheet, WtChanges *changes)
+{
+    const WtOrigin *origin = wt_served_origin(sheet->served, 0);
+    const WtChange *change = wt_changes_load(changes, origin->path);
+    /* The two are read at different times, and differ if the file was saved in between. */
+    if (!change || !g_str_equal(change->new->text, origin->file->text))
+        return false;
+    const GPtrArray *sources = sheet->sources->pdata[0];
+    WT_EACH(const Rule, rule, sheet->rules) {
+        guint index;
+        /* The lines of a rule that holds others are not all its own. */
+        if (!g_ptr_array_find((GPtrArray *)sources, rule->source, &index) ||
+            skip_nested(sources, index) != index + 1)
+            continue;
+        for (int line = rule->source->line; line <= rule->source->last; line++)
+            if (has_old_line(sheet, rule, change, line))
+                return true;
+    }
+    return false;
 }
 
 bool wt_sheet_is_convincing(const WtSheet *sheet)

@@ -13,6 +13,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WtSheet, wt_sheet_free)
 /* Whether most rules of its first origin were found in it. */
 bool wt_sheet_is_convincing(const WtSheet *sheet);
 
+/* For a sheet with no map that was made from its one origin alone: whether it is proved to have a
+ * declaration as it was before the change. changes may be NULL. */
+bool wt_sheet_is_older(const WtSheet *sheet, WtChanges *changes);
+
 /* used is a set of the offsets, plus 1, at which the rules that matched start. */
 void wt_sheet_report(const WtSheet *sheet, GHashTable *used, WtCoverage *coverage);
 

@@ -61,3 +61,23 @@ describe('stale code', { concurrency: true }, () => {
     await mustExit(0, repo, ['inspect', '/', '--quick']);
   });
 });
+
+for (const [before, after, isProof] of [
+  ['color: green', 'color: teal', true],
+  ['margin: 0 4px', 'margin: 0 6px', true],
+  ['color: #fff', 'color: white', false],
+  ['color: gray', 'color: grey', false],
+  ['margin: 16px', 'margin: 1rem', false],
+]) {
+  test(`a component's styles with "${before}" for "${after}" ${isProof ? 'fail as stale' : "may be a tool's work"}`, async (t) => {
+    const repo = new Repository(t, { 'src/Note.vue': `<template><p class="note">Hello</p></template>\n<style scoped>\n.note {\n  ${before};\n}\n</style>\n` });
+    const name = `${repo.path('src/Note.vue')}?vue&type=style&index=0&lang.css`;
+    const site = await serve(t, { '/': `<p class=note data-v-1>Hello</p><script>
+      const style = Object.assign(document.createElement('style'), { textContent: '.note[data-v-1] { ${before}; }' });
+      style.dataset.viteDevId = ${JSON.stringify(name)};
+      document.head.append(style)</script>` });
+    repo.edit('src/Note.vue', before, after);
+    const { stdout } = await repo.run(['inspect', site.origin, '--quick']);
+    assert.match(stdout, isProof ? /^FAIL [^]*^1. the server gives an older copy of src\/Note.vue$/m : /^PASS [^]*the server may be stale/);
+  });
+}

@@ -244,6 +244,15 @@ static bool read_as(WtSheets *sheets, const Sheet *sheet, const char *path, Read
     return reading->rules && wt_sheet_is_convincing(reading->rules);
 }
 
+/* Vite names the one file that such a sheet was made from, but gives no copy of it. */
+static bool has_older_rule(const WtSheets *sheets, const Sheet *sheet, const Reading *reading)
+{
+    return sheet->file && !has_map(sheet) && reading->rules &&
+           !g_strcmp0(wt_served_origin(reading->served, 0)->path,
+                      wt_tree_find(sheets->repo->tree, sheet->file, NULL)) &&
+           wt_sheet_is_older(reading->rules, sheets->repo->changes);
+}
+
 /* Sheets may be announced while a map is fetched. */
 static GPtrArray *list_sheets(const WtSheets *sheets)
 {
@@ -262,7 +271,8 @@ void wt_sheets_list_older(WtSheets *sheets, cJSON *copies)
     WT_EACH(Sheet, sheet, list) {
         g_auto(Reading) reading = { 0 };
         read_named(sheets, sheet, &reading);
-        if (wt_served_has_older(reading.served, sheets->repo->changes))
+        if (wt_served_has_older(reading.served, sheets->repo->changes) ||
+            has_older_rule(sheets, sheet, &reading))
             wt_json_push(copies, "{url:%s,text:%s}", sheet->url, sheet->text);
     }
 }
@@ -291,6 +301,8 @@ static void report(const WtSheets *sheets, const Sheet *sheet, const Reading *re
     g_autoptr(WtCoverage) own =
         wt_run_is_resumed(sheets->run) ? wt_coverage_new(coverage->changes) : NULL;
     wt_sheet_report(reading->rules, sheet->used, own ? own : coverage);
+    if (has_older_rule(sheets, sheet, reading))
+        wt_coverage_add(own ? own : coverage, wt_served_origin(reading->served, 0))->older = true;
     if (own)
         wt_coverage_merge_current(coverage, own, sheets->repo, &sheet->delivery);
 }
