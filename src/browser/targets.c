@@ -3,9 +3,9 @@
 #include "browser/internal.h"
 
 static const char *const scripts[] = {
-    "inpage/main-hook.js", "inpage/main-crashes.js", "inpage/dom.js",  "inpage/clips.js",
-    "inpage/paint.js",     "inpage/seen.js",         "inpage/aria.js", "inpage/select.js",
-    "inpage/reach.js",     "inpage/act.js",          "inpage/pulse.js"
+    "inpage/main-hook.js", "inpage/main-crashes.js", "inpage/dom.js",  "inpage/wheel.js",
+    "inpage/clips.js",     "inpage/paint.js",        "inpage/seen.js", "inpage/aria.js",
+    "inpage/select.js",    "inpage/reach.js",        "inpage/act.js",  "inpage/pulse.js"
 };
 
 static void send_metrics(WtPage *page)

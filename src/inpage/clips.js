@@ -97,7 +97,7 @@ function wheeledEdges(pane, box) {
   const start = content.width && content.height ? content : box;
   const across = own.scrollWidth > own.clientWidth + 1 || start.left < box.left - 1;
   const down = own.scrollHeight > own.clientHeight + 1 || start.top < box.top - 1;
-  if (!(across || down) || !hasWheelHandler(pane, box)) return null;
+  if (!(across || down) || !hasWheelHandler(pane, box) || !isMovedByWheel(pane, { across })) return null;
   return {
     ...(across && { left: Math.min(box.left - own.scrollLeft, start.left), right: Infinity }),
     ...(down && { top: Math.min(box.top - own.scrollTop, start.top), bottom: Infinity }),

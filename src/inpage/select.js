@@ -280,11 +280,14 @@ function query(parts, next, testId, bySight) {
   }
   const unloaded = entersFrames && found.find((frame) => frame.loading === 'lazy' && frame.contentDocument?.URL === 'about:blank');
   if (unloaded) unloaded.scrollIntoView({ behavior: 'instant' });
-  const sight = bySight && found.length ? new Sight() : null;
-  return {
-    next, entersFrames, handles: found.map(handleOf),
-    visible: found.map((element) => (sight ? !sight.concealerOf(element) : isVisible(element))),
+  const answer = (/** @type {boolean[]} */ visible) => ({
+    next, entersFrames, handles: found.map(handleOf), visible,
     // It matters only for the choice among several.
     inert: found.length > 1 ? found.map(inertTest()) : [],
-  };
+  });
+  if (!bySight || !found.length) return answer(found.map((element) => isVisible(element)));
+  return Promise.resolve(lookPastWheels(() => {
+    const sight = new Sight();
+    return found.map((element) => !sight.concealerOf(element));
+  })).then(answer);
 }

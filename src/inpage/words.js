@@ -66,3 +66,13 @@ function findWords(pattern, typed) {
   if (texts.some((text) => words.test(text))) return true;
   return texts.some((text) => seamedRegex(pattern.text).test(text)) && holdersOf(pattern).slice(0, 20).some((holder) => words.test(spacedText(sight, holder)));
 }
+
+/** What `text=` asks. @param {Pattern} pattern @param {string} typed */
+function seesWords(pattern, typed) {
+  return lookPastWheels(() => findWords(pattern, typed));
+}
+
+/** What `no-text=` asks. @param {Pattern} pattern @param {string} typed */
+function seesText(pattern, typed) {
+  return lookPastWheels(() => findText(pattern, typed));
+}

@@ -65,6 +65,19 @@ const outlineOf = ({ result }) => result.steps.at(-1).output.split('\n');
 
 cases([
   { name: 'what is painted where a person can scroll is seen', html: pageOf(SEEN), expect: checksOf(SEEN, '') },
+  {
+    name: 'a wheel listener that only blocks or zooms shows nothing more',
+    html: `<div style="${PANE};overflow:hidden" onwheel="return false"><div style="height:900px"></div><p>Blocked</p></div>
+      <div style="${PANE};overflow:hidden" onwheel="firstChild.style.scale = self.zoom = (self.zoom ?? 1) * 2 ** Math.sign(event.deltaY)"><div style="padding-top:900px"><p id=zoomed>Zoomed</div></div>`,
+    expect: ['no-text=Blocked', 'no-selector=#zoomed', 'js=zoom === 1'],
+  },
+  {
+    name: 'the wheel is tried only where it matters, and the pane is put back',
+    html: `<div id=pane style="${PANE};overflow:hidden" onwheel="scrollTop += event.deltaY"><div style="height:900px"></div>Far down</div>
+      <div style="${PANE};overflow:hidden" onwheel="document.title = 'Turned'"><div style="height:900px">On top</div></div>`,
+    steps: ['expect:text=On top', 'expect:text=Far down'],
+    expect: ['js=pane.scrollTop === 0 && !document.title'],
+  },
   { name: 'what is clipped, turned away or without colour is not seen', html: pageOf(UNSEEN), expect: checksOf(UNSEEN, 'no-') },
   {
     name: 'text= finds none of what is not seen',

@@ -46,7 +46,7 @@ static cJSON *ask_frames(WtRun *run, const char *function, const cJSON *fields,
 
 static bool check_text(WtRun *run, const cJSON *fields, const WtDeadline *deadline, GError **error)
 {
-    g_autoptr(cJSON) found = ask_frames(run, "findWords", fields, deadline, error);
+    g_autoptr(cJSON) found = ask_frames(run, "seesWords", fields, deadline, error);
     if (!cJSON_IsNull(found))
         return found != NULL;
     if (!wt_json_true(fields, "passive"))
@@ -57,7 +57,7 @@ static bool check_text(WtRun *run, const cJSON *fields, const WtDeadline *deadli
 static bool check_no_text(WtRun *run, const cJSON *fields, const WtDeadline *deadline,
                           GError **error)
 {
-    g_autoptr(cJSON) found = ask_frames(run, "findText", fields, deadline, error);
+    g_autoptr(cJSON) found = ask_frames(run, "seesText", fields, deadline, error);
     return found && (cJSON_IsNull(found) || fail_showing(error, "found", found->valuestring));
 }
 
