@@ -93,7 +93,9 @@ static WtFileCoverage *join(WtCoverage *coverage, WtFileCoverage *copy)
     file->on_server = true;
     file->stale = file->stale || copy->stale;
     file->has_doubts = file->has_doubts || copy->has_doubts;
-    if (file->whole && wt_file_kind(file->path) == WT_FILE_COMPONENT) {
+    /* Of an Astro component, the browser runs only the scripts, and the server all the rest. */
+    if (file->whole && wt_file_kind(file->path) == WT_FILE_COMPONENT &&
+        !g_str_has_suffix(file->path, ".astro")) {
         wt_file_coverage_sort(file);
         wt_file_coverage_sort(copy);
         confirm_marks(file, copy);
@@ -115,7 +117,7 @@ static void join_as_unrun(WtCoverage *coverage, const WtFileCoverage *copy)
     if (g_hash_table_contains(coverage->files, copy->path))
         return;
     WtFileCoverage *file = wt_coverage_ensure_file(coverage, copy->path, copy->text);
-    file->on_server = true;
+    file->on_server = file->is_guess = true;
     for (int line = 1; line <= copy->text->count; line++)
         wt_file_coverage_mark(file, line, (int)strspn(wt_lines_get(copy->text, line), " \t"),
                               false);

@@ -305,6 +305,10 @@ bool wt_counts_add_throw(WtCounts *counts, int offset)
 /* A bundler wraps each module in a function that has no name, or its path as one. */
 static bool is_wrapper(const WtServed *served, const Function *function, WtSpan module)
 {
+    /* Astro's map may have no point outside the function that renders a component. */
+    const char *code = served->units + function->span.start;
+    if (wt_code_starts_with(code, "($$result") || wt_code_starts_with(code, "async ($$result"))
+        return false;
     bool script = function->span.start == 0 && function->span.end == served->length;
     bool around = function->span.start < module.start && function->span.end > module.end;
     return (script && !*function->name) ||

@@ -102,7 +102,13 @@ void wt_coverage_merge(WtCoverage *coverage, const WtCoverage *other)
     for (const WtFileCoverage *from; g_hash_table_iter_next(&files, NULL, (void **)&from);) {
         if (!wt_changes_counts_lines(coverage->changes, from->path))
             continue;
+        const WtFileCoverage *known = g_hash_table_lookup(coverage->files, from->path);
+        if (known && from->is_guess)
+            continue;
+        if (known && known->is_guess)
+            g_hash_table_remove(coverage->files, from->path);
         WtFileCoverage *file = wt_coverage_ensure_file(coverage, from->path, from->text);
+        file->is_guess = from->is_guess;
         file->stale = file->stale || from->stale;
         file->older = file->older || from->older;
         file->whole = file->whole || from->whole;

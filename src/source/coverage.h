@@ -23,6 +23,7 @@ typedef struct {
     bool whole;          /* the browser got all of its source */
     bool on_server;      /* a server loaded it */
     bool has_doubts;     /* a mark that has not run may have; see lacks_throws in source/take.h */
+    bool is_guess;       /* only an old copy was loaded; its marks give way to any real ones */
     GArray *marks;       /* of WtMark; see wt_file_coverage_sort */
     GArray *functions;   /* of WtFunction; a module's top level is none */
 } WtFileCoverage;

@@ -157,7 +157,9 @@ static void add_mapping(const WtMapping *mapping, void *data)
     if (point.origin >= 0) {
         const WtOrigin *origin = wt_served_origin(served, point.origin);
         point.line = wt_diff_to_new(origin->drift, mapping->source_line + 1);
-        if (point.line > origin->file->count)
+        /* Astro pins its own code to the fence that opens a component. */
+        bool is_fence = !mapping->source_line && wt_code_starts_with(origin->file->text, "---");
+        if (point.line > origin->file->count || is_fence)
             point.origin = -1;
     }
     if (point.origin < 0 && !mapper->in_origin)

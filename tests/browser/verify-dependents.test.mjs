@@ -138,3 +138,16 @@ test('a new heading does not vouch for the branch of a template below it', async
   assert.match(stdout, /500 from GET \/cats\/2/);
   assert.doesNotMatch(stdout, /^PASS/);
 });
+
+test("in a Nuxt app, a page's file may have a capital", async (t) => {
+  const site = await serve(t, { '/': '<h1>Home</h1>', '/admin/Reports': '<h1>Reports</h1>' });
+  const repo = new Repository(t, { 'pages/admin/Reports.vue': '<template><h1>Reports</h1></template>\n' }, { WEB_TESTER_BASE_URL: site.origin });
+  const visits = async () => {
+    repo.edit('pages/admin/Reports.vue', 'Reports', 'All Reports');
+    await repo.run(['verify']);
+    return site.requests.some(({ url }) => url === '/admin/Reports');
+  };
+  assert.equal(await visits(), false);
+  repo.commit({ 'nuxt.config.ts': 'export default {};\n' });
+  assert.equal(await visits(), true);
+});

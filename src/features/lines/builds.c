@@ -1,5 +1,6 @@
 #include "features/lines/builds.h"
 
+#include "base/assets.h"
 #include "base/list.h"
 #include "base/text.h"
 #include "browser/console.h"
@@ -134,6 +135,17 @@ static void on_socket_handshake(const char *id, const char *protocols, void *bui
         add_socket(builds, id, SERVER_VITE);
 }
 
+/* Astro sends the error of one request to every tab, or keeps it for the next tab that connects,
+ * which may come after the fault was mended. Its overlay would then cover a healthy page. */
+static void close_foreign_overlay(WtBuilds *builds)
+{
+    WtPage *page = wt_run_get_page(builds->run);
+    g_autofree char *script = g_strdup_printf("{\n%s\ncloseForeignOverlay();\n}",
+                                              wt_asset_get("features/lines/overlay.js"));
+    if (page && !builds->suspected)
+        wt_frame_load_library(page->main, script);
+}
+
 static void on_socket_message(const char *id, const char *payload, void *data)
 {
     WtBuilds *builds = data;
@@ -143,6 +155,8 @@ static void on_socket_message(const char *id, const char *payload, void *data)
         builds->first_word_ms = builds->first_word_ms ? builds->first_word_ms : wt_now_ms();
         builds->updates |= server;
     }
+    if (server == SERVER_VITE && g_str_has_prefix(payload, "{\"__isEnhancedAstroErrorPayload"))
+        close_foreign_overlay(builds);
     if (server)
         on_message(builds, server, payload);
 }

@@ -12,6 +12,7 @@
 static const struct {
     const char *pattern;
     bool is_page, is_endpoint;
+    bool needs_nuxt;
 } route_files[] = {
     { "(?:^|/)app(/.*|)/page\\.[jt]sx?$", .is_page = true },
     { "(?:^|/)app(/.*|)/route\\.[jt]s$", .is_endpoint = true },
@@ -24,6 +25,10 @@ static const struct {
     /* Other apps have a folder of that name too, whose files are components with capitals. */
     { "(?:^|/)pages((?:/[a-z0-9\\[(][^/]*)*?)(?:/index)?\\.(?:[jt]sx?|vue|astro)$",
       .is_page = true },
+    { "(?:^|/)pages((?:/[^_/][^/]*)*?)(?:/index)?\\.astro$", .is_page = true },
+    { "(?:^|/)pages((?:/[^-/][^/]*)*?)(?:/index)?\\.vue$", .is_page = true, .needs_nuxt = true },
+    { "(?:^|/)server/routes(/.*?|)(?:/index)?(?:\\.(?:get|post|put|patch|delete))?\\.[jt]s$",
+      .is_endpoint = true, .needs_nuxt = true },
 };
 
 static void free_file(void *data)
@@ -47,11 +52,12 @@ static char *join_segments(const char *folders)
     return g_string_free(route->len ? route : g_string_append_c(route, '/'), FALSE);
 }
 
-static void find_route(WtSourceFile *file, const GPtrArray *patterns)
+static void find_route(WtSourceFile *file, const GPtrArray *patterns, bool is_nuxt)
 {
     for (guint i = 0; i < patterns->len && !file->route; i++) {
         g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(patterns->pdata[i], file->path, 0, &match))
+        if ((route_files[i].needs_nuxt && !is_nuxt) ||
+            !g_regex_match(patterns->pdata[i], file->path, 0, &match))
             continue;
         g_autofree char *folders = g_match_info_fetch(match, 1);
         file->route = join_segments(folders);
@@ -67,6 +73,16 @@ static bool is_source(const char *path)
            !strstr(path, ".web-tester/") && !wt_file_is_test(path);
 }
 
+/* list is git's, with a zero byte after each path. */
+static bool has_nuxt_config(const char *list, const char *prefix)
+{
+    for (const char *path = list; path && *path; path += strlen(path) + 1)
+        if (wt_code_starts_with(path, prefix) &&
+            g_str_has_prefix(wt_path_base(path), "nuxt.config."))
+            return true;
+    return false;
+}
+
 GPtrArray *wt_sources_read(const WtGit *git, const char *prefix)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(free_file);
@@ -74,6 +90,7 @@ GPtrArray *wt_sources_read(const WtGit *git, const char *prefix)
     for (size_t i = 0; i < G_N_ELEMENTS(route_files); i++)
         g_ptr_array_add(patterns, g_regex_new(route_files[i].pattern, G_REGEX_RAW, 0, NULL));
     g_autofree char *list = wt_git_run(git, NULL, "ls-files", "-coz", "--exclude-standard", NULL);
+    bool is_nuxt = has_nuxt_config(list, prefix);
     gint64 room = MOST_BYTES;
     /* In a large repository, the project's own folder must fit before the others. */
     for (int own = 1; own >= 0; own--) {
@@ -90,7 +107,7 @@ GPtrArray *wt_sources_read(const WtGit *git, const char *prefix)
             WtSourceFile file = { g_strdup(path), lines,
                                   .lower = g_ascii_strdown(lines->text, -1) };
             if (own)
-                find_route(&file, patterns);
+                find_route(&file, patterns, is_nuxt);
             g_ptr_array_add(files, g_memdup2(&file, sizeof file));
         }
     }
