@@ -221,3 +221,10 @@ test('on a terminal, the first call with no command runs init, which asks', { sk
   assert.match(project.read('AGENTS.md'), /before you call the work done/);
   assert.ok(!project.exists('.cursor'));
 });
+
+test("init keeps Nuxt's watcher away from the reports, once", async (t) => {
+  const project = new Project(t, { ...scripts('nuxt dev'), 'nuxt.config.ts': 'export default {};\n', '.nuxtignore': 'drafts' });
+  await init(project, '-y');
+  await init(project, '-y');
+  assert.equal(project.read('.nuxtignore'), 'drafts\n.web-tester\n');
+});

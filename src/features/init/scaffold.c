@@ -144,6 +144,22 @@ static void plan_starters(cJSON *plan, const WtScaffold *scaffold, const WtProje
     }
 }
 
+/* Nuxt reloads every open tab when any HTML file in its folder is written, even a run's report. */
+static void plan_nuxt_ignore(cJSON *plan, const char *root)
+{
+    g_autofree char *typed = g_build_filename(root, "nuxt.config.ts", NULL);
+    g_autofree char *plain = g_build_filename(root, "nuxt.config.js", NULL);
+    if (!g_file_test(typed, G_FILE_TEST_EXISTS) && !g_file_test(plain, G_FILE_TEST_EXISTS))
+        return;
+    g_autofree char *path = g_build_filename(root, ".nuxtignore", NULL);
+    g_autofree char *old = NULL;
+    bool is_read = g_file_get_contents(path, &old, NULL, NULL);
+    bool is_open_line = is_read && *old && !g_str_has_suffix(old, "\n");
+    g_autofree char *text =
+        g_strconcat(is_read ? old : "", is_open_line ? "\n" : "", ".web-tester\n", NULL);
+    plan_file(plan, path, is_read && strstr(old, ".web-tester") ? NULL : text, is_read);
+}
+
 static bool plan_section(cJSON *plan, const char *path, const char *preface, const char *auto_use,
                          GError **error)
 {
@@ -222,6 +238,7 @@ bool wt_scaffold_write(const WtScaffold *scaffold, const WtProject *project, cJS
     g_autoptr(cJSON) plan = cJSON_CreateArray();
     plan_config(plan, scaffold, project);
     plan_starters(plan, scaffold, project);
+    plan_nuxt_ignore(plan, root);
     for (size_t i = 0; i < WT_AGENT_COUNT; i++)
         if (scaffold->agents[i] && !plan_agent(plan, scaffold, &wt_agents[i], root, error))
             return false;
