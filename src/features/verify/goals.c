@@ -189,7 +189,7 @@ static void add_file(WtGoals *goals, const WtChange *change)
         }
         Gathering *gathered = find_gathering(all, function, line);
         gather_line(gathered, line, lines[line]);
-        if (function && lines[line] >= WT_LINE_PARTLY && !gathered->goal->is_style &&
+        if (file && function && lines[line] >= WT_LINE_PARTLY && !gathered->goal->is_style &&
             !file->has_doubts && !gathered->goal->thrown_line &&
             wt_line_always_throws(file, function, line))
             gathered->goal->thrown_line = line;
