@@ -194,7 +194,7 @@
       if (Array.isArray(value)) return watchAngularApp(value);
       const { set } = Map.prototype;
       Promise.resolve().then(() => Map.prototype.set === noteView && (Map.prototype.set = set));
-      const noteView = Map.prototype.set = function (key, view) {
+      const noteView = Map.prototype.set = function (/** @type {unknown} */ key, /** @type {unknown} */ view) {
         Map.prototype.set = set;
         if (key === value && Array.isArray(view)) watchAngularApp(view);
         return apply(set, this, [key, view]);
