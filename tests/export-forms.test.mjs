@@ -50,7 +50,7 @@ test('a placeholder outside quotes in a script is refused', async (t) => {
 
 test('positions and optional steps carry over', async (t) => {
   assertInOrder(await exported(t, { steps: ['click:nth=0:li', 'click:li >> nth=2', 'try:click:#cookies'] }), [
-    "page.locator('li').nth(0).click()", "first(page.locator('li').nth(2)).click()", 'await attempt(async () => {', "page.locator('#cookies')",
+    "click(page.locator('li').nth(0))", "click(first(page.locator('li').nth(2)))", 'await attempt(async () => {', "page.locator('#cookies')",
   ]);
 });
 

@@ -6,11 +6,11 @@ const journeys = (all) => Object.fromEntries(Object.entries(all).map(([name, jso
 
 test("a spec reads as Playwright's own, with secrets as variables", async (t) => {
   const rows = [
-    ['click:role=button[name="Save"]', "first(page.getByRole('button', { name: 'Save', exact: true })).click()"],
+    ['click:role=button[name="Save"]', "click(first(page.getByRole('button', { name: 'Save', exact: true })))"],
     ['fill:label=Password={{secret.PW}}', "fill(page.getByLabel('Password'), env('PW'))"],
     ['fill:iframe#pay >> [title="a>>b"]=$`{{unique}}', "fill(page.locator('iframe#pay').contentFrame().locator('[title=\"a>>b\"]'), `\\$\\`${unique}`)"],
-    ['goto:localhost:5173/find?q={{env.Q}}&{{as typed}}', "page.goto(`http://localhost:5173/find?q=${encodeURIComponent(env('Q'))}&{{as typed}}`)"],
-    [{ action: 'expect', expect_kind: 'visible', selector: 'li >> text=/a+/i' }, "expect(first(page.locator('li').getByText(/a+/i))).toBeVisible()"],
+    ['goto:localhost:5173/find?q={{env.Q}}&{{as typed}}', "goTo(page, `http://localhost:5173/find?q=${encodeURIComponent(env('Q'))}&{{as typed}}`)"],
+    [{ action: 'expect', expect_kind: 'visible', selector: 'li >> text=/a+/i' }, "expect.poll(async () => seen(page.locator('li').getByText(/a+/i))).not.toEqual([])"],
   ];
   const project = new Project(t, journeys({ pay: { url: '/', steps: rows.map(([step]) => step) } }), { PW: 'hunter22' });
   const run = await project.run(['export', 'pay', '--out', 'specs', '--base-url', 'http://me:hunter22@localhost:8']);
@@ -26,6 +26,11 @@ test('a step with no Playwright form is an error, and nothing is written', async
   assert.equal(run.status, 2);
   assert.match(run.stderr, /mail cannot be exported:\n {2}create-account: .*\n {2}await-email:link: .*\n {2}error-bodies: /);
   assert.equal(project.exists('e2e'), false);
+});
+
+test('a selector that Playwright never matches is an error', async (t) => {
+  const run = await new Project(t, journeys({ root: { url: '/', expectations: ['count=* >> html:scope=1'] } })).run(['export', 'root']);
+  assert.match(run.stderr, /never matches :scope on the root/);
 });
 
 test('an export replaces its own spec, but not one that was edited', async (t) => {

@@ -8,6 +8,106 @@ function first(locator: Locator) {
   return visible(locator).first();
 }
 
+/** Where the rest of a selector is sought: in the match, or in its page if it is a frame. */
+async function within(holder: Locator) {
+  if (!(await holder.count())) await settle(holder.page());
+  return (await holder.locator('xpath=self::iframe | self::frame').count()) ? holder.first().contentFrame() : holder;
+}
+
+/** The text of each match that is painted somewhere a person can scroll to. A second line reads boxes that touch as one word. */
+async function seen(matches: Locator) {
+  const texts: string[] = [];
+  for (const match of await matches.all()) {
+    const text = await match.evaluate((root) => {
+      type Area = { left: number; right: number; top: number; bottom: number };
+      type View = { own: Area; inner: Area; placed: Area; fixed: Area; faded: boolean; block?: Element };
+      const screen = { left: 0, right: innerWidth, top: 0, bottom: innerHeight };
+      const all = { left: getComputedStyle(document.documentElement).direction === 'rtl' ? -Infinity : -scrollX, right: Infinity, top: -scrollY, bottom: Infinity };
+      const meets = (box: Area, area: Area) => Math.min(box.right, area.right) - Math.max(box.left, area.left) >= 1 && Math.min(box.bottom, area.bottom) - Math.max(box.top, area.top) >= 1;
+      const parentOf = (node: any): Element | undefined => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
+      const views = new Map<Element, View>();
+      function viewOf(node?: Element): View {
+        if (!node || node === document.documentElement) return { own: all, inner: all, placed: all, fixed: screen, faded: false };
+        if (views.has(node)) return views.get(node)!;
+        const [style, box] = [getComputedStyle(node), node.getBoundingClientRect()];
+        const outer = viewOf(node.matches(':modal, :popover-open') ? undefined : parentOf(node));
+        const own = style.position === 'fixed' ? outer.fixed : style.position === 'absolute' ? outer.placed : outer.inner;
+        const inner = { ...own };
+        const isInline = /^(inline|contents)$/.test(style.display);
+        const takesWheel = [node, parentOf(node)].some((each) => each !== document.body && (each as any)?.[Symbol.for('takes the wheel')]);
+        for (const [start, end, overflow] of isInline || node === document.body ? [] : ([['left', 'right', style.overflowX], ['top', 'bottom', style.overflowY]] as const)) {
+          if (overflow === 'visible') continue;
+          const isOpen = Math.min(box.width, box.height) > 1 && meets(box, own);
+          const scrolls = isOpen && (takesWheel || /auto|scroll/.test(overflow));
+          [inner[start], inner[end]] = scrolls ? [-Infinity, Infinity] : isOpen ? [Math.max(own[start], box[start]), Math.min(own[end], box[end])] : [0, 0];
+        }
+        const holdsFixed = [style.transform, style.translate, style.scale, style.filter].some((effect) => effect !== 'none');
+        // What lies outside the window may fade in once it is scrolled to.
+        const faded = outer.faded || (style.opacity === '0' && (meets(box, screen) || !meets(box, box)));
+        const placed = holdsFixed || style.position !== 'static' ? inner : outer.placed;
+        views.set(node, { own, inner, placed, fixed: holdsFixed ? inner : outer.fixed, faded, block: isInline ? outer.block : node });
+        return views.get(node)!;
+      }
+      const range = document.createRange();
+      let [spaced, joined] = ['', ''];
+      let last: { block?: Element; right: number; top: number } | undefined;
+      function add(text: string | undefined, holder: Element, box: DOMRect) {
+        const { inner, faded, block } = viewOf(holder);
+        if (!text || faded || !meets(box, inner) || getComputedStyle(holder).visibility !== 'visible') return;
+        const touches = last && Math.abs(box.left - last.right) < 1 && Math.abs(box.top - last.top) < box.height;
+        spaced += (touches && block === last?.block ? '' : ' ') + text;
+        joined += (touches || block === last?.block ? '' : ' ') + text;
+        last = { block, right: box.right, top: box.top };
+      }
+      function walk(node: any) {
+        if (getComputedStyle(node).display !== 'contents' && !node.checkVisibility()) return;
+        const addDrawn = (text?: string) => text && add(text, node, node.getBoundingClientRect());
+        const addGenerated = (style: CSSStyleDeclaration) => style.display !== 'none' && style.opacity !== '0' && addDrawn(style.content.match(/^"([^"\\]*)"$/)?.[1]);
+        if (node.matches('input, textarea')) return addDrawn(/^(submit|button|reset)$/.test(node.type) ? node.value : '');
+        if (node.matches('select')) return addDrawn(Array.from<any>(node.multiple || node.size > 1 ? node.options : node.selectedOptions, ({ label }) => label).join(' '));
+        if (node.matches('br')) joined += ' ';
+        addGenerated(getComputedStyle(node, '::before'));
+        const slotted = node.matches('slot') ? node.assignedNodes() : [];
+        for (const child of Array.from<any>(slotted.length ? slotted : (node.shadowRoot ?? node).childNodes)) {
+          if (child.nodeType === Node.ELEMENT_NODE) walk(child);
+          if (child.nodeType !== Node.TEXT_NODE || node.matches('details:not([open])')) continue;
+          if (!child.data.trim()) [spaced, joined] = [`${spaced} `, `${joined} `];
+          else add(child.data, node, (range.selectNodeContents(child), range.getBoundingClientRect()));
+        }
+        addGenerated(getComputedStyle(node, '::after'));
+      }
+      walk(root);
+      const { own, faded } = viewOf(root);
+      // Pages hide these controls, and draw their own in the same place.
+      const isRestyled = root.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), select');
+      const box = root.getBoundingClientRect();
+      const shows = root.checkVisibility({ visibilityProperty: true }) && meets(box, box) && (isRestyled || (!faded && meets(box, own)));
+      return shows || spaced.trim() ? [spaced, joined].map((line) => line.replace(/\s+/g, ' ').trim()).join('\0\n') : null;
+    }, undefined, { timeout: 5000 }).catch(async (error) => {
+      // A match may have gone since it was counted.
+      if (await match.count()) throw error;
+      return null;
+    });
+    if (text !== null) texts.push(text);
+  }
+  return texts;
+}
+
+/** The text that a person can see in the page and its frames. */
+async function pageText(page: Page) {
+  const texts = [];
+  for (const frame of page.frames()) {
+    const isShown = !frame.parentFrame() || (await frame.frameElement().then((holder) => holder.isVisible(), () => false));
+    if (isShown) texts.push(...(await seen(frame.locator(':root'))));
+  }
+  return texts.join('\0\n');
+}
+
+/** Finds text in any case, and with any white space. */
+function anywhere(text: string) {
+  return new RegExp(inRegExp(text.trim()).replace(/\s+/g, '\\s+'), 'i');
+}
+
 function env(name: string) {
   const value = process.env[name];
   if (!value) throw new Error(`Set the environment variable ${name}`);
@@ -32,7 +132,7 @@ function words(text: string) {
   const [plain, letter] = [text.trim(), '[A-Za-zÀ-ÖØ-öø-ԯ]'];
   const start = /^\d/.test(plain) ? '(?<!\\d[.,]?)' : new RegExp(`^${letter}`).test(plain) ? `(?<!${letter})` : '';
   const end = /\d$/.test(plain) ? '(?!\\d|[.,](?!00?(?!\\d))\\d)' : '';
-  return new RegExp(start + inRegExp(plain).replace(/\s+/g, '\\s+') + end, 'i');
+  return new RegExp(start + anywhere(plain).source + end, 'i');
 }
 
 /** Accepts a URL with that part, unless the part begins in an address that the URL only carries. */
@@ -76,10 +176,18 @@ function watch(context: BrowserContext) {
     report(status >= 500 ? 'http-5xx' : isPage ? 'document-4xx' : 'http-4xx', `${request.method()} ${response.url()} ${status}`);
   });
   context.on('request', (request) => {
-    const seen: (typeof requests)[0] = { method: request.method(), url: request.url() };
-    requests.push(seen);
-    request.response().catch(() => null).then((response) => (seen.status = response?.status() ?? 0));
+    const sent: (typeof requests)[0] = { method: request.method(), url: request.url() };
+    requests.push(sent);
+    request.response().catch(() => null).then((response) => (sent.status = response?.status() ?? 0));
   });
+  // Scrollbar libraries hide a pane's overflow, and scroll it themselves.
+  return context.addInitScript(() => {
+    const listen = EventTarget.prototype.addEventListener;
+    EventTarget.prototype.addEventListener = function (this: any, ...args: Parameters<typeof listen>) {
+      if (args[0] === 'wheel' && this instanceof Element) (this as any)[Symbol.for('takes the wheel')] = true;
+      listen.apply(this, args);
+    };
+  }).then(() => {});
 }
 
 /** Waits for the load, and for a while for the answers to the page's own requests. */
@@ -87,10 +195,10 @@ async function settle(page: Page) {
   await page.waitForLoadState();
   for (const end = Date.now() + settleMs; Date.now() < end; ) {
     await page.waitForTimeout(100);
-    if (requests.every((seen) => seen.status !== undefined)) return;
+    if (requests.every((sent) => sent.status !== undefined)) return;
   }
   // A request that stays open, such as a long poll, is waited for only once.
-  for (const seen of requests) seen.status ??= 0;
+  for (const sent of requests) sent.status ??= 0;
 }
 
 /** Runs a step that may fail. */
@@ -121,11 +229,20 @@ function read(locator: Locator) {
   return locator.evaluate((node: any) => (node.matches('input, textarea, select') ? node.value : node.innerText.trim()));
 }
 
+/** Lets the page draw and run the timers that the last input set, as it would before a person's next move. */
+async function breathe(page: Page) {
+  const drawn = page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+  await Promise.race([drawn.catch(() => {}), new Promise((resolve) => setTimeout(resolve, 500))]);
+}
+
 /** The first visible match, or else the input of a code editor, which has no size. */
 async function keyTarget(matches: Locator) {
+  await breathe(matches.page());
   await matches.first().waitFor({ state: 'attached' });
-  const editor = await matches.evaluateAll((nodes) => nodes.findIndex((node: any) => node.editContext && node.checkVisibility()));
-  return editor < 0 || (await visible(matches).count()) ? first(matches) : matches.nth(editor);
+  for (const match of (await visible(matches).count()) ? [] : await matches.all()) {
+    if (await match.evaluate((node: any) => Boolean(node.editContext) && node.checkVisibility())) return match;
+  }
+  return first(matches);
 }
 
 /** A code editor such as Monaco draws its own text, so only its own keys can select all of that. */
@@ -152,11 +269,35 @@ async function typeInto(matches: Locator, text: string) {
   await field.page().keyboard.type(text);
 }
 
-/** Options for a point from the element's corner. Playwright counts from inside the border. */
+/** Options for a point from the element's corner, or else for one where the pointer would reach it. */
 async function at(element: Locator, point?: { x: number; y: number }) {
-  if (!point) return {};
-  const [left, top] = await element.evaluate((node) => [node.clientLeft, node.clientTop]);
-  return { position: { x: point.x - left, y: point.y - top } };
+  await breathe(element.page());
+  // Playwright aims at the middle, which a line or a ring does not fill, and which a badge may cover.
+  const found = await element.evaluate((node, given) => {
+    // Playwright counts from inside the border.
+    if (given) return { x: given.x - node.clientLeft, y: given.y - node.clientTop, fromMiddle: false };
+    if (node instanceof SVGElement) node.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+    const box = node.getBoundingClientRect();
+    const parts = [0.5, 0.35, 0.65, 0.2, 0.8, 0.05, 0.95];
+    const grid = parts.flatMap((down) => parts.map((across) => ({ x: box.left + box.width * across, y: box.top + box.height * down })));
+    const shapes = Array.from<Element>([node]).concat(Array.from(node.querySelectorAll('svg *, path, line, polyline')).slice(0, 5));
+    const outline = shapes.flatMap((shape) => (shape instanceof SVGGeometryElement && shape.checkVisibility() ? parts.map((part) => shape.getPointAtLength(shape.getTotalLength() * part).matrixTransform(shape.getScreenCTM()!)) : []));
+    const hitAt = ({ x, y }: { x: number; y: number }) => (node.getRootNode() as Document).elementFromPoint(x, y);
+    const reaches = (each: { x: number; y: number }) => node.contains(hitAt(each));
+    const free = hitAt(grid[0]) && !reaches(grid[0]) && (getComputedStyle(node).fill === 'none' ? [...outline, ...grid] : [...grid, ...outline]).find(reaches);
+    return free ? { x: free.x - grid[0].x - node.clientLeft, y: free.y - grid[0].y - node.clientTop, fromMiddle: true } : null;
+  }, point);
+  if (!found) return {};
+  const { width = 0, height = 0 } = (found.fromMiddle && (await element.boundingBox())) || {};
+  return { position: { x: found.x + width / 2, y: found.y + height / 2 } };
+}
+
+async function click(element: Locator, options: Parameters<Locator['click']>[0] = {}) {
+  await element.click({ ...(await at(element)), ...options });
+}
+
+async function hover(element: Locator) {
+  await element.hover(await at(element));
 }
 
 /** Holds still for a moment first, and moves in steps, as many pages require. */
@@ -175,8 +316,13 @@ async function holdKeys(page: Page, way: 'down' | 'up', chord: string) {
   for (const key of chord.split(/(?<=.)\+(?=.)/)) await page.keyboard[way](key);
 }
 
-/** Turns the wheel over the pane, down and then up, until the target is there. */
 async function scrollUntil(target: Locator, pane: Locator) {
+  await search(target, pane);
+  await first(target).scrollIntoViewIfNeeded();
+}
+
+/** Turns the wheel over the pane, down and then up, until the target is there. Returns whether it is. */
+async function search(target: Locator, pane: Locator) {
   const page = target.page();
   const mark = () => first(pane).evaluate((node) => node.textContent + JSON.stringify([...node.querySelectorAll('*')].at(-1)?.getBoundingClientRect()));
   for (const sign of [1, -1]) {
@@ -190,7 +336,7 @@ async function scrollUntil(target: Locator, pane: Locator) {
       still = (await mark()) === before ? still + 1 : 0;
     }
   }
-  await first(target).scrollIntoViewIfNeeded();
+  return (await visible(target).count()) > 0;
 }
 
 /** Chooses an option of a <select>, or of an ARIA combobox. */
@@ -204,8 +350,13 @@ async function choose(field: Locator, label: string) {
   // A virtual list may name a stand-in of no size, and draw its rows beside that.
   const list = visible(named.locator('xpath=. | ..')).last();
   const option = list.getByText(label, { exact: true });
-  await list.waitFor();
-  await scrollUntil(option, list);
+  const isEditable = await box.evaluate((node: any) => (node.control ?? node).matches('input:read-write') || Boolean(node.querySelector('input:read-write')));
+  const isOpen = await list.waitFor(isEditable ? { timeout: 2000 } : {}).then(() => true, () => false);
+  // A long or remote list has an option only once its name is typed.
+  if (!(isOpen && (await search(option, list))) && isEditable) {
+    await page.keyboard.press('ControlOrMeta+a');
+    await page.keyboard.type(label);
+  }
   await first(option).click();
   await page.waitForTimeout(100);
   if ((await box.getAttribute('aria-expanded').catch(() => null)) === 'true') await page.keyboard.press('Escape');
@@ -255,7 +406,7 @@ async function tab(page: Page, which: string) {
 /** A blank tab with cookies of its own. */
 async function newPerson(page: Page) {
   const context = await page.context().browser()!.newContext();
-  watch(context);
+  await watch(context);
   return context.newPage();
 }
 
@@ -293,7 +444,7 @@ async function waitUntil(page: Page, done: Locator, failures: Locator[], seconds
 function countRequests(description: string, succeeded = false) {
   const [, method, part, status] = description.match(/^(?:(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\s+)?(.*?)(?:\s+(\d{3}|any))?$/i)!;
   const fits = (got = 0) => (status ? !Number(status) || got === Number(status) : !succeeded || (got > 0 && got < 400));
-  return requests.filter((seen) => seen.url.includes(part) && (!method || seen.method === method.toUpperCase()) && fits(seen.status)).length;
+  return requests.filter((sent) => sent.url.includes(part) && (!method || sent.method === method.toUpperCase()) && fits(sent.status)).length;
 }
 
 /** Waits for the checks to pass, then repeats them for that long. */
@@ -301,7 +452,9 @@ async function persist(page: Page, ms: number, checks: (check: typeof expect) =>
   await checks(expect);
   const brief = expect.configure({ timeout: 250 });
   // A poll's own timeout would race its first look on a busy machine.
-  const once = (read: () => unknown) => new Proxy({}, { get: (_, matcher) => async (wanted: unknown) => (expect(await read()) as any)[matcher](wanted) });
+  const once = (read: () => unknown, not = false): unknown => new Proxy({}, {
+    get: (_, matcher) => (matcher === 'not' ? once(read, true) : async (wanted: unknown) => ((not ? expect(await read()).not : expect(await read())) as any)[matcher](wanted)),
+  });
   const check = new Proxy(brief, { get: (target, name) => (name === 'poll' ? once : Reflect.get(target, name)) });
   for (const end = Date.now() + ms; Date.now() < end; await page.waitForTimeout(20)) await checks(check);
 }
@@ -362,7 +515,7 @@ function asJson(value: string) {
 
 /** Sends a request with the page's cookies and its token against forgery, and keeps the reply. */
 async function api(page: Page, name: string, method: string, path: string, data?: string) {
-  const url = new URL(path, baseURL);
+  const url = new URL(path, startURL);
   const cookies = await page.context().cookies(url.href);
   const cookie = (wanted: string) => cookies.find((each) => each.name === wanted)?.value ?? '';
   const meta = page.url().startsWith(`${url.origin}/`) && (await page.evaluate(() => document.querySelector('meta[name="csrf-token"]')?.getAttribute('content')));
@@ -394,10 +547,25 @@ async function resetData(url: string, command: string, cwd: string, variables: R
   execSync(command, { cwd, env: { ...process.env, ...variables, WEB_TESTER_BASE_URL: url } });
 }
 
-/** A styled checkbox often lies under its own label, which is then what a person clicks. */
+/** A styled checkbox is often hidden or lies under its own label, which is then what a person clicks. */
 async function setChecked(box: Locator, checked: boolean) {
+  await breathe(box.page());
+  const handle = await box.evaluateHandle((node: any) => {
+    const { pointerEvents, clip, zIndex } = getComputedStyle(node);
+    const isHidden = pointerEvents === 'none' || clip !== 'auto' || Number(zIndex) < 0 || node.offsetWidth <= 1;
+    return (isHidden && !node.closest('label') && Array.from<Element>(node.labels ?? []).find((label) => label.checkVisibility())) || null;
+  });
+  const label = handle.asElement();
+  if (label && (await box.isChecked()) !== checked) await label.click();
+  if (label) return expect(box).toBeChecked({ checked });
   const force = await box.evaluate((node: any) => !node.disabled && Boolean(node.closest('label')) && node.matches('input'));
   await box.setChecked(checked, { force });
+}
+
+/** Loads a URL, or a path on the page's own origin. */
+async function goTo(page: Page, target: string) {
+  const here = page.url().startsWith('http') ? page.url() : startURL;
+  await page.goto(new URL(target, /^[?#.]/.test(target) ? here : new URL(here).origin).href);
 }
 
 /** Scrolls the open dialog, else the page, else its largest pane. */

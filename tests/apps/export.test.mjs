@@ -83,14 +83,32 @@ const SURROUNDINGS = {
 const FLAT = `<div style="position:fixed"><input value=Old><p></p></div>
   <script>addEventListener('keydown', ({ key }) => key === 'Escape' && setTimeout(() => (document.querySelector('p').textContent = 'Closed'), 5500))</script>`;
 
+// Each of these is one way in which Playwright alone sees or aims otherwise than a run does.
+const SIGHT = `<ul><li>One</li><li>Two</li></ul><p style="opacity:0">Faded</p><output></output>
+  <div style="width:99px;overflow:hidden;white-space:nowrap"><b style="display:inline-block;width:99px">Near</b><b id=far>Far</b></div>
+  <input type=checkbox id=pin style="position:absolute;clip:rect(0,0,0,0);pointer-events:none"><label for=pin>Pinned</label>
+  <svg width=90 height=90><path d="M5 5V85H85" fill=none stroke=red stroke-width=3 onclick="log('line')"/></svg>
+  <input id=town role=combobox aria-controls=towns oninput="towns.innerHTML = '<li role=option>' + value"><ul id=towns role=listbox onclick="log(innerText)"></ul>
+  <input id=late onkeydown="event.key === 'Enter' && requestAnimationFrame(() => (log(value), value = ''))">
+  <iframe id=inner srcdoc="<button onclick='textContent = &quot;Framed&quot;'>Go</button>"></iframe>
+  <script>const log = (word) => (document.querySelector('output').textContent += word + ';')</script>`;
+
+const SIGHT_STEPS = {
+  url: '/sight',
+  steps: ['check:label=Pinned', 'click:path', 'select:#town=Bergen', 'fill:#late=a', 'press:Enter', 'fill:#late=b', 'press:Enter', 'click:#inner >> button'],
+  expectations: ['text=One Two', 'no-text=Faded', 'no-text="Far"', 'no-selector=#far', 'text=Framed', 'text=line;Bergen;a;b;', 'js=pin.checked'],
+};
+
 test('exported journeys have the same verdict under @playwright/test', async (t) => {
-  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/flat': FLAT, '/throws': 'Fine<script>missing()</script>' });
+  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/flat': FLAT, '/sight': SIGHT, '/throws': 'Fine<script>missing()</script>' });
   const team = await startTeamApp(t);
   const examples = fs.readdirSync(join(REPO, 'journeys')).filter((name) => name.endsWith('.json'));
   const journeys = {
     ...Object.fromEntries(examples.map((name) => [name.slice(0, -5), fs.readFileSync(join(REPO, 'journeys', name), 'utf8')])),
     'every-step': EVERY_STEP,
     reach: REACH_STEPS,
+    sight: SIGHT_STEPS,
+    moved: { url: 'http://127.0.0.1:1/reply', appOrigin: 'http://127.0.0.1:1', steps: [`goto:${site.otherOrigin}/reply`, 'goto:/reply?body=Away'], expectations: [`url=${site.otherOrigin}/reply?body=Away`] },
     surroundings: SURROUNDINGS,
     login: { url: `${team.origin}/login`, steps: ['fill:#email={{login_email}}', 'fill:#password={{login_password}}', 'click:button'] },
     people: {
@@ -111,7 +129,7 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
     'note.txt': 'A note',
   }, { ODD, OTP: 'gezd gnbv gy3t qojq', LOGIN_PASSWORD_OWNER: 'owner-pass-1' });
 
-  const own = await project.run(['journey', 'every-step', 'reach', 'surroundings', 'flat']);
+  const own = await project.run(['journey', 'every-step', 'reach', 'sight', 'moved', 'surroundings', 'flat']);
   assert.equal(own.status, 0, own.output);
 
   const names = Object.keys(journeys);

@@ -21,6 +21,11 @@ export function keepData(t, save) {
   t.after(() => keepers.delete(save));
 }
 
+async function saveData() {
+  const restorers = await Promise.all([...keepers].map((save) => save()));
+  return () => Promise.all(restorers.map((restore) => restore()));
+}
+
 /** The server of --serve has ended with its command. */
 async function serveAgain(t, folder) {
   const find = (path) => [join(folder, path), join(folder, path, 'index.html')].find((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile());
@@ -40,6 +45,12 @@ function findResults(folder) {
 const valuesOf = (args, flag) => args.filter((word, index) => args[index - 1] === flag);
 const readJson = (path) => (fs.existsSync(path) ? JSON.parse(fs.readFileSync(path, 'utf8')) : undefined);
 
+/** A spec takes secrets from the environment. */
+function readSecrets(home) {
+  const stores = join(home, '.web-tester/projects');
+  return Object.assign({}, ...(fs.existsSync(stores) ? fs.readdirSync(stores) : []).map((store) => readJson(join(stores, store, 'secrets.json'))));
+}
+
 /** The saved journey, or else the flow as it was typed, since a result masks passwords. */
 function journeyOf(root, { flow, rerun, viewport, failOn }, args) {
   const [, name] = rerun.match(/^web-tester journey '?([^\s']+)/) ?? [];
@@ -48,24 +59,26 @@ function journeyOf(root, { flow, rerun, viewport, failOn }, args) {
   const [steps, expectations, allow] = ['--step', '--expect', '--allow'].map((flag) => valuesOf(args, flag));
   const journey = saved
     ? { ...saved, expectations: [...(saved.expectations ?? []), ...expectations], ...(example && { examples: [saved.examples[example - 1]] }) }
-    : { ...flow, ...(args[0] === 'inspect' && { steps, expectations }) };
+    : { ...flow, ...(args[0] === 'inspect' && { url: args[1], steps, expectations }) };
   return { allow, failOn: failOn.join() || 'none', ...journey, viewport: `${viewport.width}x${viewport.height}` };
 }
 
 export class BothWays {
   /** `newTwin(env)` makes an empty project. */
   constructor(project, newTwin) {
-    Object.assign(this, { project, newTwin, secrets: {} });
+    Object.assign(this, { project, newTwin });
   }
 
   /** Resolves to a function to call once the command has ended. */
-  async begin(args = [], { env, input } = {}) {
-    if (args[0] === 'secret' && args[1] === 'set') this.secrets[args[2]] = input;
-    const restorers = await Promise.all([...keepers].map((save) => save()));
+  async begin(args = [], { env } = {}) {
+    const rewind = await saveData();
     return async () => {
       for (const { root, result } of this.takePassed()) {
-        for (const restore of restorers) await restore();
+        // The test goes on from what the flow left, such as its session.
+        const resume = await saveData();
+        await rewind();
         this.log(result, await this.replay(root, result, args, env));
+        await resume();
       }
     };
   }
@@ -85,7 +98,7 @@ export class BothWays {
   }
 
   async replay(root, result, args, env) {
-    const twin = this.newTwin({ ...this.project.env, ...this.secrets, ...env });
+    const twin = this.newTwin({ ...this.project.env, ...readSecrets(this.project.home), ...env });
     for (const name of fs.readdirSync(root).filter((each) => !NOT_SHARED.test(each))) fs.symlinkSync(join(root, name), twin.path(name));
     if (fs.existsSync(join(root, JOURNEYS))) fs.cpSync(join(root, JOURNEYS), twin.path(JOURNEYS), { recursive: true });
     const [served] = valuesOf(args, '--serve');

@@ -3,11 +3,13 @@
 #include "base/assets.h"
 #include "base/list.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "features/export/playwright_reset.h"
 #include "features/export/playwright_steps.h"
 #include "features/export/playwright_surroundings.h"
 #include "features/export/spec.h"
 #include "flow/action.h"
+#include "flow/app_origin.h"
 #include "flow/device.h"
 #include "flow/policy.h"
 #include "flow/surroundings.h"
@@ -314,9 +316,28 @@ static char *print_comment(const char *text)
     return wt_text_line(joined, 400);
 }
 
+static void add_addresses(WtSpec *spec, const char *rest)
+{
+    const char *app = wt_app_origin_of(spec->flow, NULL);
+    bool is_set = wt_project_get_base_url_rank(spec->project) == WT_BASE_URL_PROJECT;
+    const char *url = app && !is_set ? app : wt_project_get_base_url(spec->project);
+    g_autoptr(GRegex) login = g_regex_new("(?<=//)[^/]*@", 0, 0, NULL);
+    g_autofree char *bare = g_regex_replace_literal(login, url, -1, 0, "", 0, NULL);
+    g_autofree char *base = wt_ts_quote(bare);
+    wt_spec_add(spec, "const baseURL = process.env.WEB_TESTER_BASE_URL ?? %s;", base);
+    if (!mentions(rest, "startURL", ""))
+        return;
+    /* A path belongs to the origin that the journey starts on. */
+    g_autofree char *start = wt_url_resolve(bare, spec->flow->url, NULL);
+    g_autofree char *origin = wt_url_is_absolute(spec->flow->url) ? wt_url_origin(start) : NULL;
+    g_autofree char *own = origin && !wt_url_same_origin(origin, app) ? wt_ts_quote(origin) : NULL;
+    wt_spec_add(spec, "const startURL = %s;", own ? own : "baseURL");
+}
+
 static void add_head(WtSpec *spec, const char *rest)
 {
     static const char *const variables[][2] = {
+        { "appOrigin", "const appOrigin = new URL(baseURL).origin;" },
         { "unique", "const unique = 'u' + Math.random().toString(36).slice(2, 12);" },
         { "captured", "const captured = new Map<string, string>();" },
         { "dialogs", "const dialogs: string[] = [];" },
@@ -332,12 +353,8 @@ static void add_head(WtSpec *spec, const char *rest)
                 "import { expect as baseExpect, test, type BrowserContext, %stype Page } from "
                 "'@playwright/test';\n",
                 mentions(rest, "Locator", "") ? "type Locator, " : "");
-    g_autoptr(GRegex) login = g_regex_new("(?<=//)[^/]*@", 0, 0, NULL);
-    g_autofree char *bare =
-        g_regex_replace_literal(login, wt_project_get_base_url(spec->project), -1, 0, "", 0, NULL);
-    g_autofree char *base = wt_ts_quote(bare);
-    wt_spec_add(
-        spec, "const baseURL = process.env.WEB_TESTER_BASE_URL ?? %s;\ntest.use({\nbaseURL,", base);
+    add_addresses(spec, rest);
+    wt_spec_add(spec, "test.use({\nbaseURL,");
     wt_spec_add(spec, "actionTimeout: %d,\nnavigationTimeout: %d,", limits->step_ms,
                 limits->goto_ms);
     add_device(spec);
@@ -352,6 +369,8 @@ static void add_head(WtSpec *spec, const char *rest)
     wt_spec_add(spec, "const settleMs = %d;",
                 wt_project_get_setting(spec->project, "SETTLE_TIMEOUT_MS") ? limits->settle_ms
                                                                            : SETTLE_MS);
+    if (mentions(rest, "stepMs", ""))
+        wt_spec_add(spec, "const stepMs = %d;", limits->step_ms);
     add_policy(spec);
     wt_spec_add(spec, "const problems: string[] = [];\n"
                       "const requests: { method: string; url: string; status?: number }[] = [];");
@@ -383,7 +402,7 @@ char *wt_playwright_print(const WtProject *project, const WtFlow *flow, GError *
     g_autoptr(GHashTable) replies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     spec.replies = replies;
     spec.current = flow;
-    spec.scope = (WtScope){ wt_spec_resolve, &spec };
+    spec.scope = (WtScope){ wt_spec_resolve, wt_spec_get_app_origin, &spec };
     if (!wt_timeouts_read(project, &spec.limits, error))
         return NULL;
     add_tests(&spec);

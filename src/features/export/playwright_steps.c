@@ -7,7 +7,8 @@
  *   first     the first visible match of a selector     all     every match
  *   text      a string                                  number  a number
  *   finds     a RegExp that finds the text, in any case
- *   pattern   the arguments of getByText                words   the same, from a word's start
+ *   shown     the seen text in which to look for a part, a "whole text" or a /regex/
+ *   anywhere  a RegExp that finds it there              words   the same, from a word's start
  *   markup    every match, with hidden roles too
  *   point     an {x, y}, or undefined
  *   pane      the first part of a chain, or the body
@@ -24,7 +25,8 @@ typedef struct {
 
 // clang-format off
 static const Form step_forms[] = {
-    { "goto", .code = "await page.goto(<text url>);" },
+    { "goto", "await page.goto(<text url>);", .field = "start" },
+    { "goto", .code = "await goTo(page, <text url>);" },
     { "reload", .code = "await page.reload();" },
     { "back", .code = "await page.goBack();" },
     { "forward", .code = "await page.goForward();" },
@@ -33,13 +35,13 @@ static const Form step_forms[] = {
     { "dblclick", "await <first selector>.dblclick(await at(<first selector>, <point at>));", .field = "at" },
     { "right-click", "await <first selector>.click({ button: 'right', ...(await at(<first selector>, <point at>)) });", .field = "at" },
     { "hover", "await <first selector>.hover(await at(<first selector>, <point at>));", .field = "at" },
-    { "click:nth", .code = "await <all selector>.nth(<number nth>).click();" },
-    { "click", .code = "await <first selector>.click();" },
+    { "click:nth", .code = "await click(<all selector>.nth(<number nth>));" },
+    { "click", .code = "await click(<first selector>);" },
     { "force-click", "await <all selector>.nth(<number nth>).dispatchEvent('click');", .field = "nth" },
     { "force-click", .code = "await <all selector>.first().dispatchEvent('click');" },
-    { "dblclick", .code = "await <first selector>.dblclick();" },
-    { "right-click", .code = "await <first selector>.click({ button: 'right' });" },
-    { "hover", .code = "await <first selector>.hover();" },
+    { "dblclick", .code = "await click(<first selector>, { clickCount: 2 });" },
+    { "right-click", .code = "await click(<first selector>, { button: 'right' });" },
+    { "hover", .code = "await hover(<first selector>);" },
     { "check", .code = "await setChecked(<first selector>, true);" },
     { "uncheck", .code = "await setChecked(<first selector>, false);" },
     { "drag", "await drag(<first selector>, <first to>, <point at>, <point toAt>);", .field = "toAt" },
@@ -68,7 +70,7 @@ static const Form step_forms[] = {
     { "wait", "await settle(page);", "target.state", "networkidle" },
     { "wait", "await page.waitForLoadState(<text target.state>);", "target.kind", "loadState" },
     { "wait", "await page.waitForTimeout(<number target.ms>);", "target.kind", "ms" },
-    { "wait", "await first(page.getByText(<words target.text>)).waitFor();", "target.kind", "text" },
+    { "wait", "await expect.poll(async () => <shown target.text>, { timeout: stepMs }).toMatch(<words target.text>);", "target.kind", "text" },
     { "wait", "await <first target.selector>.waitFor();", "target.kind", "selector" },
     { "wait", CHECK_SCRIPT("target.expression"), "target.kind", "predicate" },
     { "wait", "await urlStable(page, <number target.quietMs>);", "target.kind", "urlStable" },
@@ -103,10 +105,10 @@ static const Form step_forms[] = {
 };
 
 static const Form expectation_forms[] = {
-    { "text", .code = "await expect(first(page.getByText(<words text>))).toBeVisible();" },
-    { "no-text", .code = "await expect(visible(page.getByText(<pattern text>))).toHaveCount(0);" },
-    { "selector", .code = "await expect(<first selector>).toBeVisible();" },
-    { "no-selector", .code = "await expect(visible(<all selector>)).toHaveCount(0);" },
+    { "text", .code = "await expect.poll(async () => <shown text>).toMatch(<words text>);" },
+    { "no-text", .code = "await expect.poll(async () => <shown text>).not.toMatch(<anywhere text>);" },
+    { "selector", .code = "await expect.poll(async () => seen(<all selector>)).not.toEqual([]);" },
+    { "no-selector", .code = "await expect.poll(async () => seen(<all selector>)).toEqual([]);" },
     { "gone", .code = "await expect(<markup selector>).toHaveCount(0);" },
     { "count", .code = "await expect(visible(<all selector>)).toHaveCount(<number count>);" },
     { "value", .code = "await expect(<first selector>).toHaveValue(<text value>);" },
@@ -175,8 +177,10 @@ static char *print_field(const WtScope *scope, const char *how, const cJSON *val
     const char *text = value->valuestring;
     if (g_str_equal(how, "pane"))
         return print_pane(scope, text, error);
-    if (g_str_equal(how, "pattern") || g_str_equal(how, "words"))
-        return wt_ts_pattern(scope, text, *how == 'w', error);
+    if (g_str_equal(how, "shown"))
+        return wt_ts_shown_text(scope, text, error);
+    if (g_str_equal(how, "anywhere") || g_str_equal(how, "words"))
+        return wt_ts_text_finder(scope, text, how, error);
     if (g_str_equal(how, "markup"))
         return wt_ts_markup_locator(scope, text, error);
     if (g_str_equal(how, "finds"))

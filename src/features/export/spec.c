@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "flow/action.h"
+#include "flow/app_origin.h"
 #include "flow/vars.h"
 #include "project/credentials.h"
 
@@ -64,6 +65,12 @@ static char *resolve_own(WtSpec *spec, const char *name)
     return code;
 }
 
+const char *wt_spec_get_app_origin(void *data)
+{
+    const WtSpec *spec = data;
+    return wt_app_origin_of(spec->current, spec->use_scope);
+}
+
 char *wt_spec_resolve(const char *name, void *data)
 {
     WtSpec *spec = data;
@@ -72,6 +79,8 @@ char *wt_spec_resolve(const char *name, void *data)
     char *own = resolve_own(spec, name);
     if (own)
         return own;
+    if (g_str_equal(name, WT_TS_APP_ORIGIN))
+        return g_strdup("appOrigin");
     if (g_str_has_prefix(name, "env.") || g_str_has_prefix(name, "secret."))
         return wt_ts_call("env", strchr(name, '.') + 1);
     if (g_str_has_prefix(name, "totp.")) {

@@ -32,6 +32,7 @@ void wt_spec_refuse(WtSpec *spec, const char *text, const char *reason);
 
 /* For WtScope, with the spec as its data. */
 char *wt_spec_resolve(const char *name, void *data);
+const char *wt_spec_get_app_origin(void *data);
 
 /* "function('text')". The caller frees. */
 char *wt_ts_call(const char *function, const char *text);

@@ -1,6 +1,7 @@
 #include "features/export/typescript.h"
 
 #include "base/url.h"
+#include "flow/app_origin.h"
 #include "flow/literal.h"
 #include "flow/selector.h"
 
@@ -27,7 +28,9 @@ static bool fill_slot(const char *name, char **value, void *data, GError **error
 
 static char *mark_slots(Writer *writer, const char *text, WtPlace place)
 {
-    return wt_placeholders_expand(text, place, fill_slot, writer, NULL);
+    const char *origin = writer->scope->get_app_origin(writer->scope->data);
+    g_autofree char *moved = wt_app_origin_move(text, origin, "{{" WT_TS_APP_ORIGIN "}}");
+    return wt_placeholders_expand(moved, place, fill_slot, writer, NULL);
 }
 
 static const char *slot_at(const Writer *writer, const char *at)
@@ -159,17 +162,33 @@ static char *print_pattern(const Writer *writer, const cJSON *pattern, bool *exa
                                                  : print_match(writer, text, op, ignore_case);
 }
 
-char *wt_ts_pattern(const WtScope *scope, const char *text, bool as_words, GError **error)
+/* A part may run across elements, so it is sought in the page's text. Playwright finds the rest. */
+static char *print_search(const WtScope *scope, const char *text, const char *helper,
+                          GError **error)
 {
     g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
     Writer writer = { scope, .slots = slots };
     g_autofree char *marked = mark_slots(&writer, text, WT_PLACE_TEXT);
     g_autoptr(cJSON) pattern = wt_pattern_parse(marked, error);
+    if (!pattern)
+        return NULL;
     bool exact;
-    g_autofree char *printed = pattern ? print_pattern(&writer, pattern, &exact) : NULL;
-    if (as_words && wt_json_is(pattern, "op", "*="))
-        return g_strdup_printf("words(%s)", printed);
-    return printed ? g_strconcat(printed, exact ? ", { exact: true }" : "", NULL) : NULL;
+    g_autofree char *printed = print_pattern(&writer, pattern, &exact);
+    if (wt_json_is(pattern, "op", "*="))
+        return helper ? g_strdup_printf("%s(%s)", helper, printed) : g_strdup("pageText(page)");
+    return helper ? g_strdup("/\\S/")
+                  : g_strdup_printf("seen(page.getByText(%s%s)).then(String)", printed,
+                                    exact ? ", { exact: true }" : "");
+}
+
+char *wt_ts_shown_text(const WtScope *scope, const char *text, GError **error)
+{
+    return print_search(scope, text, NULL, error);
+}
+
+char *wt_ts_text_finder(const WtScope *scope, const char *text, const char *helper, GError **error)
+{
+    return print_search(scope, text, helper, error);
 }
 
 static void append_role(GString *out, const Writer *writer, const cJSON *part)
@@ -261,19 +280,32 @@ static bool names_frame(const cJSON *part)
            g_regex_match_simple("^i?frame(?![\\w-])", wt_json_text(last, "css"), 0, 0);
 }
 
+/* "#pay" and title=Payment do not say whether they are a frame, so the spec has to look. */
+static bool may_be_frame(const cJSON *part)
+{
+    const cJSON *compounds = wt_json_first(wt_json_get(part, "list"));
+    const char *css = compounds ? wt_json_text(compounds->child->prev, "css") : "";
+    const char *getter = getter_of(part);
+    return (*css && strchr("#.[", *css)) || !g_strcmp0(getter, "getByTitle") ||
+           !g_strcmp0(getter, "getByTestId");
+}
+
 static char *print_chain(const Writer *writer, const cJSON *parts)
 {
     static const char *const narrowing[] = {
         "nth", "visible", "has-text", "has", "and", "or", NULL
     };
     GString *out = g_string_new("page");
-    bool at_frame = false;
+    bool at_frame = false, in_doubt = false;
     WT_JSON_EACH(part, parts) {
         bool narrows = g_strv_contains(narrowing, wt_json_text(part, "engine"));
         if (at_frame && !narrows)
             g_string_append(out, ".contentFrame()");
+        else if (in_doubt && !narrows && !strstr(wt_json_text(part, "source"), ":scope"))
+            g_string_append(g_string_prepend(out, "(await within("), "))");
         append_part(out, writer, part);
         at_frame = (narrows && at_frame) || names_frame(part);
+        in_doubt = (narrows && in_doubt) || may_be_frame(part);
     }
     return g_string_free(out, FALSE);
 }
@@ -285,6 +317,11 @@ static char *print_locator(const WtScope *scope, const char *selector, bool hidd
     Writer writer = { scope, slots, hidden_roles };
     g_autofree char *marked = mark_slots(&writer, selector, WT_PLACE_TEXT);
     g_autoptr(cJSON) parts = cJSON_CreateArray();
+    /* Playwright looks for ":scope" among the children of its parent, and the root has none. */
+    if (g_regex_match_simple("(\\bhtml|:root):scope\\b", marked, 0, 0)) {
+        wt_fail(error, WT_ERROR_USAGE, "Playwright never matches :scope on the root element");
+        return NULL;
+    }
     if (wt_selector_append(marked, true, parts, error))
         return print_chain(&writer, parts);
     g_prefix_error(error, "bad selector: ");

@@ -3,10 +3,15 @@
 #pragma once
 #include "flow/placeholder.h"
 
+/* The placeholder that takes the place of a journey's appOrigin. */
+#define WT_TS_APP_ORIGIN "app.origin"
+
 /* What placeholders stand for in one spec. */
 typedef struct {
     /* The expression for {{name}}, or NULL to keep it as typed. */
     char *(*resolve)(const char *name, void *data);
+    /* The origin that stands for the base URL here (see flow/app_origin.h), or NULL. */
+    const char *(*get_app_origin)(void *data);
     void *data;
 } WtScope;
 
@@ -19,9 +24,10 @@ char *wt_ts_string(const WtScope *scope, const char *text, WtPlace place, GError
 /* A RegExp that finds text, in any case. */
 char *wt_ts_finder(const WtScope *scope, const char *text);
 
-/* The arguments of getByText for a part, a "whole text" or a /regex/. as_words has a part
- * begin where a word does. */
-char *wt_ts_pattern(const WtScope *scope, const char *text, bool as_words, GError **error);
+/* For a part, a "whole text" or a /regex/: the promise of the seen text in which to look, and the
+ * RegExp that finds it there. helper makes that RegExp for a part. */
+char *wt_ts_shown_text(const WtScope *scope, const char *text, GError **error);
+char *wt_ts_text_finder(const WtScope *scope, const char *text, const char *helper, GError **error);
 
 /* A Locator, from `page` on, with hidden matches too. */
 char *wt_ts_locator(const WtScope *scope, const char *selector, GError **error);
