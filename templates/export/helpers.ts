@@ -15,82 +15,77 @@ async function within(holder: Locator) {
 }
 
 /** The text of each match that is painted somewhere a person can scroll to. A second line reads boxes that touch as one word. */
-async function seen(matches: Locator) {
-  const texts: string[] = [];
-  for (const match of await matches.all()) {
-    const text = await match.evaluate((root) => {
-      type Area = { left: number; right: number; top: number; bottom: number };
-      type View = { own: Area; inner: Area; placed: Area; fixed: Area; faded: boolean; block?: Element };
-      const screen = { left: 0, right: innerWidth, top: 0, bottom: innerHeight };
-      const all = { left: getComputedStyle(document.documentElement).direction === 'rtl' ? -Infinity : -scrollX, right: Infinity, top: -scrollY, bottom: Infinity };
-      const meets = (box: Area, area: Area) => Math.min(box.right, area.right) - Math.max(box.left, area.left) >= 1 && Math.min(box.bottom, area.bottom) - Math.max(box.top, area.top) >= 1;
-      const parentOf = (node: any): Element | undefined => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
-      const views = new Map<Element, View>();
-      function viewOf(node?: Element): View {
-        if (!node || node === document.documentElement) return { own: all, inner: all, placed: all, fixed: screen, faded: false };
-        if (views.has(node)) return views.get(node)!;
-        const [style, box] = [getComputedStyle(node), node.getBoundingClientRect()];
-        const outer = viewOf(node.matches(':modal, :popover-open') ? undefined : parentOf(node));
-        const own = style.position === 'fixed' ? outer.fixed : style.position === 'absolute' ? outer.placed : outer.inner;
-        const inner = { ...own };
-        const isInline = /^(inline|contents)$/.test(style.display);
-        const takesWheel = [node, parentOf(node)].some((each) => each !== document.body && (each as any)?.[Symbol.for('takes the wheel')]);
-        for (const [start, end, overflow] of isInline || node === document.body ? [] : ([['left', 'right', style.overflowX], ['top', 'bottom', style.overflowY]] as const)) {
-          if (overflow === 'visible') continue;
-          const isOpen = Math.min(box.width, box.height) > 1 && meets(box, own);
-          const scrolls = isOpen && (takesWheel || /auto|scroll/.test(overflow));
-          [inner[start], inner[end]] = scrolls ? [-Infinity, Infinity] : isOpen ? [Math.max(own[start], box[start]), Math.min(own[end], box[end])] : [0, 0];
-        }
-        const holdsFixed = [style.transform, style.translate, style.scale, style.filter].some((effect) => effect !== 'none');
-        // What lies outside the window may fade in once it is scrolled to.
-        const faded = outer.faded || (style.opacity === '0' && (meets(box, screen) || !meets(box, box)));
-        const placed = holdsFixed || style.position !== 'static' ? inner : outer.placed;
-        views.set(node, { own, inner, placed, fixed: holdsFixed ? inner : outer.fixed, faded, block: isInline ? outer.block : node });
-        return views.get(node)!;
+async function seen(matches: Locator, tries = 5): Promise<string[]> {
+  return matches.evaluateAll((roots) => roots.flatMap((root) => {
+    type Area = { left: number; right: number; top: number; bottom: number };
+    type View = { own: Area; inner: Area; placed: Area; fixed: Area; faded: boolean; block?: Element };
+    const screen = { left: 0, right: innerWidth, top: 0, bottom: innerHeight };
+    const all = { left: getComputedStyle(document.documentElement).direction === 'rtl' ? -Infinity : -scrollX, right: Infinity, top: -scrollY, bottom: Infinity };
+    const meets = (box: Area, area: Area) => Math.min(box.right, area.right) - Math.max(box.left, area.left) >= 1 && Math.min(box.bottom, area.bottom) - Math.max(box.top, area.top) >= 1;
+    const parentOf = (node: any): Element | undefined => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
+    const views = new Map<Element, View>();
+    function viewOf(node?: Element): View {
+      if (!node || node === document.documentElement) return { own: all, inner: all, placed: all, fixed: screen, faded: false };
+      if (views.has(node)) return views.get(node)!;
+      const [style, box] = [getComputedStyle(node), node.getBoundingClientRect()];
+      const outer = viewOf(node.matches(':modal, :popover-open') ? undefined : parentOf(node));
+      const own = style.position === 'fixed' ? outer.fixed : style.position === 'absolute' ? outer.placed : outer.inner;
+      const inner = { ...own };
+      const isInline = /^(inline|contents)$/.test(style.display);
+      const takesWheel = [node, parentOf(node)].some((each) => each !== document.body && (each as any)?.[Symbol.for('takes the wheel')]);
+      for (const [start, end, overflow] of isInline || node === document.body ? [] : ([['left', 'right', style.overflowX], ['top', 'bottom', style.overflowY]] as const)) {
+        if (overflow === 'visible') continue;
+        const isOpen = Math.min(box.width, box.height) > 1 && meets(box, own);
+        const scrolls = isOpen && (takesWheel || /auto|scroll/.test(overflow));
+        [inner[start], inner[end]] = scrolls ? [-Infinity, Infinity] : isOpen ? [Math.max(own[start], box[start]), Math.min(own[end], box[end])] : [0, 0];
       }
-      const range = document.createRange();
-      let [spaced, joined] = ['', ''];
-      let last: { block?: Element; right: number; top: number } | undefined;
-      function add(text: string | undefined, holder: Element, box: DOMRect) {
-        const { inner, faded, block } = viewOf(holder);
-        if (!text || faded || !meets(box, inner) || getComputedStyle(holder).visibility !== 'visible') return;
-        const touches = last && Math.abs(box.left - last.right) < 1 && Math.abs(box.top - last.top) < box.height;
-        spaced += (touches && block === last?.block ? '' : ' ') + text;
-        joined += (touches || block === last?.block ? '' : ' ') + text;
-        last = { block, right: box.right, top: box.top };
+      const holdsFixed = [style.transform, style.translate, style.scale, style.filter].some((effect) => effect !== 'none');
+      // What lies outside the window may fade in once it is scrolled to.
+      const faded = outer.faded || (style.opacity === '0' && (meets(box, screen) || !meets(box, box)));
+      const placed = holdsFixed || style.position !== 'static' ? inner : outer.placed;
+      views.set(node, { own, inner, placed, fixed: holdsFixed ? inner : outer.fixed, faded, block: isInline ? outer.block : node });
+      return views.get(node)!;
+    }
+    const range = document.createRange();
+    let [spaced, joined] = ['', ''];
+    let last: { block?: Element; right: number; top: number } | undefined;
+    function add(text: string | undefined, holder: Element, box: DOMRect) {
+      const { inner, faded, block } = viewOf(holder);
+      if (!text || faded || !meets(box, inner) || getComputedStyle(holder).visibility !== 'visible') return;
+      const touches = last && Math.abs(box.left - last.right) < 1 && Math.abs(box.top - last.top) < box.height;
+      spaced += (touches && block === last?.block ? '' : ' ') + text;
+      joined += (touches || block === last?.block ? '' : ' ') + text;
+      last = { block, right: box.right, top: box.top };
+    }
+    function walk(node: any) {
+      if (getComputedStyle(node).display !== 'contents' && !node.checkVisibility()) return;
+      const addDrawn = (text?: string) => text && add(text, node, node.getBoundingClientRect());
+      const addGenerated = (style: CSSStyleDeclaration) => style.display !== 'none' && style.opacity !== '0' && addDrawn(style.content.match(/^"([^"\\]*)"$/)?.[1]);
+      if (node.matches('input, textarea')) return addDrawn(/^(submit|button|reset)$/.test(node.type) ? node.value : '');
+      if (node.matches('select')) return addDrawn(Array.from<any>(node.multiple || node.size > 1 ? node.options : node.selectedOptions, ({ label }) => label).join(' '));
+      if (node.matches('br')) joined += ' ';
+      addGenerated(getComputedStyle(node, '::before'));
+      const slotted = node.matches('slot') ? node.assignedNodes() : [];
+      for (const child of Array.from<any>(slotted.length ? slotted : (node.shadowRoot ?? node).childNodes)) {
+        if (child.nodeType === Node.ELEMENT_NODE) walk(child);
+        if (child.nodeType !== Node.TEXT_NODE || node.matches('details:not([open])')) continue;
+        if (!child.data.trim()) [spaced, joined] = [`${spaced} `, `${joined} `];
+        else add(child.data, node, (range.selectNodeContents(child), range.getBoundingClientRect()));
       }
-      function walk(node: any) {
-        if (getComputedStyle(node).display !== 'contents' && !node.checkVisibility()) return;
-        const addDrawn = (text?: string) => text && add(text, node, node.getBoundingClientRect());
-        const addGenerated = (style: CSSStyleDeclaration) => style.display !== 'none' && style.opacity !== '0' && addDrawn(style.content.match(/^"([^"\\]*)"$/)?.[1]);
-        if (node.matches('input, textarea')) return addDrawn(/^(submit|button|reset)$/.test(node.type) ? node.value : '');
-        if (node.matches('select')) return addDrawn(Array.from<any>(node.multiple || node.size > 1 ? node.options : node.selectedOptions, ({ label }) => label).join(' '));
-        if (node.matches('br')) joined += ' ';
-        addGenerated(getComputedStyle(node, '::before'));
-        const slotted = node.matches('slot') ? node.assignedNodes() : [];
-        for (const child of Array.from<any>(slotted.length ? slotted : (node.shadowRoot ?? node).childNodes)) {
-          if (child.nodeType === Node.ELEMENT_NODE) walk(child);
-          if (child.nodeType !== Node.TEXT_NODE || node.matches('details:not([open])')) continue;
-          if (!child.data.trim()) [spaced, joined] = [`${spaced} `, `${joined} `];
-          else add(child.data, node, (range.selectNodeContents(child), range.getBoundingClientRect()));
-        }
-        addGenerated(getComputedStyle(node, '::after'));
-      }
-      walk(root);
-      const { own, faded } = viewOf(root);
-      // Pages hide these controls, and draw their own in the same place.
-      const isRestyled = root.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), select');
-      const box = root.getBoundingClientRect();
-      const shows = root.checkVisibility({ visibilityProperty: true }) && meets(box, box) && (isRestyled || (!faded && meets(box, own)));
-      return shows || spaced.trim() ? [spaced, joined].map((line) => line.replace(/\s+/g, ' ').trim()).join('\0\n') : null;
-    }, undefined, { timeout: 5000 }).catch(async (error) => {
-      // A match may have gone since it was counted.
-      if (await match.count()) throw error;
-      return null;
-    });
-    if (text !== null) texts.push(text);
-  }
-  return texts;
+      addGenerated(getComputedStyle(node, '::after'));
+    }
+    walk(root);
+    const { own, faded } = viewOf(root);
+    // Pages hide these controls, and draw their own in the same place.
+    const isRestyled = root.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), select');
+    const box = root.getBoundingClientRect();
+    const shows = root.checkVisibility({ visibilityProperty: true }) && meets(box, box) && (isRestyled || (!faded && meets(box, own)));
+    return shows || spaced.trim() ? [[spaced, joined].map((line) => line.replace(/\s+/g, ' ').trim()).join('\0\n')] : [];
+  })).catch((error) => {
+    // A navigation cuts a look short.
+    if (!tries) throw error;
+    return seen(matches, tries - 1);
+  });
 }
 
 /** The text that a person can see in the page and its frames. */
@@ -98,7 +93,7 @@ async function pageText(page: Page) {
   const texts = [];
   for (const frame of page.frames()) {
     const isShown = !frame.parentFrame() || (await frame.frameElement().then((holder) => holder.isVisible(), () => false));
-    if (isShown) texts.push(...(await seen(frame.locator(':root'))));
+    if (isShown) texts.push(...(await seen(frame.locator('xpath=/*')).catch((error) => (frame.isDetached() ? [] : Promise.reject(error)))));
   }
   return texts.join('\0\n');
 }
@@ -180,19 +175,31 @@ function watch(context: BrowserContext) {
     requests.push(sent);
     request.response().catch(() => null).then((response) => (sent.status = response?.status() ?? 0));
   });
-  // Scrollbar libraries hide a pane's overflow, and scroll it themselves.
   return context.addInitScript(() => {
+    // Scrollbar libraries hide a pane's overflow, and scroll it themselves.
     const listen = EventTarget.prototype.addEventListener;
     EventTarget.prototype.addEventListener = function (this: any, ...args: Parameters<typeof listen>) {
       if (args[0] === 'wheel' && this instanceof Element) (this as any)[Symbol.for('takes the wheel')] = true;
       listen.apply(this, args);
     };
+    // A short timer is often a debounce, whose work the next step relies on.
+    const due: Map<unknown, number> = ((window as any)[Symbol.for('short timers')] = new Map());
+    window.setTimeout = new Proxy(setTimeout, {
+      apply(set, self, args) {
+        const id = Reflect.apply(set, self, args);
+        for (const [old, time] of due) if (time < performance.now()) due.delete(old); else break;
+        if (args[1] > 0 && args[1] <= 1000) due.set(id, performance.now() + Number(args[1]));
+        return id;
+      },
+    });
+    window.clearTimeout = new Proxy(clearTimeout, { apply: (clear, self, args) => (due.delete(args[0]), Reflect.apply(clear, self, args)) });
   }).then(() => {});
 }
 
-/** Waits for the load, and for a while for the answers to the page's own requests. */
+/** Waits for the load and the short timers, and for a while for the answers to the page's own requests. */
 async function settle(page: Page) {
   await page.waitForLoadState();
+  await breathe(page);
   for (const end = Date.now() + settleMs; Date.now() < end; ) {
     await page.waitForTimeout(100);
     if (requests.every((sent) => sent.status !== undefined)) return;
@@ -229,20 +236,25 @@ function read(locator: Locator) {
   return locator.evaluate((node: any) => (node.matches('input, textarea, select') ? node.value : node.innerText.trim()));
 }
 
-/** Lets the page draw and run the timers that the last input set, as it would before a person's next move. */
+/** Lets the page draw and run the short timers that the last input set, as it would before a person's next move. */
 async function breathe(page: Page) {
-  const drawn = page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
-  await Promise.race([drawn.catch(() => {}), new Promise((resolve) => setTimeout(resolve, 500))]);
+  const done = page.evaluate(async () => {
+    const drawn = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    await drawn();
+    const due: number[] = Array.from((window as any)[Symbol.for('short timers')]?.values() ?? []);
+    const ms = due.reduce((last, time) => Math.max(last, time), 0) - performance.now();
+    if (ms > 0) await new Promise((resolve) => setTimeout(resolve, ms)).then(drawn);
+  });
+  await Promise.race([done.catch(() => {}), new Promise((resolve) => setTimeout(resolve, 2000))]);
 }
 
 /** The first visible match, or else the input of a code editor, which has no size. */
 async function keyTarget(matches: Locator) {
   await breathe(matches.page());
   await matches.first().waitFor({ state: 'attached' });
-  for (const match of (await visible(matches).count()) ? [] : await matches.all()) {
-    if (await match.evaluate((node: any) => Boolean(node.editContext) && node.checkVisibility())) return match;
-  }
-  return first(matches);
+  if (await visible(matches).count()) return first(matches);
+  const editor = await matches.evaluateAll((nodes) => nodes.findIndex((node: any) => node.editContext && node.checkVisibility())).catch(() => -1);
+  return editor < 0 ? first(matches) : matches.nth(editor);
 }
 
 /** A code editor such as Monaco draws its own text, so only its own keys can select all of that. */
@@ -286,7 +298,10 @@ async function at(element: Locator, point?: { x: number; y: number }) {
     const reaches = (each: { x: number; y: number }) => node.contains(hitAt(each));
     const free = hitAt(grid[0]) && !reaches(grid[0]) && (getComputedStyle(node).fill === 'none' ? [...outline, ...grid] : [...grid, ...outline]).find(reaches);
     return free ? { x: free.x - grid[0].x - node.clientLeft, y: free.y - grid[0].y - node.clientTop, fromMiddle: true } : null;
-  }, point);
+  }, point).catch((error) => {
+    // The middle will do where a navigation or a page's own DOM polyfill keeps this from running.
+    if (point || error.name === 'TimeoutError') throw error;
+  });
   if (!found) return {};
   const { width = 0, height = 0 } = (found.fromMiddle && (await element.boundingBox())) || {};
   return { position: { x: found.x + width / 2, y: found.y + height / 2 } };
@@ -308,7 +323,11 @@ async function drag(from: Locator, to: Locator, start?: { x: number; y: number }
   await page.waitForTimeout(300);
   await to.scrollIntoViewIfNeeded();
   const box = (await to.boundingBox())!;
-  await page.mouse.move(box.x + (end?.x ?? box.width / 2), box.y + (end?.y ?? box.height / 2), { steps: 8 });
+  const [x, y] = [box.x + (end?.x ?? box.width / 2), box.y + (end?.y ?? box.height / 2)];
+  await page.mouse.move(x, y, { steps: 8 });
+  // A sortable list ignores moves while its rows make room, so the pointer rests and moves again.
+  await page.waitForTimeout(300);
+  await page.mouse.move(x, y);
   await page.mouse.up();
 }
 
@@ -401,6 +420,14 @@ async function tab(page: Page, which: string) {
   await expect.poll(() => Boolean(pick()) && (which !== 'last' || pick() !== page), 'the tab to open').toBe(true);
   await pick()!.waitForLoadState();
   return pick()!;
+}
+
+/** The tab to go on in: this one, or the one that opened it if it has closed itself. */
+async function openTab(page: Page) {
+  const opener = await page.opener();
+  // The page that closes a popup is often the answer to its form, so it has to load first.
+  await settle(page).then(() => settle(page)).catch((error) => page.isClosed() || Promise.reject(error));
+  return page.isClosed() ? opener ?? page.context().pages().at(-1)! : page;
 }
 
 /** A blank tab with cookies of its own. */

@@ -59,6 +59,7 @@ test('init, a login, map, sweep, a journey and the pre-push hook, on Gitea', NEE
   for (const path of project.grep('"cookies"', project.home)) fs.rmSync(path);
   commit();
   const pushed = await push();
+  await (await project.bothWays?.begin())?.();
   assert.match(pushed.stderr + pushed.stdout, /Signing in as default[^]*^PASS/m);
 
   const journey = project.json('.web-tester/journeys/repository.json');

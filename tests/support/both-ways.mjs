@@ -1,8 +1,9 @@
 // With BOTH_WAYS=FILE, each flow that passes in a test is also exported and run under Playwright,
-// against the same server. FILE gets a line of JSON for each, whose `outcome` is passed, refused or
-// failed, or else missed for a flow that ended after the test's last command.
+// against the same server. FILE gets a line of JSON for each, whose `outcome` is passed, refused,
+// failed, warned (failed after a warning from export) or missed (ended after the test's last command).
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { runExported } from './playwright.mjs';
 import { serve } from './server.mjs';
 
@@ -44,6 +45,8 @@ function findResults(folder) {
 
 const valuesOf = (args, flag) => args.filter((word, index) => args[index - 1] === flag);
 const readJson = (path) => (fs.existsSync(path) ? JSON.parse(fs.readFileSync(path, 'utf8')) : undefined);
+
+const storeOf = (home, root) => join(home, '.web-tester/projects', `${basename(root)}-${createHash('sha256').update(root).digest('hex').slice(0, 12)}`);
 
 /** A spec takes secrets from the environment. */
 function readSecrets(home) {
@@ -99,6 +102,8 @@ export class BothWays {
 
   async replay(root, result, args, env) {
     const twin = this.newTwin({ ...this.project.env, ...readSecrets(this.project.home), ...env });
+    twin.env.HOME = twin.home;
+    if (fs.existsSync(storeOf(this.project.home, root))) fs.cpSync(storeOf(this.project.home, root), storeOf(twin.home, twin.dir), { recursive: true, filter: (path) => !fs.statSync(path).isSocket() });
     for (const name of fs.readdirSync(root).filter((each) => !NOT_SHARED.test(each))) fs.symlinkSync(join(root, name), twin.path(name));
     if (fs.existsSync(join(root, JOURNEYS))) fs.cpSync(join(root, JOURNEYS), twin.path(JOURNEYS), { recursive: true });
     const [served] = valuesOf(args, '--serve');
@@ -113,7 +118,7 @@ export class BothWays {
     });
     if (args.includes('--save-session')) this.login = journey;
     return runExported(twin, ['twin']).then(
-      ([{ ok, why }]) => (ok ? { outcome: 'passed' } : { outcome: 'failed', why }),
+      ([{ ok, why, warning }]) => (ok ? { outcome: 'passed' } : { outcome: warning ? 'warned' : 'failed', warning, why }),
       ({ message }) => ({ outcome: /cannot be exported/.test(message) ? 'refused' : 'failed', why: message }),
     );
   }

@@ -43,8 +43,11 @@ export async function startDjango(t) {
     await sleep(100);
   }
   keepData(t, () => {
-    const data = fs.readFileSync(join(home, 'db.sqlite3'));
-    return () => fs.writeFileSync(join(home, 'db.sqlite3'), data);
+    const [data, logged] = [fs.readFileSync(join(home, 'db.sqlite3')), log];
+    return () => {
+      fs.writeFileSync(join(home, 'db.sqlite3'), data);
+      log = logged;
+    };
   });
   return {
     origin: `http://${address}`,

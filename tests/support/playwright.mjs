@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { npmPackages } from './packages.mjs';
 
-/** Resolves to [{ title, ok, why }], one for each spec that `web-tester export` writes for `names`. */
+/** Resolves to [{ title, ok, why, warning }], one for each spec that `web-tester export` writes for `names`. */
 export async function runExported(project, names) {
   const modules = join(await npmPackages('@playwright/test@1.66.1'), 'node_modules');
   const executablePath = execFileSync('sh', ['-c', 'command -v chromium-headless-shell || command -v chromium'], { encoding: 'utf8' }).trim();
@@ -16,7 +16,8 @@ export async function runExported(project, names) {
   const stdout = await new Promise((resolve) => {
     execFile(process.execPath, [join(modules, '@playwright/test/cli.js'), 'test'], { cwd: project.dir, env: project.env, maxBuffer: Infinity }, (error, output) => resolve(output));
   });
+  const warning = exported.stdout.match(/^warning: .*/m)?.[0];
   const { suites, errors } = JSON.parse(stdout);
   assert.deepEqual(errors, []);
-  return suites.flatMap((suite) => suite.specs).map(({ title, ok, tests: [{ results: [{ error }] }] }) => ({ title, ok, why: `${title}: ${error?.message}\n${error?.snippet}` }));
+  return suites.flatMap((suite) => suite.specs).map(({ title, ok, tests: [{ results: [{ error }] }] }) => ({ title, ok, warning, why: `${title}: ${error?.message}\n${error?.snippet}` }));
 }

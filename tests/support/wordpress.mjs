@@ -6,6 +6,7 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { keepData } from './both-ways.mjs';
 import { debianPackages } from './packages.mjs';
 import { freePort } from './server.mjs';
 
@@ -49,6 +50,10 @@ export async function startWordPress(t) {
   const [root, socket, data] = ['share/wordpress', 'db.sock', 'data'].map((name) => join(home, name));
   const servers = [];
   let log = '';
+  keepData(t, () => {
+    const logged = log;
+    return () => (log = logged);
+  });
   t.after(async () => {
     // PHP's workers outlive their parent, so each server's whole group is ended.
     for (const server of servers.filter(({ exitCode }) => exitCode === null)) {

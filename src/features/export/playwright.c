@@ -114,6 +114,9 @@ static void add_step(WtSpec *spec, const WtStep *step, bool in_login)
         wt_spec_add(spec, "await attempt(async () => {\n%s\n});", code);
     else
         wt_spec_add(spec, "%s", code);
+    if (spec->left_first_tab && step->kind->flags & WT_STEP_ACTS)
+        wt_spec_add(spec, "page = await openTab(page);");
+    spec->left_first_tab |= g_str_equal(verb, "tab");
     if (g_str_equal(verb, "api"))
         g_hash_table_add(spec->replies, g_strdup(wt_step_get(step, "name")));
     if (g_str_has_prefix(verb, "capture"))

@@ -51,9 +51,10 @@ static const Form step_forms[] = {
     { "react-fill", .code = "await fill(<all selector>, <text value>);" },
     { "type", "await page.keyboard.type(<text value>);", "selector", "body" },
     { "type", .code = "await typeInto(<all selector>, <text value>);" },
-    { "press", "await page.keyboard.press(<text key>);", "selector", "body" },
-    { "press", "await (await keyTarget(<all selector>)).press(<text key>);", .field = "selector" },
-    { "press", .code = "await page.keyboard.press(<text key>);" },
+    /* Some pages read a field in a timer between keydown and keyup, so a key is held for a moment. */
+    { "press", "await page.keyboard.press(<text key>, { delay: 50 });", "selector", "body" },
+    { "press", "await (await keyTarget(<all selector>)).press(<text key>, { delay: 50 });", .field = "selector" },
+    { "press", .code = "await page.keyboard.press(<text key>, { delay: 50 });" },
     { "keydown", .code = "await holdKeys(page, 'down', <text key>);" },
     { "keyup", .code = "await holdKeys(page, 'up', <text key>);" },
     { "select", .code = "await choose(<first selector>, <text value>);" },

@@ -21,6 +21,7 @@ typedef struct {
     int var_depth;
     GHashTable *people; /* those that have a tab */
     double waits_ms;
+    bool left_first_tab;
     bool acted; /* since the page last settled */
 } WtSpec;
 
