@@ -183,12 +183,15 @@ function watch(context: BrowserContext) {
       listen.apply(this, args);
     };
     // A short timer is often a debounce, whose work the next step relies on.
-    const due: Map<unknown, number> = ((window as any)[Symbol.for('short timers')] = new Map());
+    const due = new Map<unknown, number>();
+    // This is the real time, even once page.clock has put its own in place.
+    const now = performance.now.bind(performance);
+    (window as any)[Symbol.for('time to the last timer')] = () => Array.from(due.values()).reduce((last, time) => Math.max(last, time), 0) - now();
     window.setTimeout = new Proxy(setTimeout, {
       apply(set, self, args) {
         const id = Reflect.apply(set, self, args);
-        for (const [old, time] of due) if (time < performance.now()) due.delete(old); else break;
-        if (args[1] > 0 && args[1] <= 1000) due.set(id, performance.now() + Number(args[1]));
+        for (const [old, time] of due) if (time < now()) due.delete(old); else break;
+        if (args[1] > 0 && args[1] <= 1000) due.set(id, now() + Number(args[1]));
         return id;
       },
     });
@@ -241,8 +244,7 @@ async function breathe(page: Page) {
   const done = page.evaluate(async () => {
     const drawn = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     await drawn();
-    const due: number[] = Array.from((window as any)[Symbol.for('short timers')]?.values() ?? []);
-    const ms = due.reduce((last, time) => Math.max(last, time), 0) - performance.now();
+    const ms = (window as any)[Symbol.for('time to the last timer')]?.();
     if (ms > 0) await new Promise((resolve) => setTimeout(resolve, ms)).then(drawn);
   });
   await Promise.race([done.catch(() => {}), new Promise((resolve) => setTimeout(resolve, 2000))]);

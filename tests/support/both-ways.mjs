@@ -117,7 +117,11 @@ export class BothWays {
       ...(this.login && { [`${JOURNEYS}/twin-login.json`]: this.login }),
     });
     if (args.includes('--save-session')) this.login = journey;
-    return runExported(twin, ['twin']).then(
+    // A server that the command started for itself has ended with it.
+    const app = (verb) => this.project.start(['app', verb], { cwd: root }).done;
+    const isDown = !served && readJson(join(root, '.web-tester/config.json'))?.app?.command && !(await fetch(baseUrl).catch(() => null));
+    if (isDown) await app('start');
+    return runExported(twin, ['twin']).finally(() => isDown && app('stop')).then(
       ([{ ok, why, warning }]) => (ok ? { outcome: 'passed' } : { outcome: warning ? 'warned' : 'failed', warning, why }),
       ({ message }) => ({ outcome: /cannot be exported/.test(message) ? 'refused' : 'failed', why: message }),
     );
