@@ -329,6 +329,7 @@ async function drag(from: Locator, to: Locator, start?: { x: number; y: number }
   await page.mouse.move(x, y, { steps: 8 });
   // A sortable list ignores moves while its rows make room, so the pointer rests and moves again.
   await page.waitForTimeout(300);
+  await breathe(page);
   await page.mouse.move(x, y);
   await page.mouse.up();
 }

@@ -89,7 +89,7 @@ const SIGHT = `<ul><li>One</li><li>Two</li></ul><p style="opacity:0">Faded</p><o
   <input type=checkbox id=pin style="position:absolute;clip:rect(0,0,0,0);pointer-events:none"><label for=pin>Pinned</label>
   <svg width=90 height=90><path d="M5 5V85H85" fill=none stroke=red stroke-width=3 onclick="log('line')"/></svg>
   <input id=town role=combobox aria-controls=towns oninput="towns.innerHTML = '<li role=option>' + value"><ul id=towns role=listbox onclick="log(innerText)"></ul>
-  <input id=late onkeydown="setTimeout(() => (title = value))" onkeyup="setTimeout(() => (log(title), value = ''), 50)">
+  <input id=late onkeyup="setTimeout(() => (log(value), value = ''), 400)">
   <p id=row draggable=true>Row</p><p id=slot ondragenter="setTimeout(() => (window.madeRoom = true), 200)" ondragover="return !window.madeRoom" ondrop="log('sorted')">Slot</p>
   <a id=pop href="javascript:void open('/popup')">Pop</a>
   <iframe id=inner srcdoc="<button onclick='textContent = &quot;Framed&quot;'>Go</button>"></iframe>
@@ -97,12 +97,12 @@ const SIGHT = `<ul><li>One</li><li>Two</li></ul><p style="opacity:0">Faded</p><o
 
 const SIGHT_STEPS = {
   url: '/sight',
-  steps: ['check:label=Pinned', 'click:path', 'select:#town=Bergen', 'fill:#late=a', 'press:#late=Enter', 'fill:#late=b', 'press:#late=Enter', 'drag:#row=#slot', 'click:#inner >> button', 'click:#pop', 'tab:last', 'click:button'],
-  expectations: ['text=One Two', 'no-text=Faded', 'no-text="Far"', 'no-selector=#far', 'text=Framed', 'text=line;Bergen;a;b;sorted;', 'js=pin.checked'],
+  steps: ['check:label=Pinned', 'click:path', 'select:#town=Bergen', 'drag:#row=#slot', 'click:#inner >> button', 'click:#pop', 'tab:last', 'click:button'],
+  expectations: ['text=One Two', 'no-text=Faded', 'no-text="Far"', 'no-selector=#far', 'text=Framed', 'text=line;Bergen;sorted;', 'js=pin.checked'],
 };
 
 test('exported journeys have the same verdict under @playwright/test', async (t) => {
-  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/flat': FLAT, '/sight': SIGHT, '/popup': '<button onclick="window.close()">Done</button>', '/throws': 'Fine<script>missing()</script>' });
+  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/flat': FLAT, '/sight': SIGHT, '/popup': '<button onclick="setTimeout(() => window.close(), 200)">Done</button>', '/throws': 'Fine<script>missing()</script>' });
   const team = await startTeamApp(t);
   const examples = fs.readdirSync(join(REPO, 'journeys')).filter((name) => name.endsWith('.json'));
   const journeys = {
@@ -110,6 +110,7 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
     'every-step': EVERY_STEP,
     reach: REACH_STEPS,
     sight: SIGHT_STEPS,
+    debounce: { url: '/sight', steps: ['fill:#late=a', 'press:#late=Enter', 'fill:#late=b', 'press:#late=Enter'], expectations: ['text=a;b;'] },
     moved: { url: 'http://127.0.0.1:1/reply', appOrigin: 'http://127.0.0.1:1', steps: [`goto:${site.otherOrigin}/reply`, 'goto:/reply?body=Away'], expectations: [`url=${site.otherOrigin}/reply?body=Away`] },
     surroundings: SURROUNDINGS,
     login: { url: `${team.origin}/login`, steps: ['fill:#email={{login_email}}', 'fill:#password={{login_password}}', 'click:button'] },
