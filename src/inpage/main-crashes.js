@@ -32,6 +32,8 @@
     // Next gives a digest to its own signals and to the crashes of its server, whatever their cause.
     if (error.digest) return /^(NEXT_|BAILOUT_)/.test(error.digest);
     const message = error.message ?? error;
+    // The browser only notes that a layout took another frame, but Angular makes an Error of that.
+    if (/^ResizeObserver loop/.test(error.cause?.message ?? message)) return true;
     return !SLIP.test(message) && (NETWORK_NAMES.test(error.name) || NETWORK_FAILURE.test(message));
   }
 
@@ -173,7 +175,8 @@
       for (const link of ['parentInjector', 'injector', '_r3Injector', 'parent']) if (injector[link]) injectors.add(injector[link]);
       for (const [token, record] of injector.records instanceof Map ? injector.records : []) {
         // Many services have a handleError, but only Angular's own class logs like this.
-        if (!record || !/_console\.error\(.ERROR/.test(String(token?.prototype?.handleError))) continue;
+        const method = Reflect.getOwnPropertyDescriptor(Object(token?.prototype), 'handleError')?.value;
+        if (!record || typeof method !== 'function' || !/_console\.error\(.ERROR/.test(String(method))) continue;
         const watch = (/** @type {any} */ handler) => {
           if (typeof handler?.handleError === 'function') Reflect.set(handler, 'handleError', watchHandler(handler.handleError, 'Angular'));
           return handler;
@@ -184,19 +187,21 @@
     }
   }
 
-  // Angular marks its root element with the root view or, since version 13, with the key under
-  // which it then puts that view into a Map.
+  // Angular marks its root element with the key under which it then puts the root view into a Map.
   defineProperty(Element.prototype, '__ngContext__', {
     configurable: true,
     set(value) {
       defineProperty(this, '__ngContext__', { value, configurable: true, enumerable: true, writable: true });
-      if (!this.hasAttribute('ng-version')) return;
-      if (Array.isArray(value)) return watchAngularApp(value);
+      if (typeof value !== 'number' || !this.hasAttribute('ng-version')) return;
       const { set } = Map.prototype;
       Promise.resolve().then(() => Map.prototype.set === noteView && (Map.prototype.set = set));
       const noteView = Map.prototype.set = function (/** @type {unknown} */ key, /** @type {unknown} */ view) {
         Map.prototype.set = set;
-        if (key === value && Array.isArray(view)) watchAngularApp(view);
+        try {
+          if (key === value && Array.isArray(view)) watchAngularApp(view);
+        } catch {
+          // The app must start even if its injectors are not as we know them.
+        }
         return apply(set, this, [key, view]);
       };
     },

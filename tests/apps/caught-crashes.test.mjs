@@ -59,17 +59,23 @@ const reactShop = (rootOptions) => [['vite@8.4.6', '@vitejs/plugin-react@6.4.0',
 
 const angularShop = (providers) => [[...ANGULAR, 'rxjs@7.8.2', 'vite@8.4.6'], {
   'main.js': `import '@angular/compiler';
-    import { Component, ErrorHandler, enableProdMode, inject, provideZonelessChangeDetection } from '@angular/core';
+    import { Component, ErrorHandler, enableProdMode, inject, provideBrowserGlobalErrorListeners, provideZonelessChangeDetection } from '@angular/core';
     import { bootstrapApplication } from '@angular/platform-browser';
     class Orders { handleError() {} }
+    class Mail { get handleError() { return this.outbox.onError; } }
     class Shop {
       orders = inject(Orders);
-      log() { ${OWN_LOG}; this.orders.handleError(new Error('Sold out')); }
+      log() {
+        ${OWN_LOG};
+        this.orders.handleError(new Error('Sold out'));
+        const box = document.body.appendChild(document.createElement('div'));
+        new ResizeObserver(() => (box.style.height = '9px')).observe(box);
+      }
       crash() { throw new Error('no such order'); }
     }
     Component({ selector: 'main', template: '<button (click)="log()">Log</button><button (click)="crash()">Crash</button>' })(Shop);
     enableProdMode();
-    bootstrapApplication(Shop, { providers: [provideZonelessChangeDetection(), Orders, ${providers}] });`,
+    bootstrapApplication(Shop, { providers: [provideZonelessChangeDetection(), provideBrowserGlobalErrorListeners(), Orders, Mail, ${providers}] });`,
   // The compiler registers itself as a side effect, which its package does not admit to.
   'vite.config.js': 'export default { build: { rollupOptions: { treeshake: false } } };',
 }];
