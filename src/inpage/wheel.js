@@ -8,6 +8,8 @@ const TRIAL_FRAMES = 4;
 // A pane that stood still may come to scroll once its script is ready.
 const STILLNESS_MS = 3000;
 const WITNESS_LIMIT = 20;
+const TRANSITION_MS = 800;
+const MOVING_PROPERTY = /^(transform|translate|scale|left|top|margin-.*)$/;
 
 /** @typedef {{ across: boolean }} Overflow Whether a pane's content runs out at a side. */
 
@@ -22,6 +24,19 @@ function isMovedByWheel(pane, overflow) {
   if (trial && (trial.moves || !untriedPanes || performance.now() - trial.at < STILLNESS_MS)) return trial.moves;
   untriedPanes?.met.set(pane, overflow);
   return untriedPanes?.trusts(pane) ?? true;
+}
+
+/** A frame that is out of sight draws nothing, so this also ends by itself. */
+function awaitTrialFrame() {
+  return new Promise((resolve) => [requestAnimationFrame(resolve), setTimeout(resolve, 100)]);
+}
+
+/** A carousel ignores the wheel while it is on its way to a slide. @param {Set<Animation>} earlier */
+async function awaitNewTransitions(earlier) {
+  const isUnderWay = () => document.getAnimations().some((each) => each instanceof CSSTransition && MOVING_PROPERTY.test(each.transitionProperty) && !earlier.has(each));
+  if (!isUnderWay()) return;
+  for (const end = performance.now() + TRANSITION_MS; isUnderWay() && performance.now() < end;) await awaitTrialFrame();
+  await awaitTrialFrame();
 }
 
 /** Whether one turn slides the pane's content, which it then puts back. @param {Element} pane @param {number} deltaX @param {number} deltaY */
@@ -43,17 +58,17 @@ async function slidesAtTurn(pane, deltaX, deltaY) {
   // A zoom moves things too, but changes their size.
   const hasSlid = () => hasScrolled() || (differs([0, 1]) && !differs([2, 3]));
 
+  const animations = new Set(document.getAnimations());
   turn(1);
   const scrolledAtOnce = hasScrolled();
   const end = performance.now() + TRIAL_MS;
-  for (let frames = 0; !hasSlid() && (frames < TRIAL_FRAMES || performance.now() < end); frames++) {
-    // A frame that is out of sight draws nothing.
-    await new Promise((resolve) => [requestAnimationFrame(resolve), setTimeout(resolve, 100)]);
-  }
-  const slid = hasSlid();
-  if (slid) turn(-1);
+  for (let frames = 0; !hasSlid() && (frames < TRIAL_FRAMES || performance.now() < end); frames++) await awaitTrialFrame();
+  await awaitNewTransitions(animations);
+  if (!hasSlid()) return false;
+  turn(-1);
   if (scrolledAtOnce) own.scrollTo({ left, top, behavior: 'instant' });
-  return slid;
+  await awaitNewTransitions(animations);
+  return true;
 }
 
 /** The turns come in opposite pairs, so that a zoom ends where it began. @param {Element} pane @param {Overflow} overflow */

@@ -78,6 +78,18 @@ cases([
     steps: ['expect:text=On top', 'expect:text=Far down'],
     expect: ['js=pane.scrollTop === 0 && !document.title'],
   },
+  {
+    name: 'a carousel that ignores the wheel while it moves is put back too',
+    html: `<div style="${PANE};overflow:hidden" onwheel="slide(firstChild, event)"><div style="padding-top:900px;translate:0;transition:translate 100ms">Far down</div></div>
+      <script>
+        let index = 0;
+        function slide(track, { deltaY }) {
+          if (!track.getAnimations().length) track.style.translate = '0 ' + (index += Math.sign(deltaY)) * -300 + 'px';
+        }
+      </script>`,
+    steps: ['expect:text=Far down'],
+    expect: ['js=index === 0'],
+  },
   { name: 'what is clipped, turned away or without colour is not seen', html: pageOf(UNSEEN), expect: checksOf(UNSEEN, 'no-') },
   {
     name: 'text= finds none of what is not seen',
