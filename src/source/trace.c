@@ -157,9 +157,11 @@ static void begin(Reader *reader, const char *line)
         matches(UNCAUGHT, line) ||
         (matches(UNCAUGHT, reader->earlier[0]) &&
          (!matches(HEADING, reader->earlier[0]) || g_str_has_suffix(reader->earlier[0], ":")));
-    /* Next marks with a cross what the app left to it. */
+    /* Next marks with a cross what the app left to it. Nuxt says so on the line before, which is
+     * the only sign of an API handler that threw while the server rendered a page. */
+    bool is_left = strstr(line, "⨯") || strstr(reader->earlier[0], "[request error] [unhandled]");
     reader->open = wt_json_push(reader->all, "{message:'',how:%s,handled:%b,frames:[]}",
-                                uncaught ? "uncaught" : "logged", !uncaught && !strstr(line, "⨯"));
+                                uncaught ? "uncaught" : "logged", !uncaught && !is_left);
     reader->gap = reader->insert_at = 0;
     reader->in_python = reader->lacks_words = false;
 }

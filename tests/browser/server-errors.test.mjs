@@ -76,6 +76,12 @@ test('an error that was handled and logged only warns', async (t) => {
   assert.deepEqual([run.status, found(run)], [0, ['logged-errors app/cart.rb:2']]);
 });
 
+test('what Nuxt logs as unhandled fails, though the page got a 200', async (t) => {
+  const logged = 'ERROR  [request error] [unhandled] [GET] http://127.0.0.1/api/cart\n\n \nℹ Error: no pay\n\n ⁃ at Object.handler (app/cart.rb:2:9)';
+  const run = await (await setUp(t, { logged }))();
+  assert.deepEqual([run.status, found(run)], [1, ['server-errors app/cart.rb:2']]);
+});
+
 test('an uncaught error fails a run whose replies were all 200, unless it is allowed', async (t) => {
   const inspect = await setUp(t, { logged: `#<Thread:0x1 run> terminated with exception (report_on_exception is true):\n${TRACE}` });
   const run = await inspect();
