@@ -163,6 +163,8 @@ const ways = {
   handshake: () => new WebSocket('/items/8/delete'),
   feed: () => {
     const feed = new (class extends WebSocket {})('/feed');
+    // The search waits for a request, but not for a socket.
+    fetch('/until-heard');
     feed.onopen = () => feed.send('write');
     feed.addEventListener('message', ({ data }) => fetch('/heard?' + data + feed.readyState));
   },
@@ -190,8 +192,11 @@ onconnect = ({ ports: [port] }) => { port.onmessage = onmessage; };
 };
 
 async function startWriters(t) {
-  const replies = ['/form', '/fetch', '/xhr', '/beacon', '/from-worker', '/from-shared', '/from-service', '/labelled', '/heard', '/left', '/later', '/mutation', '/query', '/orders/7/refund', ...[3, 4, 5, 6].map((id) => `/items/${id}/delete`)];
-  const repo = await start(t, WRITERS, { ...Object.fromEntries(replies.map((path) => [path, 'Done'])), '/bounce': (request, response) => response.writeHead(302, { location: '/items/6/delete' }).end() });
+  const replies = ['/form', '/fetch', '/xhr', '/beacon', '/from-worker', '/from-shared', '/from-service', '/labelled', '/left', '/later', '/mutation', '/query', '/orders/7/refund', ...[3, 4, 5, 6].map((id) => `/items/${id}/delete`)];
+  let hear;
+  const heard = new Promise((resolve) => (hear = resolve));
+  const hearing = { '/heard': (request, response) => hear(response.end()), '/until-heard': (request, response) => void heard.then(() => response.end()) };
+  const repo = await start(t, WRITERS, { ...hearing, ...Object.fromEntries(replies.map((path) => [path, 'Done'])), '/bounce': (request, response) => response.writeHead(302, { location: '/items/6/delete' }).end() });
   const messages = [];
   repo.site.server.on('upgrade', (request, socket) => {
     const accept = createHash('sha1').update(`${request.headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`).digest('base64');
