@@ -18,14 +18,22 @@ char *wt_app_find_url(const WtProject *project)
     return url ? url : g_strdup(wt_url_is_loopback(base) ? base : WT_DEFAULT_BASE_URL);
 }
 
+/* An origin leaves out its scheme's usual port. */
+static int find_port(const char *url)
+{
+    g_autofree char *origin = wt_url_origin(url);
+    int port = -1;
+    g_uri_split_network(origin, G_URI_FLAGS_NONE, NULL, NULL, &port, NULL);
+    int usual = g_str_has_prefix(origin, "https:") ? 443 : 80;
+    return port < 0 ? usual : port;
+}
+
 /* People write localhost in one place and 127.0.0.1 in another. */
 static bool same_server(const char *left, const char *right)
 {
     if (!wt_url_is_loopback(left) || !wt_url_is_loopback(right))
         return wt_url_same_origin(left, right);
-    g_autofree char *one = wt_url_origin(left);
-    g_autofree char *other = wt_url_origin(right);
-    return g_str_equal(strrchr(one, ':'), strrchr(other, ':'));
+    return find_port(left) == find_port(right);
 }
 
 bool wt_app_serves(const WtProject *project, const char *url)
