@@ -108,3 +108,9 @@ bool wt_interrupt_wait(const WtDeadline *until, GError **error)
             return true;
     return false;
 }
+
+bool wt_interrupt_sleep(int ms, GError **error)
+{
+    WtDeadline until = wt_deadline_in(ms);
+    return wt_interrupt_wait(&until, error);
+}

@@ -29,3 +29,4 @@ void wt_interrupt_unwatch(void *data);
 
 /* Waits for the deadline where no browser event needs handling. False if interrupted. */
 bool wt_interrupt_wait(const WtDeadline *until, GError **error);
+bool wt_interrupt_sleep(int ms, GError **error);

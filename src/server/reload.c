@@ -59,15 +59,9 @@ static State read_state(const char *folder)
     return state;
 }
 
-static bool pause_for(int ms, GError **error)
-{
-    WtDeadline until = wt_deadline_in(ms);
-    return wt_interrupt_wait(&until, error);
-}
-
 static bool await_age(double edit, int ms, GError **error)
 {
-    return !is_within(edit, ms) || pause_for((int)(edit + ms - wt_now_ms()), error);
+    return !is_within(edit, ms) || wt_interrupt_sleep((int)(edit + ms - wt_now_ms()), error);
 }
 
 /* A hot server says nothing when it is done, but its watcher and its compiler then fall idle. */
@@ -77,7 +71,7 @@ static bool await_idle(const char *folder, double edit, GError **error)
         return false;
     WtDeadline deadline = wt_deadline_in(BUSY_LIMIT_MS);
     for (double used = read_state(folder).hot_cpu_ms; !wt_deadline_passed(&deadline);) {
-        if (!pause_for(IDLE_MS, error))
+        if (!wt_interrupt_sleep(IDLE_MS, error))
             return false;
         double before = used;
         used = read_state(folder).hot_cpu_ms;
@@ -97,7 +91,7 @@ static bool await_restart(const char *folder, const char *url, double edit, Stat
         bool is_back = state->listeners >= listeners && wt_port_is_open(url);
         if (!state->may_be_replaced && (is_back || wt_probe_crashed_since(folder, edit)))
             break;
-        if (!pause_for(LOOK_EVERY_MS, error))
+        if (!wt_interrupt_sleep(LOOK_EVERY_MS, error))
             return false;
     }
     return true;
@@ -132,7 +126,7 @@ static bool await_unprobed(const char *url, const WtEditTimes *edits, GError **e
     if (!await_age(edits->python, POLLING_MS, error) || !await_age(script, WATCHING_MS, error))
         return false;
     while (is_within(MAX(edits->python, script), RELOAD_MS / 2) && !wt_port_is_open(url))
-        if (!pause_for(LOOK_EVERY_MS, error))
+        if (!wt_interrupt_sleep(LOOK_EVERY_MS, error))
             return false;
     return true;
 }

@@ -45,18 +45,6 @@ WtFileCoverage *wt_coverage_ensure_file(WtCoverage *coverage, const char *path, 
     return file;
 }
 
-/* Plugins rewrite sources without a map, so only a difference at the change itself counts. */
-static bool drifts_at(const GArray *drift, const WtHunk *edit)
-{
-    for (guint i = 0; i < drift->len; i++) {
-        const WtHunk *hunk = &g_array_index(drift, WtHunk, i);
-        if (hunk->new_start < edit->new_start + MAX(edit->new_count, 1) &&
-            edit->new_start < hunk->new_start + MAX(hunk->new_count, 1))
-            return true;
-    }
-    return false;
-}
-
 static bool keeps_removed_line(const WtOrigin *origin, const WtChange *change, const WtHunk *edit)
 {
     for (int i = 0; i < edit->old_count; i++) {
@@ -78,7 +66,8 @@ static bool is_stale(const WtOrigin *origin, const WtChange *change)
         return change->hunks->len && g_str_equal(origin->copy->text, change->old->text);
     for (guint i = 0; i < change->hunks->len; i++) {
         const WtHunk *edit = &g_array_index(change->hunks, WtHunk, i);
-        if (origin->exact ? drifts_at(origin->drift, edit)
+        /* Plugins rewrite sources without a map, so only a difference at the change counts. */
+        if (origin->exact ? wt_diff_touches(origin->drift, edit->new_start, edit->new_count)
                           : keeps_removed_line(origin, change, edit))
             return true;
     }

@@ -152,3 +152,14 @@ void wt_span_print(GString *text, int first, int last)
     if (last > first)
         g_string_append_printf(text, "-%d", last);
 }
+
+bool wt_diff_touches(const GArray *hunks, int start, int count)
+{
+    for (guint i = 0; i < hunks->len; i++) {
+        const WtHunk *hunk = &g_array_index(hunks, WtHunk, i);
+        if (hunk->new_start < start + MAX(count, 1) &&
+            start < hunk->new_start + MAX(hunk->new_count, 1))
+            return true;
+    }
+    return false;
+}

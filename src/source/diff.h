@@ -41,5 +41,8 @@ const WtHunk *wt_diff_find(const GArray *hunks, int new_line);
 int wt_diff_to_new(const GArray *hunks, int old_line);
 int wt_diff_to_old(const GArray *hunks, int new_line);
 
+/* Whether a hunk overlaps those new lines. A gap counts as the line that follows it. */
+bool wt_diff_touches(const GArray *hunks, int start, int count);
+
 /* Appends "4" or "4-7". */
 void wt_span_print(GString *text, int first, int last);

@@ -30,18 +30,6 @@ static bool has_code(const bool *code, int start, int count)
     return false;
 }
 
-/* Whether a hunk of hunks meets those lines of its new side. */
-static bool touches(const GArray *hunks, int start, int count)
-{
-    for (guint i = 0; i < hunks->len; i++) {
-        const WtHunk *hunk = &g_array_index(hunks, WtHunk, i);
-        if (hunk->new_start < start + MAX(count, 1) &&
-            start < hunk->new_start + MAX(hunk->new_count, 1))
-            return true;
-    }
-    return false;
-}
-
 /* Whether the copy is the file as it was before the change: all of it, or where a source map
  * vouches for the copy, at one edit. */
 static bool is_base_version(const WtOrigin *origin, const WtChange *change)
@@ -59,8 +47,8 @@ static bool is_base_version(const WtOrigin *origin, const WtChange *change)
         bool changes_code = has_code(old_code, edit->old_start, edit->old_count) ||
                             has_code(new_code, edit->new_start, edit->new_count);
         if (changes_code && !has_match(filled, change->new, edit->new_start, edit->new_count) &&
-            !touches(from_base, edit->old_start, edit->old_count) &&
-            touches(origin->drift, edit->new_start, edit->new_count))
+            !wt_diff_touches(from_base, edit->old_start, edit->old_count) &&
+            wt_diff_touches(origin->drift, edit->new_start, edit->new_count))
             return true;
     }
     return false;
@@ -77,7 +65,7 @@ static bool is_earlier_edit(const WtOrigin *origin, const WtChange *change)
     bool differs_in_code = false;
     for (guint i = 0; i < origin->drift->len; i++) {
         const WtHunk *hunk = &g_array_index(origin->drift, WtHunk, i);
-        if (!touches(change->hunks, hunk->new_start, hunk->new_count))
+        if (!wt_diff_touches(change->hunks, hunk->new_start, hunk->new_count))
             return false;
         equal_lines -= hunk->new_count;
         /* A compiler may spread a line over several. */

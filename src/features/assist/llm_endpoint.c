@@ -176,12 +176,6 @@ static char *write_key_header(const WtLlm *llm)
     return g_strconcat(is_azure_key ? "api-key: " : "Authorization: Bearer ", llm->key, NULL);
 }
 
-static bool pause_for(int pause_ms, GError **error)
-{
-    WtDeadline until = wt_deadline_in(pause_ms);
-    return wt_interrupt_wait(&until, error);
-}
-
 /* A connection that breaks is tried again. One that is refused is not, since no server is there. */
 static WtHttpReply *post(const WtLlm *llm, const cJSON *request, const WtDeadline *deadline,
                          GError **error)
@@ -209,7 +203,7 @@ static WtHttpReply *post(const WtLlm *llm, const cJSON *request, const WtDeadlin
                     broke ? "broke the connection" : "is unreachable", cause->message);
             return NULL;
         }
-        if (!pause_for(pause_ms, error))
+        if (!wt_interrupt_sleep(pause_ms, error))
             return NULL;
     }
 }
@@ -237,7 +231,7 @@ WtLlmReply *wt_llm_ask_endpoint(const WtLlm *llm, const WtPrompt *prompt,
             fail_status(llm, reply, body, error);
             return NULL;
         }
-        if (!pause_for(pause_ms, error))
+        if (!wt_interrupt_sleep(pause_ms, error))
             return NULL;
     }
 }

@@ -1,6 +1,7 @@
 #include "features/verify/account.h"
 
 #include "base/list.h"
+#include "base/self.h"
 #include "base/text.h"
 #include "features/verify/proofs.h"
 #include "source/tally.h"
@@ -97,7 +98,8 @@ static void add_advice(cJSON *result, const WtGoals *goals, const WtSearchOption
         advise(result, "%s asks for a login: give --account, or save one with --save-session",
                record->sign_in);
     if (is_unloaded && !record->has_probes)
-        advise(result, "a server's code is seen only if web-tester app start runs that server");
+        advise(result, "a server's code is seen only if %s app start runs that server",
+               wt_self_get_command());
     if (is_missed && record->ran_out)
         advise(result, "the search stopped after %d s; --budget gives it longer",
                options->budget_ms / 1000);

@@ -67,5 +67,5 @@ void wt_moves_learn(WtMoves *moves, WtMove *move, const WtMoveOutcome *outcome);
 /* Offers a move again by the way on which it was found, if the shortest did not lead to it. */
 void wt_move_fall_back(WtMove *move);
 
-/* The label of the likeliest link that was left alone because it may write; else NULL. */
+/* The path of the likeliest link that was left alone because it may write; else NULL. */
 const char *wt_moves_get_avoided(const WtMoves *moves);

@@ -79,7 +79,7 @@ class Offers {
 
   /**
    * @param {Element} element
-   * @param {string} kind style, reveal, form, act, other or link; features/verify/moves.c says what each is worth
+   * @param {string} kind style, reveal, form, act, other or link; features/verify/worth.c says what each is worth
    * @param {string} way Tells this offer from the element's others.
    * @param {() => string[]} makeSteps
    * @param {Element[]} [helpers] The form and fields that it uses too.
