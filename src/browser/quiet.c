@@ -5,6 +5,8 @@
 
 /* How often a state that raises no event is looked at again. */
 #define GLANCE_MS 50
+/* A shorter wait is not worth filling with other work. */
+#define LULL_MS 30
 /* A refresh that is this late has been called off, or gave no page. */
 #define REFRESH_GRACE_MS 1000
 
@@ -89,6 +91,7 @@ bool wt_page_await_quiet(WtPage *page, const WtQuiet *quiet, const WtDeadline *d
                          GError **error)
 {
     WtContext *context = page->context;
+    bool had_lull = false;
     for (gint64 patience = (gint64)quiet->patience_ms * 1000;
          patience > 0 && !wt_deadline_passed(deadline);) {
         if (!wt_page_await_document(page, deadline, error))
@@ -112,6 +115,11 @@ bool wt_page_await_quiet(WtPage *page, const WtQuiet *quiet, const WtDeadline *d
         if (busy_ms < 0 && !stirred)
             return true;
 
+        if (busy_ms >= LULL_MS && !stirred && quiet->on_lull && !had_lull) {
+            had_lull = true;
+            quiet->on_lull(quiet->data);
+            continue;
+        }
         /* A timer can be cancelled, so a long one is looked at on the way. */
         if (busy_ms > 0 && !stirred &&
             !await_activity(context, MIN(busy_ms, 2 * GLANCE_MS), deadline, error))

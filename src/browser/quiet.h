@@ -10,6 +10,9 @@ typedef struct {
     int answer_ms;      /* if not 0, how long the page may take to answer a look */
     bool *gave_up;      /* if not NULL, set where timers and changes outlasted the wait */
     bool ignores_tints; /* a colour that is still fading is no reason to wait */
+    /* If not NULL, called once, when only a timer or an animation is left to wait for. */
+    void (*on_lull)(void *data);
+    void *data;
 } WtQuiet;
 
 /* Fails with WT_ERROR_TIMEOUT while a navigation or a request is open at the deadline, or if the

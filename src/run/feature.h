@@ -41,6 +41,10 @@ typedef struct WtFeature {
      * the flow's URL, step and entry are NULL. */
     void (*step_done)(WtRun *run, const WtStep *step, cJSON *entry, const GError *error);
 
+    /* The steps are over, and the run only waits for the page's last timers. Slow work that
+     * run_finish needs can be begun here at no cost. */
+    void (*last_lull)(WtRun *run);
+
     /* The expectations have been judged, or skipped; `after` steps come next. */
     void (*flow_done)(WtRun *run);
 

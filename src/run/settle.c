@@ -34,12 +34,23 @@ static bool await_quiet(WtRun *run, const WtQuiet *quiet, const WtDeadline *dead
                    wt_url_shorten(first->url, run->url), deadline->limit_ms);
 }
 
+static void on_last_lull(void *run)
+{
+    WT_TELL_FEATURES(last_lull, run);
+}
+
 bool wt_run_await_quiet(WtRun *run, int horizon_ms, const WtDeadline *deadline, GError **error)
 {
     bool gave_up = false;
     WtQuiet quiet = { horizon_ms, WT_AWAIT_ALL, true, PATIENCE_MS, .gave_up = &gave_up };
     /* After a part that expects nothing, nobody looks at the page's colours. */
     quiet.ignores_tints = wt_run_goes_on(run) && !run->step && !run->flow->expectations->len;
+    /* Before a look for something that should be there, a delay could cost a short-lived message.
+     */
+    if (!run->step && horizon_ms > WT_HORIZON_PRESENT_MS && !wt_run_goes_on(run)) {
+        quiet.on_lull = on_last_lull;
+        quiet.data = run;
+    }
     if (!await_quiet(run, &quiet, deadline, error))
         return false;
     if (gave_up)

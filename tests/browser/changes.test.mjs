@@ -85,6 +85,37 @@ h1 { margin: 0 } /* yes */
   assert.deepEqual(repo.grep('sk-unseen', run.dir), []);
 });
 
+test('code that is under way while the run waits for its last timers is judged whole', async (t) => {
+  const files = {
+    'site/app.js': `const pause = () => new Promise((resolve) => setTimeout(resolve, 400)); // yes
+async function save(fails) { // yes
+  console.log(1); // yes
+  await pause(); // yes
+  if (fails === 2) // yes
+    console.log(2); // no
+  document.body.className = 'saved'; // yes
+  try { // yes
+    JSON.parse('{'); // yes
+    console.log(3); // no
+  } catch { // yes
+    later(); // yes
+  }
+}
+function later() { // yes
+  console.log(4); // yes
+}
+function never() {
+  console.log(5); // no
+}`,
+    'site/site.css': 'button { color: green } /* yes */\n.saved { color: blue } /* yes */\n.failed { color: red } /* no */\n',
+  };
+  const repo = new Repository(t, { 'site/index.html': '<!doctype html><link rel="stylesheet" href="site.css"><button onclick="save()">Save</button><script src="app.js"></script>' });
+  repo.write(files);
+  const run = await inspect(repo, ...steps('click:button'));
+  assert.equal(run.status, 0, run.output);
+  assertMarked(run.result, files);
+});
+
 test('a line after a throw never ran, whoever catches it', async (t) => {
   const files = {
     'site/app.js': `function fail(options) { // yes

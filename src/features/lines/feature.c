@@ -214,6 +214,16 @@ static void step_done(WtRun *run, const WtStep *step, cJSON *entry G_GNUC_UNUSED
         wt_scripts_poll_workers(watch->scripts);
 }
 
+/* The first take of a heavy page's counts is slow, and a later one has only what is new. */
+static void last_lull(WtRun *run)
+{
+    const Watch *watch = wt_run_get_state(run, &wt_feature_lines);
+    if (!watch || !watch->scripts)
+        return;
+    wt_scripts_take_early(watch->scripts);
+    wt_sheets_take_early(watch->lookup.sheets);
+}
+
 static void flow_done(WtRun *run)
 {
     Watch *watch = wt_run_get_state(run, &wt_feature_lines);
@@ -403,6 +413,7 @@ const WtFeature wt_feature_lines = {
     .run_resume = run_resume,
     .run_tidy = run_tidy,
     .step_done = step_done,
+    .last_lull = last_lull,
     .flow_done = flow_done,
     .run_finish = run_finish,
     .late_errors_found = late_errors_found,

@@ -289,6 +289,13 @@ void wt_scripts_poll_workers(WtScripts *scripts)
     wt_context_wait(context, is_answered, scripts, &deadline, NULL);
 }
 
+void wt_scripts_take_early(WtScripts *scripts)
+{
+    WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(scripts->run)))
+        if (session->has_frames)
+            take(scripts, session);
+}
+
 static void find_sources(WtScripts *scripts, Script *script)
 {
     wt_script_find_sources(script, scripts->repo, scripts->run);

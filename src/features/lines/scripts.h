@@ -14,6 +14,9 @@ void wt_scripts_free(WtScripts *scripts);
 /* A worker can end at any time, and its counts with it, so this takes them now. */
 void wt_scripts_poll_workers(WtScripts *scripts);
 
+/* Asks the pages for their counts so far, and does not wait. */
+void wt_scripts_take_early(WtScripts *scripts);
+
 /* Appends {url, text} for each script so far that holds an older copy of a changed file. */
 void wt_scripts_list_older(WtScripts *scripts, cJSON *copies);
 

@@ -307,6 +307,13 @@ static void report(const WtSheets *sheets, const Sheet *sheet, const Reading *re
         wt_coverage_merge_current(coverage, own, sheets->repo, &sheet->delivery);
 }
 
+void wt_sheets_take_early(WtSheets *sheets)
+{
+    WT_EACH(WtSession, session, wt_context_get_sessions(wt_run_get_context(sheets->run)))
+        if (!session->gone && g_hash_table_contains(sheets->tracked, session))
+            wt_css_take_usage(session, on_used_rule, sheets);
+}
+
 static void take_last_usage(WtSheets *sheets)
 {
     WtDeadline deadline = wt_run_get_wrap_up_deadline(sheets->run);

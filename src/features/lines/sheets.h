@@ -23,6 +23,9 @@ void wt_sheets_list_older(WtSheets *sheets, cJSON *copies);
  * with no map to prove it. */
 void wt_sheets_drop_all(WtSheets *sheets);
 
+/* Asks which rules have matched so far, and does not wait. */
+void wt_sheets_take_early(WtSheets *sheets);
+
 /* Adds what matched to coverage. */
 void wt_sheets_finish(WtSheets *sheets, WtCoverage *coverage);
 
