@@ -45,3 +45,14 @@ test('an export replaces its own spec, but not one that was edited', async (t) =
   assert.equal((await project.run(['export', 'home', '--force'])).status, 0);
   assert.match(project.read('e2e/home.spec.ts'), /goto\('\/new'\)/);
 });
+
+test('with no base URL, a shared journey keeps its own origin in the spec', async (t) => {
+  const project = new Project(t, journeys({
+    enter: { url: 'http://localhost:8/login', appOrigin: 'http://localhost:8', steps: ['fill:#pw={{secret.PW}}'] },
+    pay: { url: 'http://localhost:8/pay', steps: ['use:enter'] },
+    ported: { url: 'http://localhost/', appOrigin: 'http://localhost', steps: ['goto:http://localhost:{{env.PORT}}/mail'] },
+  }), { PW: 'hunter22', PORT: '9' });
+  assert.equal((await project.run(['export', 'pay', 'ported'])).status, 0);
+  assert.ok(project.read('e2e/pay.spec.ts').includes("${new URL(process.env.WEB_TESTER_BASE_URL ?? 'http://localhost:8').origin}/login"));
+  assert.match(project.read('e2e/ported.spec.ts'), /goTo\(page, `http:\/\/localhost:\$/);
+});

@@ -15,7 +15,7 @@ char *wt_app_origin_move(const char *text, const char *from, const char *to)
     g_autofree char *whole = g_regex_escape_string(origin, -1);
     /* An address that is typed as "localhost:5173/cart" has no scheme. */
     const char *host = wt_url_is_absolute(text) ? strstr(whole, "://") + 3 : whole;
-    g_autofree char *pattern = g_strdup_printf("(%s|^%s)(?![\\w@-]|[.:]\\w)", whole, host);
+    g_autofree char *pattern = g_strdup_printf("(%s|^%s)(?![\\w@-]|[.:](\\w|\\{\\{))", whole, host);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(regex, text, -1, 0, to, 0, NULL);
 }

@@ -1,6 +1,7 @@
 #include "features/export/spec.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "flow/action.h"
 #include "flow/app_origin.h"
 #include "flow/vars.h"
@@ -71,6 +72,18 @@ const char *wt_spec_get_app_origin(void *data)
     return wt_app_origin_of(spec->current, spec->use_scope);
 }
 
+/* With no base URL set, a login or a shared journey stays on the origin that it was saved on. */
+static char *print_app_origin(WtSpec *spec)
+{
+    const char *saved = wt_spec_get_app_origin(spec);
+    if (!saved || wt_project_get_base_url_rank(spec->project) == WT_BASE_URL_PROJECT ||
+        !g_strcmp0(saved, wt_app_origin_of(spec->flow, NULL)))
+        return g_strdup("appOrigin");
+    g_autofree char *origin = wt_url_origin(saved);
+    g_autofree char *quoted = wt_ts_quote(origin);
+    return g_strdup_printf("new URL(process.env.WEB_TESTER_BASE_URL ?? %s).origin", quoted);
+}
+
 char *wt_spec_resolve(const char *name, void *data)
 {
     WtSpec *spec = data;
@@ -80,7 +93,7 @@ char *wt_spec_resolve(const char *name, void *data)
     if (own)
         return own;
     if (g_str_equal(name, WT_TS_APP_ORIGIN))
-        return g_strdup("appOrigin");
+        return print_app_origin(spec);
     if (g_str_has_prefix(name, "env.") || g_str_has_prefix(name, "secret."))
         return wt_ts_call("env", strchr(name, '.') + 1);
     if (g_str_has_prefix(name, "totp.")) {
