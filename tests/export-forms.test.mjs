@@ -56,7 +56,7 @@ test('positions and optional steps carry over', async (t) => {
 
 test('text in a URL or title stays text in its pattern', async (t) => {
   assertInOrder(await exported(t, { expectations: ['url=a.b?c', 'title=1+1', 'text="Done"'] }), [
-    "toHaveURL(urlWith('a.b?c'))", 'toHaveTitle(/1\\+1/i)', "getByText('Done', { exact: true })",
+    "toHaveURL(urlWith('a.b?c'))", 'toHaveTitle(/1\\+1/i)', "matchedText(page, 'Done', { exact: true })",
   ]);
 });
 

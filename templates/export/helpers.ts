@@ -33,7 +33,9 @@ async function seen(matches: Locator, tries = 5): Promise<string[]> {
       const inner = { ...own };
       const isInline = /^(inline|contents)$/.test(style.display);
       const takesWheel = [node, parentOf(node)].some((each) => each !== document.body && (each as any)?.[Symbol.for('takes the wheel')]);
-      for (const [start, end, overflow] of isInline || node === document.body ? [] : ([['left', 'right', style.overflowX], ['top', 'bottom', style.overflowY]] as const)) {
+      // The body's overflow is the window's, unless the root has one of its own.
+      const isWindow = node === document.body && getComputedStyle(document.documentElement).overflow === 'visible';
+      for (const [start, end, overflow] of isInline || isWindow ? [] : ([['left', 'right', style.overflowX], ['top', 'bottom', style.overflowY]] as const)) {
         if (overflow === 'visible') continue;
         const isOpen = Math.min(box.width, box.height) > 1 && meets(box, own);
         const scrolls = isOpen && (takesWheel || /auto|scroll/.test(overflow));
@@ -41,7 +43,9 @@ async function seen(matches: Locator, tries = 5): Promise<string[]> {
       }
       const holdsFixed = [style.transform, style.translate, style.scale, style.filter].some((effect) => effect !== 'none');
       // What lies outside the window may fade in once it is scrolled to.
-      const faded = outer.faded || (style.opacity === '0' && (meets(box, screen) || !meets(box, box)));
+      const isClear = style.opacity === '0' && (meets(box, screen) || !meets(box, box));
+      const fadesIn = isClear && node.getAnimations().some(({ playState, effect }: any) => playState === 'running' && Number(effect.getKeyframes().at(-1)?.opacity) > 0);
+      const faded = outer.faded || (isClear && !fadesIn) || /^inset\((50|100)%\)$/.test(style.clipPath);
       const placed = holdsFixed || style.position !== 'static' ? inner : outer.placed;
       views.set(node, { own, inner, placed, fixed: holdsFixed ? inner : outer.fixed, faded, block: isInline ? outer.block : node });
       return views.get(node)!;
@@ -75,12 +79,15 @@ async function seen(matches: Locator, tries = 5): Promise<string[]> {
       addGenerated(getComputedStyle(node, '::after'));
     }
     walk(root);
-    const { own, faded } = viewOf(root);
     // Pages hide these controls, and draw their own in the same place.
     const isRestyled = root.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), select');
-    const box = root.getBoundingClientRect();
-    const shows = root.checkVisibility({ visibilityProperty: true }) && meets(box, box) && (isRestyled || (!faded && meets(box, own)));
-    return shows || spaced.trim() ? [[spaced, joined].map((line) => line.replace(/\s+/g, ' ').trim()).join('\0\n')] : [];
+    const isPainted = (node: Element): boolean => {
+      // A wrapper with no box of its own shows through what it holds.
+      if (getComputedStyle(node).display === 'contents') return Array.from(node.children).some(isPainted);
+      const [{ own, faded }, box] = [viewOf(node), node.getBoundingClientRect()];
+      return node.checkVisibility({ visibilityProperty: true }) && meets(box, box) && (isRestyled || (!faded && meets(box, own)));
+    };
+    return isPainted(root) || spaced.trim() ? [[spaced, joined].map((line) => line.replace(/\s+/g, ' ').trim()).join('\0\n')] : [];
   })).catch((error) => {
     // A navigation cuts a look short.
     if (!tries) throw error;
@@ -88,14 +95,29 @@ async function seen(matches: Locator, tries = 5): Promise<string[]> {
   });
 }
 
+/** What `seen` gives for the matches in the page and in each frame that shows. */
+async function seenInFrames(page: Page, find: (frame: ReturnType<Page['mainFrame']>) => ReturnType<Page['locator']>) {
+  const texts = [];
+  // What lies below the window may fade in once it is scrolled to.
+  const isOpaque = (holder: any) => holder.checkVisibility({ opacityProperty: true }) || holder.getBoundingClientRect().top >= innerHeight;
+  for (const frame of page.frames()) {
+    const isShown = !frame.parentFrame() || (await frame.frameElement().then(async (holder) => (await holder.isVisible()) && holder.evaluate(isOpaque)).catch(() => false));
+    if (isShown) texts.push(...(await seen(find(frame)).catch((error) => (frame.isDetached() && !page.isClosed() ? [] : Promise.reject(error)))));
+  }
+  return texts;
+}
+
 /** The text that a person can see in the page and its frames. */
 async function pageText(page: Page) {
-  const texts = [];
-  for (const frame of page.frames()) {
-    const isShown = !frame.parentFrame() || (await frame.frameElement().then((holder) => holder.isVisible(), () => false));
-    if (isShown) texts.push(...(await seen(frame.locator('xpath=/*')).catch((error) => (frame.isDetached() ? [] : Promise.reject(error)))));
-  }
-  return texts.join('\0\n');
+  return (await seenInFrames(page, (frame) => frame.locator('xpath=/*'))).join('\0\n');
+}
+
+/** The seen text of each element whose whole text this is, or in which the RegExp finds something. */
+async function matchedText(page: Page, wanted: string | RegExp, options: { exact?: boolean } = {}) {
+  const texts = await seenInFrames(page, (frame) => frame.getByText(wanted, options));
+  if (typeof wanted === 'string') return String(texts);
+  // Playwright matches hidden children too, and puts no space between two blocks.
+  return String([...texts, await pageText(page)].flatMap((text) => text.split('\0\n')).filter((line) => line.search(wanted) >= 0));
 }
 
 /** Finds text in any case, and with any white space. */
@@ -430,6 +452,9 @@ async function openTab(page: Page) {
   const opener = await page.opener();
   // The page that closes a popup is often the answer to its form, so it has to load first.
   await settle(page).then(() => settle(page)).catch((error) => page.isClosed() || Promise.reject(error));
+  // The page knows that it is closing before Playwright hears of it.
+  const isClosing = await page.evaluate(() => window.closed).catch((error) => /closed/.test(error.message));
+  if (isClosing && !page.isClosed()) await page.waitForEvent('close');
   return page.isClosed() ? opener ?? page.context().pages().at(-1)! : page;
 }
 

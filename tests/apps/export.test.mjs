@@ -92,13 +92,15 @@ const SIGHT = `<ul><li>One</li><li>Two</li></ul><p style="opacity:0">Faded</p><o
   <input id=late onkeyup="setTimeout(() => (log(value), value = ''), 400)">
   <p id=row draggable=true>Row</p><p id=slot ondragenter="setTimeout(() => (window.madeRoom = true), 200)" ondragover="return !window.madeRoom" ondrop="log('sorted')">Slot</p>
   <a id=pop href="javascript:void open('/popup')">Pop</a>
+  <iframe style="opacity:0;height:20px" srcdoc="Veiled"></iframe><span style="clip-path:inset(100%)">Cut</span>
+  <span>Not <i hidden>quite </i>so</span><span id=wrapper style="display:contents"><input></span>
   <iframe id=inner srcdoc="<button onclick='textContent = &quot;Framed&quot;'>Go</button>"></iframe>
   <script>const log = (word) => (document.querySelector('output').textContent += word + ';')</script>`;
 
 const SIGHT_STEPS = {
   url: '/sight',
   steps: ['check:label=Pinned', 'click:path', 'select:#town=Bergen', 'drag:#row=#slot', 'click:#inner >> button', 'click:#pop', 'tab:last', 'click:button'],
-  expectations: ['text=One Two', 'no-text=Faded', 'no-text="Far"', 'no-selector=#far', 'text=Framed', 'text=line;Bergen;sorted;', 'js=pin.checked'],
+  expectations: ['text=One Two', 'no-text=Faded', 'no-text=Veiled', 'no-text=Cut', 'no-text=/Not quite/', 'text=/One\\sTwo/', 'text="Framed"', 'text=/^Framed$/', 'selector=#wrapper', 'no-text="Far"', 'no-selector=#far', 'text=Framed', 'text=line;Bergen;sorted;', 'js=pin.checked'],
 };
 
 test('exported journeys have the same verdict under @playwright/test', async (t) => {

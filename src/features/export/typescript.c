@@ -177,7 +177,7 @@ static char *print_search(const WtScope *scope, const char *text, const char *he
     if (wt_json_is(pattern, "op", "*="))
         return helper ? g_strdup_printf("%s(%s)", helper, printed) : g_strdup("pageText(page)");
     return helper ? g_strdup("/\\S/")
-                  : g_strdup_printf("seen(page.getByText(%s%s)).then(String)", printed,
+                  : g_strdup_printf("matchedText(page, %s%s)", printed,
                                     exact ? ", { exact: true }" : "");
 }
 
