@@ -44,7 +44,7 @@ async function seen(matches: Locator, tries = 5): Promise<string[]> {
       const holdsFixed = [style.transform, style.translate, style.scale, style.filter].some((effect) => effect !== 'none');
       // What lies outside the window may fade in once it is scrolled to.
       const isClear = style.opacity === '0' && (meets(box, screen) || !meets(box, box));
-      const fadesIn = isClear && node.getAnimations().some(({ playState, effect }: any) => playState === 'running' && Number(effect.getKeyframes().at(-1)?.opacity) > 0);
+      const fadesIn = isClear && node.getAnimations().some(({ playState, currentTime, effect }: any) => playState === 'running' && effect.getTiming().delay - currentTime < 3000 && Number(effect.getKeyframes().at(-1)?.opacity) > 0);
       const faded = outer.faded || (isClear && !fadesIn) || /^inset\((50|100)%\)$/.test(style.clipPath);
       const placed = holdsFixed || style.position !== 'static' ? inner : outer.placed;
       views.set(node, { own, inner, placed, fixed: holdsFixed ? inner : outer.fixed, faded, block: isInline ? outer.block : node });

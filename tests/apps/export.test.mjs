@@ -97,6 +97,9 @@ const SIGHT = `<ul><li>One</li><li>Two</li></ul><p style="opacity:0">Faded</p><o
   <iframe id=inner srcdoc="<button onclick='textContent = &quot;Framed&quot;'>Go</button>"></iframe>
   <script>const log = (word) => (document.querySelector('output').textContent += word + ';')</script>`;
 
+const SCROLLED = `<!doctype html><style>html { overflow: hidden; height: 100% } body { height: 100%; overflow: auto } @keyframes in { from { opacity: 0 } }</style>
+  Top<div style="height:3000px"></div><p style="animation: in 1s 3600s both">Never</p><script>document.body.scrollTop = 9999</script>`;
+
 const SIGHT_STEPS = {
   url: '/sight',
   steps: ['check:label=Pinned', 'click:path', 'select:#town=Bergen', 'drag:#row=#slot', 'click:#inner >> button', 'click:#pop', 'tab:last', 'click:button'],
@@ -104,7 +107,7 @@ const SIGHT_STEPS = {
 };
 
 test('exported journeys have the same verdict under @playwright/test', async (t) => {
-  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/flat': FLAT, '/sight': SIGHT, '/popup': '<button onclick="setTimeout(() => window.close(), 200)">Done</button>', '/throws': 'Fine<script>missing()</script>' });
+  const site = await serve(t, { ...shopRoutes(), '/controls': CONTROLS, '/reach': REACH, '/around': AROUND, '/flat': FLAT, '/sight': SIGHT, '/scrolled': SCROLLED, '/popup': '<button onclick="setTimeout(() => window.close(), 200)">Done</button>', '/throws': 'Fine<script>missing()</script>' });
   const team = await startTeamApp(t);
   const examples = fs.readdirSync(join(REPO, 'journeys')).filter((name) => name.endsWith('.json'));
   const journeys = {
@@ -112,6 +115,7 @@ test('exported journeys have the same verdict under @playwright/test', async (t)
     'every-step': EVERY_STEP,
     reach: REACH_STEPS,
     sight: SIGHT_STEPS,
+    scrolled: { url: '/scrolled', expectations: ['text=Top', 'no-text=Never'] },
     debounce: { url: '/sight', steps: ['fill:#late=a', 'press:#late=Enter', 'fill:#late=b', 'press:#late=Enter'], expectations: ['text=a;b;'] },
     moved: { url: 'http://127.0.0.1:1/reply', appOrigin: 'http://127.0.0.1:1', steps: [`goto:${site.otherOrigin}/reply`, 'goto:/reply?body=Away'], expectations: [`url=${site.otherOrigin}/reply?body=Away`] },
     surroundings: SURROUNDINGS,
